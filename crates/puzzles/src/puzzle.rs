@@ -1,0 +1,32 @@
+//! One record of a puzzle file, as it was read and before any chess is checked.
+
+/// The longest mate, in moves, that a record may claim.
+pub const LONGEST_CLAIM: i32 = 250;
+
+/// One record of an input. Every record gets exactly one row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Puzzle {
+    /// The record's own identifier.
+    pub id: Option<String>,
+    /// Where the record stands, as `file:line`.
+    pub source: String,
+    /// The record's other columns or opcodes, in their order. Names are unique.
+    pub tags: Vec<(String, String)>,
+    /// The position as written, in four to six fields. Empty if the record has none.
+    pub fen: String,
+    /// A move in UCI that leads from `fen` to the position to solve, as in a Lichess row.
+    pub first_move: Option<String>,
+    /// The claimed distance, never 0. Negative if the side to move gets mated.
+    pub claimed: Option<i32>,
+    /// Set if the reader already knows that the record is not to be solved.
+    pub rejection: Option<Rejection>,
+}
+
+/// Why a record is not solved. The text names the cause but not the source.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rejection {
+    /// The record is faulty.
+    Invalid(String),
+    /// The record is sound, but no directmate puzzle.
+    Skipped(String),
+}
