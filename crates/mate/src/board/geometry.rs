@@ -1,0 +1,73 @@
+//! Lines and steps on the empty board.
+
+use shakmaty::{Bitboard, Color, File, Role, Square, attacks};
+
+const fn empty_board_attacks(diagonal: bool) -> [Bitboard; 64] {
+    let mut table = [Bitboard::EMPTY; 64];
+    let mut index = 0;
+    while index < 64 {
+        let square = Square::ALL[index];
+        table[index] = if diagonal {
+            attacks::bishop_attacks(square, Bitboard::EMPTY)
+        } else {
+            attacks::rook_attacks(square, Bitboard::EMPTY)
+        };
+        index += 1;
+    }
+    table
+}
+
+static DIAGONALS: [Bitboard; 64] = empty_board_attacks(true);
+static STRAIGHTS: [Bitboard; 64] = empty_board_attacks(false);
+
+static BETWEEN: [[Bitboard; 64]; 64] = {
+    let mut table = [[Bitboard::EMPTY; 64]; 64];
+    let mut index = 0;
+    while index < 64 * 64 {
+        table[index / 64][index % 64] = attacks::between(Square::ALL[index / 64], Square::ALL[index % 64]);
+        index += 1;
+    }
+    table
+};
+
+#[inline(always)]
+pub(super) fn diagonals(square: Square) -> Bitboard {
+    DIAGONALS[square as usize]
+}
+
+#[inline(always)]
+pub(super) fn straights(square: Square) -> Bitboard {
+    STRAIGHTS[square as usize]
+}
+
+/// The squares strictly between two squares on one line; otherwise none.
+#[inline(always)]
+pub(super) fn between(a: Square, b: Square) -> Bitboard {
+    BETWEEN[a as usize][b as usize]
+}
+
+/// The squares one step ahead of pawns of `color`.
+#[inline(always)]
+pub(super) fn ahead(color: Color, pawns: Bitboard) -> Bitboard {
+    Bitboard(pawns.0.rotate_left(color.fold_wb(8, 56)))
+}
+
+/// The squares that pawns of `color` attack.
+#[inline(always)]
+pub(super) fn pawn_attacks(color: Color, pawns: Bitboard) -> Bitboard {
+    let ahead = ahead(color, pawns);
+    Bitboard((ahead & !Bitboard::from(File::A)).0 >> 1 | (ahead & !Bitboard::from(File::H)).0 << 1)
+}
+
+/// The squares that a man attacks.
+#[inline(always)]
+pub(super) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard) -> Bitboard {
+    match role {
+        Role::Pawn => attacks::pawn_attacks(color, square),
+        Role::Knight => attacks::knight_attacks(square),
+        Role::Bishop => attacks::bishop_attacks(square, occupied),
+        Role::Rook => attacks::rook_attacks(square, occupied),
+        Role::Queen => attacks::bishop_attacks(square, occupied) | attacks::rook_attacks(square, occupied),
+        Role::King => attacks::king_attacks(square),
+    }
+}

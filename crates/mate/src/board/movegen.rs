@@ -1,0 +1,190 @@
+//! Finds, counts and recognises legal moves.
+
+use shakmaty::{Bitboard, Rank, Role, Square, attacks};
+
+use super::{Board, Move, MoveSet, MoveSets, geometry};
+
+impl Board {
+    #[inline]
+    pub(crate) fn legal_moves(&self) -> MoveSets {
+        let mut sets = MoveSets::new();
+        sets.push(self.king_moves());
+        self.visit_other_moves(|set| sets.push(set));
+        sets
+    }
+
+    pub(crate) fn count_moves(&self) -> usize {
+        let mut count = self.king_moves().size();
+        self.visit_other_moves(|set| count += set.size());
+        count
+    }
+
+    pub(crate) fn is_checkmate(&self) -> bool {
+        if !self.in_check() {
+            return false;
+        }
+        let occupied = self.occupied().without(self.our_king);
+        let steps = attacks::king_attacks(self.our_king) & !self.us;
+        if steps.into_iter().any(|to| !self.they_attack(to, occupied)) {
+            return false;
+        }
+        let mut targets = Bitboard::EMPTY;
+        self.visit_other_moves(|set| targets |= set.targets);
+        targets.is_empty()
+    }
+
+    /// Whether a move remembered from another position can be played here.
+    /// Castling is never recognised, nor is en passant.
+    #[inline(always)]
+    pub(crate) fn allows(&self, m: Move) -> bool {
+        if !self.us.contains(m.from) || self.us.contains(m.to) || self.role_at(m.from) != m.role {
+            return false;
+        }
+        let occupied = self.occupied();
+        if m.role == Role::King {
+            return !m.is_castling() && !self.they_attack(m.to, occupied.without(m.from));
+        }
+        let reaches = if m.role == Role::Pawn {
+            self.pawn_targets(m.from).contains(m.to)
+        } else {
+            (geometry::between(m.from, m.to) & occupied).is_empty()
+        };
+        if !reaches {
+            return false;
+        }
+        let survivors = self.them.without(m.to);
+        let may_be_pinned = self.snipers(self.our_king, survivors) & attacks::ray(self.our_king, m.from);
+        (self.checkers | may_be_pinned).is_empty()
+            || self
+                .attackers(self.our_king, !self.turn, survivors, occupied.without(m.from).with(m.to))
+                .is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn king_moves(&self) -> MoveSet {
+        let mut targets = self.flights();
+        if (self.castling & self.us).any() && !self.in_check() {
+            targets |= self.castling_targets();
+        }
+        MoveSet::new(Role::King, self.our_king, targets)
+    }
+
+    /// The neighbouring squares to which our king may step.
+    #[inline(always)]
+    pub(crate) fn flights(&self) -> Bitboard {
+        let occupied = self.occupied().without(self.our_king);
+        let steps = attacks::king_attacks(self.our_king)
+            & !self.us
+            & !attacks::king_attacks(self.their_king)
+            & !geometry::pawn_attacks(!self.turn, self.pawns & self.them);
+        let mut flights = Bitboard::EMPTY;
+        for to in steps {
+            let safe = self.attackers(to, !self.turn, self.them & !self.pawns, occupied).is_empty();
+            flights |= Bitboard(u64::from(safe) << to as u32);
+        }
+        flights
+    }
+
+    /// Where our king, which is not in check, may go by castling.
+    pub(super) fn castling_targets(&self) -> Bitboard {
+        let (king, occupied) = (self.our_king, self.occupied());
+        let mut targets = Bitboard::EMPTY;
+        for rook in self.castling & self.us {
+            if (geometry::between(king, rook) & occupied).any() {
+                continue;
+            }
+            let to = Square::new(if rook > king { king as u32 + 2 } else { king as u32 - 2 });
+            if geometry::between(king, to).with(to).into_iter().all(|s| !self.they_attack(s, occupied)) {
+                targets.add(to);
+            }
+        }
+        targets
+    }
+
+    /// Where a man other than the king must land to leave us out of check, pins and en passant aside.
+    #[inline(always)]
+    pub(super) fn landing_squares(&self) -> Bitboard {
+        match self.checkers.first() {
+            None => !self.us,
+            Some(_) if self.checkers.more_than_one() => Bitboard::EMPTY,
+            Some(checker) => geometry::between(self.our_king, checker) | self.checkers,
+        }
+    }
+
+    /// A pawn's pushes and captures, checks, pins and en passant aside.
+    #[inline(always)]
+    pub(super) fn pawn_targets(&self, from: Square) -> Bitboard {
+        self.pushes(from.into(), self.occupied()) | attacks::pawn_attacks(self.turn, from) & self.them
+    }
+
+    #[inline(always)]
+    pub(super) fn pushes(&self, pawns: Bitboard, occupied: Bitboard) -> Bitboard {
+        let single = geometry::ahead(self.turn, pawns) & !occupied;
+        single | geometry::ahead(self.turn, single & self.turn.relative_rank(Rank::Third)) & !occupied
+    }
+
+    /// Shows `visit` the legal moves of each man but the king, once at most. A set may be empty.
+    #[inline(always)]
+    fn visit_other_moves(&self, mut visit: impl FnMut(MoveSet)) {
+        let occupied = self.occupied();
+        let landing = self.landing_squares();
+        let pinned = self.screens(self.our_king, self.them, occupied);
+        let mut offer = |role, from, targets: Bitboard, extra: Bitboard| {
+            let line = if pinned.contains(from) { attacks::ray(self.our_king, from) } else { Bitboard::FULL };
+            visit(MoveSet::new(role, from, targets & landing & line | extra));
+        };
+        let none = Bitboard::EMPTY;
+        for from in self.us & self.diagonal & self.straight {
+            offer(Role::Queen, from, geometry::reach(self.turn, Role::Queen, from, occupied), none);
+        }
+        for from in self.us & self.straight & !self.diagonal {
+            offer(Role::Rook, from, attacks::rook_attacks(from, occupied), none);
+        }
+        for from in self.us & self.diagonal & !self.straight {
+            offer(Role::Bishop, from, attacks::bishop_attacks(from, occupied), none);
+        }
+        for from in self.us & self.knights {
+            offer(Role::Knight, from, attacks::knight_attacks(from), none);
+        }
+
+        let mut pawns = self.us & self.pawns;
+        if let Some(to) = self.en_passant {
+            for from in pawns & attacks::pawn_attacks(!self.turn, to) {
+                if self.play(Move::plain(Role::Pawn, from, to)).is_valid() {
+                    offer(Role::Pawn, from, self.pawn_targets(from), to.into());
+                    pawns.discard(from);
+                }
+            }
+        }
+        for from in pawns & self.pawn_origins(landing) {
+            offer(Role::Pawn, from, self.pawn_targets(from), none);
+        }
+    }
+
+    /// The squares from which a pawn of ours might move to one of `targets`, and perhaps others.
+    #[inline(always)]
+    pub(super) fn pawn_origins(&self, targets: Bitboard) -> Bitboard {
+        let empty = !self.occupied();
+        let single = geometry::ahead(!self.turn, targets & empty);
+        let double = geometry::ahead(!self.turn, single & empty & self.turn.relative_rank(Rank::Third));
+        single | double | geometry::pawn_attacks(!self.turn, targets & self.them)
+    }
+
+    /// Every square that the waiting side attacks.
+    #[inline]
+    pub(crate) fn danger(&self) -> Bitboard {
+        let occupied = self.occupied();
+        let mut danger = geometry::pawn_attacks(!self.turn, self.pawns & self.them)
+            | attacks::king_attacks(self.their_king);
+        for from in self.them & self.knights {
+            danger |= attacks::knight_attacks(from);
+        }
+        for from in self.them & self.diagonal {
+            danger |= attacks::bishop_attacks(from, occupied);
+        }
+        for from in self.them & self.straight {
+            danger |= attacks::rook_attacks(from, occupied);
+        }
+        danger
+    }
+}

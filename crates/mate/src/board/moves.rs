@@ -1,0 +1,137 @@
+//! Moves, one at a time and as a set of target squares for each man.
+
+use std::ops::{Deref, DerefMut};
+
+use shakmaty::{Bitboard, File, Role, Square};
+
+/// Castling is the king's step of two files, and en passant a pawn's step to the passed square.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(align(4))]
+pub(crate) struct Move {
+    pub(crate) from: Square,
+    pub(crate) to: Square,
+    pub(crate) role: Role,
+    /// Differs from `role` only in a promotion.
+    pub(crate) becomes: Role,
+}
+
+impl Move {
+    #[inline(always)]
+    pub(super) fn plain(role: Role, from: Square, to: Square) -> Move {
+        Move { from, to, role, becomes: role }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_castling(self) -> bool {
+        self.role == Role::King && (self.from as u8).abs_diff(self.to as u8) == 2
+    }
+
+    #[inline(always)]
+    pub(super) fn is_double_step(self) -> bool {
+        self.role == Role::Pawn && self.from as u8 ^ self.to as u8 == 16
+    }
+
+    /// The square that a double step or a castling king passes.
+    #[inline(always)]
+    pub(super) fn midpoint(self) -> Square {
+        Square::new((self.from as u32 + self.to as u32) / 2)
+    }
+
+    pub(super) fn castling_rook(self) -> Square {
+        Square::from_coords(if self.to > self.from { File::H } else { File::A }, self.from.rank())
+    }
+}
+
+/// Some moves of one man. Iterating yields them, with four for each promotion.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct MoveSet {
+    pub(crate) targets: Bitboard,
+    pub(crate) from: Square,
+    pub(crate) role: Role,
+    /// How many promotions on the first target have been yielded.
+    promoted: u8,
+}
+
+impl MoveSet {
+    #[inline(always)]
+    pub(super) fn new(role: Role, from: Square, targets: Bitboard) -> MoveSet {
+        MoveSet { targets, from, role, promoted: 0 }
+    }
+
+    /// The moves that end on one of `squares`.
+    #[inline(always)]
+    pub(crate) fn onto(&self, squares: Bitboard) -> MoveSet {
+        MoveSet::new(self.role, self.from, self.targets & squares)
+    }
+
+    #[inline(always)]
+    pub(super) fn promotes(&self) -> bool {
+        (self.role == Role::Pawn) & (self.targets & Bitboard::BACKRANKS).any()
+    }
+
+    #[inline(always)]
+    pub(crate) fn size(&self) -> usize {
+        self.targets.count() << (2 * usize::from(self.promotes()))
+    }
+}
+
+impl Iterator for MoveSet {
+    type Item = Move;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Move> {
+        let mut m = Move::plain(self.role, self.from, self.targets.first()?);
+        if self.promotes() {
+            m.becomes = [Role::Queen, Role::Knight, Role::Rook, Role::Bishop][usize::from(self.promoted % 4)];
+            self.promoted = (self.promoted + 1) % 4;
+            if self.promoted != 0 {
+                return Some(m);
+            }
+        }
+        self.targets.discard_first();
+        Some(m)
+    }
+}
+
+/// The moves of one side, as one set for each man that can move, so that no count of moves overflows it.
+#[derive(Debug, Clone)]
+pub(crate) struct MoveSets {
+    sets: [MoveSet; MoveSets::MAX_MEN + 1],
+    len: usize,
+}
+
+impl MoveSets {
+    const MAX_MEN: usize = 16;
+
+    #[inline(always)]
+    pub(super) fn new() -> MoveSets {
+        MoveSets { sets: [MoveSet::new(Role::Pawn, Square::A1, Bitboard::EMPTY); _], len: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, set: MoveSet) {
+        // An empty set is written and then overwritten, which is cheaper than a branch.
+        self.sets[self.len] = set;
+        self.len += usize::from(set.targets.any());
+    }
+
+    pub(crate) fn moves(&self) -> impl Iterator<Item = Move> {
+        self.iter().copied().flatten()
+    }
+}
+
+impl Deref for MoveSets {
+    type Target = [MoveSet];
+
+    #[inline(always)]
+    fn deref(&self) -> &[MoveSet] {
+        &self.sets[..self.len]
+    }
+}
+
+impl DerefMut for MoveSets {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [MoveSet] {
+        &mut self.sets[..self.len]
+    }
+}

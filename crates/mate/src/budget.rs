@@ -1,0 +1,84 @@
+//! Limits a search by nodes, by time and by another thread's request.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+/// Nodes between looks at the clock and the control: well under a millisecond.
+const CHECK_INTERVAL: u64 = 1024;
+
+/// What a search shares with the thread that supervises it.
+#[derive(Debug, Default)]
+pub struct Control {
+    cancelled: AtomicBool,
+    nodes: AtomicU64,
+}
+
+impl Control {
+    /// Stops every search whose budget is on this control.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// The nodes reported so far by every budget on this control.
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+}
+
+/// The search ran out of budget or was cancelled before it had an answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("the search was stopped")]
+pub struct Stopped;
+
+/// How much searching is allowed, over any number of calls.
+#[derive(Debug)]
+pub struct Budget<'a> {
+    control: &'a Control,
+    limit: u64,
+    deadline: Option<Instant>,
+    spent: u64,
+    reported: u64,
+    next_check: u64,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(control: &'a Control, nodes: Option<u64>, deadline: Option<Instant>) -> Self {
+        Budget { control, limit: nodes.unwrap_or(u64::MAX), deadline, spent: 0, reported: 0, next_check: 0 }
+    }
+
+    /// The nodes spent.
+    pub fn nodes(&self) -> u64 {
+        self.spent
+    }
+
+    /// Pays for one node.
+    #[inline(always)]
+    pub(crate) fn spend(&mut self) -> Result<(), Stopped> {
+        if self.spent == self.next_check {
+            self.check()?;
+        }
+        self.spent += 1;
+        Ok(())
+    }
+
+    /// Brings the control's count up to date.
+    pub(crate) fn report(&mut self) {
+        self.control.nodes.fetch_add(self.spent - self.reported, Relaxed);
+        self.reported = self.spent;
+    }
+
+    #[cold]
+    fn check(&mut self) -> Result<(), Stopped> {
+        self.report();
+        let late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if late || self.spent == self.limit || self.control.is_cancelled() {
+            return Err(Stopped);
+        }
+        self.next_check = self.limit.min(self.spent + CHECK_INTERVAL);
+        Ok(())
+    }
+}
