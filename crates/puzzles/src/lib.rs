@@ -1,7 +1,29 @@
 //! Reads puzzle files and writes their results.
+//!
+//! ```
+//! use plymill_puzzles::Puzzle;
+//!
+//! let puzzle = Puzzle::from_argument("6k1/5ppp/8/8/8/8/8/R3K3 w - - dm 1; id \"back rank\";");
+//! assert_eq!(puzzle.claimed, Some(1));
+//! assert_eq!(puzzle.admit().unwrap().fen, "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1");
+//! ```
 
+mod admit;
+mod fen;
+mod findings;
+mod position;
 mod puzzle;
+mod read;
 mod row;
+mod selector;
+mod text;
+mod write;
 
+pub use admit::{Admitted, Refused};
+pub use findings::solution_findings;
+pub use position::{PositionError, parse_position};
 pub use puzzle::{LONGEST_CLAIM, Puzzle, Rejection};
+pub use read::{LONGEST_LINE, ReadError, Reader};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
+pub use selector::{Selector, SelectorError};
+pub use write::{Format, RowWriter};

@@ -1,5 +1,7 @@
 //! The result for one record.
 
+use std::borrow::Cow;
+
 use crate::Puzzle;
 
 /// A record and what was found out about it.
@@ -75,4 +77,67 @@ pub enum FindingKind {
 pub enum Limit {
     Time,
     Nodes,
+}
+
+impl Status {
+    pub const ALL: [Status; 5] = [Self::Mate, Self::NoMate, Self::Unknown, Self::Invalid, Self::Skipped];
+
+    /// The name used in rows and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mate => "mate",
+            Self::NoMate => "no_mate",
+            Self::Unknown => "unknown",
+            Self::Invalid => "invalid",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+impl FindingKind {
+    pub const ALL: [FindingKind; 5] =
+        [Self::Cooked, Self::Short, Self::Repaired, Self::Unreachable, Self::Clock];
+
+    /// The name used in rows and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cooked => "cooked",
+            Self::Short => "short",
+            Self::Repaired => "repaired",
+            Self::Unreachable => "unreachable",
+            Self::Clock => "clock",
+        }
+    }
+}
+
+impl Limit {
+    pub const ALL: [Limit; 2] = [Self::Time, Self::Nodes];
+
+    /// The name used in rows.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Nodes => "nodes",
+        }
+    }
+}
+
+impl Finding {
+    /// A finding that concerns no particular move.
+    pub(crate) fn new(kind: FindingKind, message: String) -> Finding {
+        Finding { kind, message, moves: Vec::new() }
+    }
+}
+
+impl Row {
+    /// The message as users see it: an invalid record is named by its file and line.
+    pub(crate) fn message(&self) -> Option<Cow<'_, str>> {
+        let cause = self.verdict.message.as_deref()?;
+        let source = &self.puzzle.source;
+        Some(if self.verdict.status == Status::Invalid && !source.is_empty() {
+            format!("{source}: {cause}").into()
+        } else {
+            cause.into()
+        })
+    }
 }

@@ -1,0 +1,56 @@
+//! Splits one row of a table into cells.
+
+use csv_core::{ReadRecordResult, ReaderBuilder};
+
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// A CSV parser that is fed row by row, so that a stray quote cannot swallow later rows.
+pub(super) struct Splitter {
+    parser: Box<csv_core::Reader>,
+    unquoted: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Splitter {
+    pub(super) fn new(separator: u8) -> Splitter {
+        Splitter {
+            parser: Box::new(ReaderBuilder::new().delimiter(separator).build()),
+            unquoted: Vec::new(),
+            ends: Vec::new(),
+        }
+    }
+
+    /// The cells without quotes or surrounding spaces. `None` if the row ends inside quotes.
+    pub(super) fn split(&mut self, row: &str) -> Option<Vec<&str>> {
+        if row.is_empty() {
+            return Some(Vec::new());
+        }
+        // No row has more bytes or cells than this, so the parser never stops for room.
+        let room = row.len() + 2;
+        if self.ends.len() < room {
+            self.unquoted.resize(room, 0);
+            self.ends.resize(room, 0);
+        }
+        self.parser.reset();
+        let (_, _, written, ended) =
+            self.parser.read_record(row.as_bytes(), &mut self.unquoted, &mut self.ends);
+        let (result, _, _, last) =
+            self.parser.read_record(b"\n", &mut self.unquoted[written..], &mut self.ends[ended..]);
+        if result != ReadRecordResult::Record {
+            return None;
+        }
+        let text = std::str::from_utf8(&self.unquoted[..written]).ok()?;
+        let mut start = 0;
+        let cells = self.ends[..ended + last]
+            .iter()
+            .map(|&end| text.get(std::mem::replace(&mut start, end)..end).map(trim));
+        cells.collect()
+    }
+}
+
+/// The parser takes quotes that follow a space, as in `a, "b"`, for part of the cell.
+fn trim(cell: &str) -> &str {
+    let trimmed = cell.trim();
+    let inner = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|_| !cell.starts_with('"')).map_or(trimmed, str::trim)
+}

@@ -1,0 +1,18 @@
+//! Keeps the names of a record's tags unique.
+
+use std::collections::{HashMap, HashSet};
+
+/// Renames the second `note` to `note_2`, and so on.
+pub(super) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+    let mut taken = HashSet::new();
+    let mut repeats = HashMap::new();
+    for name in names {
+        let mut unique = name.clone();
+        while !taken.insert(unique.clone()) {
+            let count = repeats.entry(name.clone()).or_insert(1);
+            *count += 1;
+            unique = format!("{name}_{count}");
+        }
+        *name = unique;
+    }
+}

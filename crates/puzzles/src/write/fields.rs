@@ -1,0 +1,107 @@
+//! Defines the fields of a row once, for both JSON Lines and CSV.
+
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{Finding, Key, Row};
+
+type Getter = for<'a> fn(&'a Row) -> Field<'a>;
+
+pub(super) const FIELDS: [(&str, Getter); 18] = [
+    ("index", |row| scalar(row.index)),
+    ("id", |row| text(row.puzzle.id.as_deref())),
+    ("source", |row| text(Some(&row.puzzle.source))),
+    ("tags", |row| Field::Tags(&row.puzzle.tags)),
+    ("fen", |row| text(row.verdict.fen.as_deref())),
+    ("claimed", |row| scalar(row.puzzle.claimed)),
+    ("status", |row| text(Some(row.verdict.status.name()))),
+    ("mate_in", |row| scalar(row.verdict.mate_in)),
+    ("no_mate_within", |row| scalar(row.verdict.no_mate_within)),
+    ("shortest", |row| scalar(row.verdict.shortest)),
+    ("all_keys", |row| scalar(row.verdict.all_keys)),
+    ("keys", |row| Field::Keys(&row.verdict.keys)),
+    ("line", |row| Field::Moves(&row.verdict.line)),
+    ("findings", |row| Field::Findings(&row.verdict.findings)),
+    ("limit", |row| text(row.verdict.limit.map(|limit| limit.name()))),
+    ("message", |row| Field::Text(row.message())),
+    ("nodes", |row| scalar(row.verdict.nodes)),
+    ("seconds", |row| scalar((row.verdict.seconds * 1e6).round() / 1e6)),
+];
+
+pub(super) enum Field<'a> {
+    /// A number, a truth value or null.
+    Scalar(Value),
+    Text(Option<Cow<'a, str>>),
+    Tags(&'a [(String, String)]),
+    Keys(&'a [Key]),
+    Moves(&'a [String]),
+    Findings(&'a [Finding]),
+}
+
+fn scalar(value: impl Into<Value>) -> Field<'static> {
+    Field::Scalar(value.into())
+}
+
+fn text(value: Option<&str>) -> Field<'_> {
+    Field::Text(value.map(Cow::Borrowed))
+}
+
+impl Field<'_> {
+    pub(super) fn into_cell(self) -> String {
+        let spaced = |words: Vec<&str>| words.join(" ");
+        match self {
+            Field::Scalar(Value::Null) | Field::Text(None) => String::new(),
+            Field::Scalar(value) => value.to_string(),
+            Field::Text(Some(text)) if is_formula(&text) => format!("'{text}"),
+            Field::Text(Some(text)) => text.into_owned(),
+            Field::Tags(_) => json!(self).to_string(),
+            Field::Keys(keys) => spaced(keys.iter().map(|key| key.uci.as_str()).collect()),
+            Field::Moves(moves) => moves.join(" "),
+            Field::Findings(findings) => spaced(findings.iter().map(|finding| finding.kind.name()).collect()),
+        }
+    }
+}
+
+/// Whether a spreadsheet would evaluate the text instead of showing it.
+fn is_formula(text: &str) -> bool {
+    let is_negative_number = text.strip_prefix('-').is_some_and(|digits| {
+        digits.starts_with(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok()
+    });
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !is_negative_number
+}
+
+impl Serialize for Field<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Field::Scalar(value) => value.serialize(out),
+            Field::Text(text) => text.serialize(out),
+            Field::Tags(tags) => out.collect_map(tags.iter().map(|(name, value)| (name, value))),
+            Field::Keys(keys) => out.collect_seq(keys.iter().map(key_json)),
+            Field::Moves(moves) => moves.serialize(out),
+            Field::Findings(findings) => out.collect_seq(findings.iter().map(finding_json)),
+        }
+    }
+}
+
+fn key_json(key: &Key) -> Value {
+    json!({"uci": key.uci, "san": key.san, "mate_in": key.mate_in})
+}
+
+fn finding_json(finding: &Finding) -> Value {
+    let mut object = json!({"kind": finding.kind.name(), "message": finding.message});
+    if !finding.moves.is_empty() {
+        object["moves"] = json!(finding.moves);
+    }
+    object
+}
+
+/// A row as one JSON object.
+pub(super) struct JsonRow<'a>(pub(super) &'a Row);
+
+impl Serialize for JsonRow<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(FIELDS.iter().map(|(name, value)| (name, value(self.0))))
+    }
+}

@@ -1,0 +1,107 @@
+//! Writes rows one at a time in a chosen format.
+
+mod fields;
+mod table;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::Row;
+use fields::{FIELDS, JsonRow};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Jsonl,
+    Csv,
+}
+
+impl Format {
+    pub const ALL: [Format; 3] = [Self::Table, Self::Jsonl, Self::Csv];
+
+    /// The name used on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Table => "table",
+            Self::Jsonl => "jsonl",
+            Self::Csv => "csv",
+        }
+    }
+
+    /// The format that a file's extension suggests, in any letter case.
+    pub fn from_extension(path: &Path) -> Option<Format> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "txt" => Some(Self::Table),
+            "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
+            "csv" => Some(Self::Csv),
+            _ => None,
+        }
+    }
+}
+
+/// Writes rows through a buffer of its own. Errors keep the `io::ErrorKind` that `W` gave them.
+pub struct RowWriter<W: Write>(Sink<W>);
+
+enum Sink<W: Write> {
+    Table { out: BufWriter<W>, has_header: bool },
+    Jsonl(BufWriter<W>),
+    Csv(Box<csv::Writer<W>>),
+}
+
+impl<W: Write> RowWriter<W> {
+    pub fn new(format: Format, out: W) -> io::Result<Self> {
+        Ok(RowWriter(match format {
+            Format::Table => Sink::Table { out: BufWriter::new(out), has_header: false },
+            Format::Jsonl => Sink::Jsonl(BufWriter::new(out)),
+            Format::Csv => {
+                let mut out = csv::Writer::from_writer(out);
+                out.write_record(FIELDS.map(|(name, _)| name)).map_err(io_error)?;
+                Sink::Csv(Box::new(out))
+            }
+        }))
+    }
+
+    pub fn write(&mut self, row: &Row) -> io::Result<()> {
+        match &mut self.0 {
+            Sink::Table { out, has_header } => {
+                if !std::mem::replace(has_header, true) {
+                    table::write_header(out)?;
+                }
+                table::write_row(out, row)
+            }
+            Sink::Jsonl(out) => {
+                serde_json::to_writer(&mut *out, &JsonRow(row))?;
+                out.write_all(b"\n")
+            }
+            Sink::Csv(out) => {
+                out.write_record(FIELDS.map(|(_, value)| value(row).into_cell())).map_err(io_error)
+            }
+        }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        match &mut self.0 {
+            Sink::Table { out, .. } | Sink::Jsonl(out) => out.flush(),
+            Sink::Csv(out) => out.flush(),
+        }
+    }
+
+    /// Flushes and hands the output back.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush()?;
+        match self.0 {
+            Sink::Table { out, .. } | Sink::Jsonl(out) => {
+                out.into_inner().map_err(|error| error.into_error())
+            }
+            Sink::Csv(out) => out.into_inner().map_err(|error| error.into_error()),
+        }
+    }
+}
+
+/// csv's own conversion hides the kind, and with it a broken pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
