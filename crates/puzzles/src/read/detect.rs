@@ -41,6 +41,8 @@ fn scan(lines: &mut Lines, head: &mut Vec<Line>) -> Result<Layout, Unreadable> {
                 head.retain(|above| above.too_long || epd::has_board(&above.text));
                 header.map_err(|name| Unreadable::RepeatedColumn(line.number, name))?
             } else if foreign_header.is_none() && Columns::fit_standard(&cells) {
+                // Without a header, only its few cells tell a title from a damaged row.
+                head.retain(|above| !is_title(above, &mut splitters[index]));
                 head.push(line);
                 Columns::standard()
             } else {
@@ -67,6 +69,12 @@ fn scan(lines: &mut Lines, head: &mut Vec<Line>) -> Result<Layout, Unreadable> {
         head.push(line);
     }
     foreign_header.map_or_else(|| without_sound_record(head), Err)
+}
+
+fn is_title(line: &Line, splitter: &mut Splitter) -> bool {
+    let cells = splitter.split(&line.text).unwrap_or_default();
+    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+    filled < 3 && !line.too_long && !epd::has_board(&line.text)
 }
 
 fn refuse_other_formats(text: &str) -> Result<(), Unreadable> {

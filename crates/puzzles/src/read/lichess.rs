@@ -27,6 +27,9 @@ const STANDARD_NAMES: [&str; 11] = [
 /// Any of these shows that a table comes from Lichess, and so starts one move early.
 const TELLING_NAMES: [&str; 4] = ["PuzzleId", "RatingDeviation", "NbPlays", "GameUrl"];
 
+/// Bounds the search for a closing quote.
+const MOST_LINES_IN_A_ROW: usize = 50;
+
 pub(super) struct Table {
     splitter: Splitter,
     columns: Columns,
@@ -43,35 +46,31 @@ impl Table {
         if row.trim_start().starts_with('#') && !epd::has_board(&row) {
             return None;
         }
+        let mut joined = Vec::new();
         loop {
             if let Some(cells) = self.splitter.split(&row) {
                 return self.columns.record(&cells);
             }
-            if !continue_row(&mut row, following) {
-                return Some(invalid(format!("a quote is not closed in {}", excerpt(&row))));
+            match following.next() {
+                Some(Ok(next)) if joined.len() + 1 < MOST_LINES_IN_A_ROW && may_continue(&row, &next) => {
+                    row.push('\n');
+                    row.push_str(&next.text);
+                    joined.push(next);
+                }
+                next => {
+                    for item in next.into_iter().chain(joined.into_iter().rev().map(Ok)) {
+                        following.put_back(item);
+                    }
+                    return Some(invalid(format!("a quote is not closed in {}", excerpt(&row))));
+                }
             }
         }
     }
 }
 
-/// Appends lines up to the next one with a quote. Stops at a line with a position: that is the next record.
-fn continue_row(row: &mut String, following: &mut Lines) -> bool {
-    while let Some(item) = following.next() {
-        match item {
-            Ok(line) if row.len() + line.text.len() < LONGEST_LINE && !epd::has_board(&line.text) => {
-                row.push('\n');
-                row.push_str(&line.text);
-                if line.text.matches('"').count() % 2 == 1 {
-                    return true;
-                }
-            }
-            other => {
-                following.put_back(other);
-                break;
-            }
-        }
-    }
-    false
+/// A line with a position is the next record, whatever quote is open before it.
+fn may_continue(row: &str, next: &Line) -> bool {
+    !next.too_long && row.len() + next.text.len() < LONGEST_LINE && !epd::has_board(&next.text)
 }
 
 /// What each column of a table holds.
@@ -134,7 +133,11 @@ impl Columns {
         }
         let moves: Vec<&str> = cell(Some(self.moves)).unwrap_or_default().split_whitespace().collect();
         let claim = if fen.is_empty() {
-            Err(Rejection::Invalid(format!("the row has no FEN in column {}", self.fen + 1)))
+            Err(Rejection::Invalid(format!(
+                "the row has no FEN in column {}: {}",
+                self.fen + 1,
+                excerpt(cells.join(" ").trim())
+            )))
         } else {
             claim(fen, &moves, cell(self.themes).unwrap_or_default())
         };

@@ -92,8 +92,8 @@ fn is_comment(text: &str) -> bool {
 fn check_opcode(opcode: &str) -> Result<(), String> {
     let lower = opcode.to_ascii_lowercase();
     let is_glued_claim = lower.strip_prefix("dm").is_some_and(|number| number.parse::<i32>().is_ok());
-    let is_name =
-        opcode.starts_with(char::is_alphabetic) && opcode.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_name = opcode.starts_with(char::is_alphabetic)
+        && opcode.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii());
     if is_board(opcode) {
         Err("the line has a second position; give each its own line".to_owned())
     } else if is_name && !is_glued_claim {

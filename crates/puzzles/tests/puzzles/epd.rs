@@ -1,0 +1,110 @@
+//! FEN and EPD lines.
+
+use plymill_puzzles::Puzzle;
+
+use crate::{BACK_RANK, assert_invalid, read, tag};
+
+fn after_fen(rest: &str) -> Puzzle {
+    Puzzle::from_argument(&format!("{BACK_RANK} {rest}"))
+}
+
+#[test]
+fn claims_in_every_spelling() {
+    for (rest, claim) in [
+        ("", None),
+        ("dm 2;", Some(2)),
+        ("; DM  2", Some(2)),
+        ("3 40 dm -2; # lost", Some(-2)),
+        ("dm 2 # easy", Some(2)),
+        ("bm #3;", Some(3)),
+        ("bm # 3;", Some(3)),
+        ("bm #-3;", Some(-3)),
+        ("bm Ra8#; dm 1;", Some(1)),
+        ("bm #1; dm 1;", Some(1)),
+        ("dm 0;", None),
+        ("c0 \"dm 5; bm #4\";", None),
+    ] {
+        let puzzle = after_fen(rest);
+        assert_eq!((puzzle.claimed, puzzle.admit().err()), (claim, None), "{rest}");
+    }
+}
+
+#[test]
+fn other_opcodes_become_tags_with_unique_names() {
+    let puzzle = after_fen(r#"id "a; \"b\""; bm Ra8# Ra7; c0 “one”; c0 "two"; noop;"#);
+    assert_eq!(puzzle.source, "--fen");
+    assert_eq!(puzzle.id.as_deref(), Some(r#"a; "b""#));
+    let tags = ["bm", "c0", "c0_2", "noop"].map(|name| tag(&puzzle, name).unwrap());
+    assert_eq!(tags, ["Ra8# Ra7", "one", "two", ""]);
+}
+
+#[test]
+fn counters_come_from_fields_or_opcodes() {
+    for (rest, counters) in [
+        ("", "0 1"),
+        ("7", "7 1"),
+        ("1 0", "1 1"),
+        ("7 30;dm 1", "7 30"),
+        ("fmvn 9;", "0 9"),
+        ("fmvn 9; hmvc 4;", "4 9"),
+    ] {
+        assert_eq!(after_fen(rest).admit().unwrap().fen, format!("{BACK_RANK} {counters}"));
+    }
+}
+
+#[test]
+fn doubtful_operations_are_refused_with_their_cause() {
+    for (rest, cause) in [
+        ("dm two;", "dm needs a number"),
+        ("dm 99999999999;", "at most 250"),
+        ("dm 251;", "from 1 to 250"),
+        ("dm 2; bm #3;", "both mate in 2 and in 3"),
+        ("id \"x\" dm 2;", "semicolon is missing"),
+        ("#2", "expected an opcode"),
+        ("dm2;", "expected an opcode"),
+        ("0 1;2", "expected an opcode"),
+        ("id \"open; dm 2;", "quote is not closed"),
+        ("hmvc -1;", "hmvc needs a number"),
+        ("0 4294967296", "move number"),
+        (&format!("dm 1; {BACK_RANK}"), "second position"),
+        (&format!("\n{BACK_RANK}"), "more than one position"),
+    ] {
+        assert_invalid(&after_fen(rest), cause);
+    }
+    assert_invalid(&Puzzle::from_argument(" "), "no position");
+}
+
+#[test]
+fn a_missing_side_to_move_is_not_white() {
+    for rest in ["", " dm 1;", " - - 0 1", "; hmvc 3;"] {
+        assert_invalid(&Puzzle::from_argument(&format!("6k1/5ppp/8/8/8/8/8/R3K3{rest}")), "side to move");
+    }
+}
+
+#[test]
+fn a_bad_line_costs_only_itself() {
+    let puzzles =
+        read(format!("# note\nMy mates\n\n{BACK_RANK} id \"open\n// note\n{BACK_RANK} id \"last\""));
+    let sources: Vec<_> = puzzles.iter().map(|puzzle| puzzle.source.as_str()).collect();
+    assert_eq!(sources, ["in:2", "in:4", "in:6"]);
+    assert_invalid(&puzzles[0], "does not start with a FEN: 'My mates'");
+    assert_invalid(&puzzles[1], "quote is not closed");
+    assert!(puzzles[2].admit().is_ok());
+}
+
+#[test]
+fn a_column_saved_by_a_spreadsheet_is_read() {
+    let puzzles = read(format!("FEN\n\"{BACK_RANK} dm 1; id \"\"a\"\";\"\n"));
+    assert_eq!(puzzles.len(), 1);
+    assert_eq!((puzzles[0].id.as_deref(), puzzles[0].claimed), (Some("a"), Some(1)));
+}
+
+#[test]
+fn every_example_is_named_and_admitted() {
+    let puzzles = read(include_str!("../../../../examples/puzzles.epd"));
+    assert!(puzzles.len() >= 12);
+    for puzzle in puzzles {
+        assert!(puzzle.id.is_some() && puzzle.claimed.is_some(), "{puzzle:?}");
+        assert_eq!(puzzle.admit().unwrap().findings, []);
+    }
+}

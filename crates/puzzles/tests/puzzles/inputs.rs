@@ -1,0 +1,101 @@
+//! Encodings, compression, limits, and inputs that cannot be read.
+
+use std::io::Write;
+
+use plymill_puzzles::{LONGEST_LINE, Reader};
+
+use crate::lichess::MATE;
+use crate::{BACK_RANK, assert_invalid, read, read_file};
+
+fn sample() -> String {
+    format!("{BACK_RANK} id \"é\";\n\n{BACK_RANK} dm 1;\n")
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(text: &str) -> Vec<u8> {
+    let skippable_frame = [0x50, 0x2a, 0x4d, 0x18, 2, 0, 0, 0, 9, 9];
+    [&skippable_frame[..], &zstd::encode_all(text.as_bytes(), 1).unwrap()].concat()
+}
+
+#[test]
+fn line_endings_and_byte_order_marks_change_nothing() {
+    let marked = format!("\u{feff}{}", sample());
+    for variant in [
+        sample().replace('\n', "\r\n").into_bytes(),
+        sample().replace('\n', "\r").into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into_bytes(),
+    ] {
+        assert_eq!(read(variant), read(sample()));
+    }
+}
+
+#[test]
+fn a_stray_byte_costs_no_puzzle() {
+    let puzzles = read([BACK_RANK.as_bytes(), b" id \"R\xe9ti\";"].concat());
+    assert_eq!(puzzles[0].id.as_deref(), Some("R\u{fffd}ti"));
+}
+
+#[test]
+fn every_member_of_a_compressed_file_is_read() {
+    let expected = read(sample().repeat(2));
+    assert_eq!(read_file("a.epd.GZ", gzip(&sample()).repeat(2)).unwrap(), expected);
+    assert_eq!(read_file("a.zst", zstd(&sample()).repeat(2)).unwrap(), expected);
+    assert_eq!(read(zstd(&sample()).repeat(2)), expected);
+}
+
+#[test]
+fn a_truncated_archive_ends_with_an_invalid_record() {
+    let text: String = (0..9000).map(|number| format!("{BACK_RANK} id \"{number}\";\n")).collect();
+    for packed in [gzip(&text), zstd(&text)] {
+        let puzzles = read(&packed[..packed.len() - 100]);
+        let (last, sound) = puzzles.split_last().unwrap();
+        assert!(sound.len() > 1000 && sound.iter().all(|puzzle| puzzle.admit().is_ok()));
+        assert_invalid(last, "cannot be read from here on");
+        assert_eq!(last.source, format!("in:{}", puzzles.len()));
+    }
+}
+
+#[test]
+fn a_long_line_is_one_invalid_record() {
+    let padded = |length: usize| format!("{BACK_RANK}{}\r\n", " ".repeat(length - BACK_RANK.len()));
+    let puzzles = read([LONGEST_LINE * 5, LONGEST_LINE, LONGEST_LINE + 1, 50].map(padded).concat());
+    let admitted: Vec<_> = puzzles.iter().map(|puzzle| puzzle.admit().is_ok()).collect();
+    assert_eq!(admitted, [false, true, false, true]);
+    assert_invalid(&puzzles[0], "longer than 64 KiB");
+    assert_eq!(puzzles[3].source, "in:4");
+}
+
+#[test]
+fn an_empty_file_has_no_records() {
+    assert_eq!(read(""), []);
+    assert_eq!(read("# nothing yet\n\n"), []);
+}
+
+#[test]
+fn unreadable_inputs_name_the_file_and_the_cause() {
+    for (name, content, cause) in [
+        ("a.gz", sample(), "not gzip"),
+        ("a.zst", sample(), "not zstd"),
+        ("a.csv", "PK\x03\x04\0\0".to_owned(), "binary"),
+        ("a.epd", format!("[Event \"?\"]\n[FEN \"{BACK_RANK}\"]\n"), "PGN"),
+        ("a.olv", "---\nalgebraic:\n  white: [Ka1]\n".to_owned(), "Olive"),
+        ("a.csv", format!("fen,mate\n{BACK_RANK},1\n"), "columns of line 1"),
+        ("a.csv", format!("id,fen,moves\n{MATE}\n"), "columns of line 1"),
+        ("a.csv", format!("7,{BACK_RANK},a1a8\n"), "columns of line 1"),
+        ("a.csv", "PuzzleId,FEN,Moves,fen\n".to_owned(), "more than one FEN column"),
+        ("a.txt", "Dear all,\n".repeat(500), "line 1 is 'Dear all,'"),
+    ] {
+        let message = read_file(name, content).unwrap_err().to_string();
+        assert!(message.contains(name) && message.contains(cause), "{message}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Reader::open(folder.path()).err().unwrap().to_string().contains("folder"));
+    assert!(Reader::open(&folder.path().join("gone")).err().unwrap().to_string().contains("gone"));
+}

@@ -1,0 +1,43 @@
+//! Tests the crate through its public interface.
+
+mod epd;
+mod findings;
+mod inputs;
+mod lichess;
+mod mutations;
+mod positions;
+mod writers;
+
+use plymill_puzzles::{Puzzle, ReadError, Reader, Rejection};
+
+const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
+
+/// Reads `bytes` as a file called `name`. Sources are left without the temporary folder.
+fn read_file(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Puzzle>, ReadError> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    let shorten =
+        |puzzle: Puzzle| Puzzle { source: puzzle.source.replace(path.to_str().unwrap(), "in"), ..puzzle };
+    Ok(Reader::open(&path)?.map(shorten).collect())
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
+    read_file("in", bytes).unwrap()
+}
+
+fn without_sources(puzzles: Vec<Puzzle>) -> Vec<Puzzle> {
+    puzzles.into_iter().map(|puzzle| Puzzle { source: String::new(), ..puzzle }).collect()
+}
+
+fn tag<'a>(puzzle: &'a Puzzle, name: &str) -> Option<&'a str> {
+    puzzle.tags.iter().find(|tag| tag.0 == name).map(|tag| tag.1.as_str())
+}
+
+#[track_caller]
+fn assert_invalid(puzzle: &Puzzle, expected: &str) {
+    match puzzle.admit().map_err(|refused| refused.rejection) {
+        Err(Rejection::Invalid(cause)) => assert!(cause.contains(expected), "{cause:?} lacks {expected:?}"),
+        other => panic!("{puzzle:?} gave {other:?}"),
+    }
+}
