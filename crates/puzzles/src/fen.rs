@@ -30,11 +30,13 @@ pub(crate) fn parse_setup(fen: &str) -> Result<Setup, PositionError> {
 }
 
 fn board(field: &str) -> Result<Board, PositionError> {
-    let ranks = field.split('/').count();
-    let fault = if field.contains(['[', '~']) {
-        "has crazyhouse pockets or promotion marks; only standard chess is supported".to_owned()
-    } else if let Ok(board) = Board::from_ascii_board_fen(field.as_bytes()) {
+    let is_crazyhouse = field.contains('[') || field.contains('~');
+    if !is_crazyhouse && let Ok(board) = Board::from_ascii_board_fen(field.as_bytes()) {
         return Ok(board);
+    }
+    let ranks = field.split('/').count();
+    let fault = if is_crazyhouse {
+        "has crazyhouse pockets or promotion marks; only standard chess is supported".to_owned()
     } else if let Some(stray) = field.matches(|c| !"KQRBNPkqrbnp12345678/".contains(c)).next() {
         format!("has {}, which is neither a piece (KQRBNP) nor a count from 1 to 8", excerpt(stray))
     } else if ranks != 8 {

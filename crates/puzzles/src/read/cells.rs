@@ -41,10 +41,12 @@ impl Splitter {
         }
         let text = std::str::from_utf8(&self.unquoted[..written]).ok()?;
         let mut start = 0;
-        let cells = self.ends[..ended + last]
-            .iter()
-            .map(|&end| text.get(std::mem::replace(&mut start, end)..end).map(trim));
-        cells.collect()
+        let mut cells = Vec::with_capacity(ended + last);
+        for &end in &self.ends[..ended + last] {
+            cells.push(trim(text.get(start..end)?));
+            start = end;
+        }
+        Some(cells)
     }
 }
 

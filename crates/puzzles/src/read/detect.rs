@@ -42,7 +42,8 @@ fn scan(lines: &mut Lines, head: &mut Vec<Line>) -> Result<Layout, Unreadable> {
                 header.map_err(|name| Unreadable::RepeatedColumn(line.number, name))?
             } else if foreign_header.is_none() && Columns::fit_standard(&cells) {
                 // Without a header, only its few cells tell a title from a damaged row.
-                head.retain(|above| !is_title(above, &mut splitters[index]));
+                let titles = head.iter().take_while(|above| is_title(above, &mut splitters[index])).count();
+                head.drain(..titles);
                 head.push(line);
                 Columns::standard()
             } else {

@@ -131,7 +131,8 @@ impl Columns {
             *self = columns;
             return None;
         }
-        let moves: Vec<&str> = cell(Some(self.moves)).unwrap_or_default().split_whitespace().collect();
+        let line = cell(Some(self.moves)).unwrap_or_default().to_ascii_lowercase();
+        let moves: Vec<&str> = line.split_ascii_whitespace().collect();
         let claim = if fen.is_empty() {
             Err(Rejection::Invalid(format!(
                 "the row has no FEN in column {}: {}",
@@ -146,7 +147,7 @@ impl Columns {
             source: String::new(),
             tags: self.tags(cells),
             fen: fen.to_owned(),
-            first_move: moves.first().map(|uci| uci.to_ascii_lowercase()),
+            first_move: moves.first().map(|&uci| uci.to_owned()),
             claimed: claim.as_ref().ok().copied(),
             rejection: claim.err(),
         })
@@ -201,15 +202,14 @@ fn claim(fen: &str, moves: &[&str], themes: &str) -> Result<i32, Rejection> {
 }
 
 fn names_mate(themes: &str) -> bool {
-    themes
-        .split(|c: char| !c.is_ascii_alphabetic())
-        .any(|theme| theme.eq_ignore_ascii_case("mate") || theme.eq_ignore_ascii_case("mateIn"))
+    let mut words = themes.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
+    words.any(|word| word.eq_ignore_ascii_case(b"mate") || word.eq_ignore_ascii_case(b"mateIn"))
 }
 
 fn ends_in_mate(fen: &str, moves: &[&str]) -> Result<bool, String> {
     let (mut position, _) = parse_position(fen).map_err(|error| error.to_string())?;
     for (number, uci) in (1..).zip(moves) {
-        let next = legal_move(&position, &uci.to_ascii_lowercase()).ok_or_else(|| {
+        let next = legal_move(&position, uci).ok_or_else(|| {
             format!("move {number} of Moves, {}, is not a legal move in UCI notation", excerpt(uci))
         })?;
         position.play_unchecked(next);

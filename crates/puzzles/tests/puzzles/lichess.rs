@@ -77,6 +77,9 @@ fn a_quoted_cell_may_span_lines() {
     assert_eq!(tag(&puzzles[0], "Note"), Some("one,\n\n\"two\""));
     assert_eq!(tag(&puzzles[0], "column11"), Some("extra"));
     assert_eq!(puzzles[1].source, "in:5");
+
+    let headerless = read(format!("{MATE},\"one\ntwo\"\n{MATE}"));
+    assert_eq!(tag(&headerless[0], "OpeningTags"), Some("one\ntwo"));
 }
 
 #[test]
