@@ -98,8 +98,11 @@ fn random_setup(rng: &mut Rng) -> Setup {
     let lines = attacks::queen_attacks(king, Bitboard::EMPTY);
 
     if rng.u8(..3) == 0 {
-        let color = Color::from_white(rng.bool());
-        if let Some(pawn) = place(rng, &mut setup, color, Pawn, color.relative_rank(Rank::Second).into()) {
+        let color = if rng.u8(..4) > 0 { !attacker } else { attacker };
+        setup.turn = color;
+        let home = Bitboard::from(color.relative_rank(Rank::Second));
+        let squares = if (home & near).any() { home & near } else { home };
+        if let Some(pawn) = place(rng, &mut setup, color, Pawn, squares) {
             let passed = Square::from_coords(pawn.file(), color.relative_rank(Rank::Third));
             place(rng, &mut setup, !color, Pawn, attacks::pawn_attacks(color, passed));
         }
@@ -122,4 +125,9 @@ fn place(rng: &mut Rng, setup: &mut Setup, color: Color, role: Role, squares: Bi
     let square = rng.choice(squares & !barred & !setup.board.occupied())?;
     setup.board.set_piece_at(square, role.of(color));
     Some(square)
+}
+
+/// How many samples a property test draws: `usual`, times `PLYMILL_TEST_SCALE` if that is set.
+pub(crate) fn samples(usual: usize) -> usize {
+    usual * std::env::var("PLYMILL_TEST_SCALE").map_or(1, |scale| scale.parse().expect("a whole number"))
 }

@@ -2,12 +2,12 @@
 
 use shakmaty::{Bitboard, Role, Square, attacks};
 
-use super::Board;
+use super::{Board, Targets, geometry};
 
 /// From where the side to move would check.
 pub(crate) struct Checks {
-    /// By role, the squares from which a man attacks the king.
-    direct: [Bitboard; 6],
+    /// The squares from which a man of each role would attack the king.
+    pub(crate) direct: Targets,
     /// Our men that uncover a check by leaving their line.
     pub(super) discoverers: Bitboard,
     king: Square,
@@ -17,26 +17,9 @@ impl Checks {
     #[inline(always)]
     pub(crate) fn new(board: &Board) -> Checks {
         let (king, occupied) = (board.their_king, board.occupied());
-        let diagonal = attacks::bishop_attacks(king, occupied);
-        let straight = attacks::rook_attacks(king, occupied);
-        let pawn = attacks::pawn_attacks(!board.turn, king);
-        Checks {
-            direct: [
-                pawn,
-                attacks::knight_attacks(king),
-                diagonal,
-                straight,
-                diagonal | straight,
-                Bitboard::EMPTY,
-            ],
-            discoverers: board.screens(king, board.us, occupied) & board.us,
-            king,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn direct(&self, role: Role) -> Bitboard {
-        self.direct[role as usize - 1]
+        let mut direct = geometry::origins(board.turn, king, occupied);
+        direct[Role::King] = Bitboard::EMPTY;
+        Checks { direct, discoverers: board.screens(king, board.us, occupied) & board.us, king }
     }
 
     /// The targets on which the man on `from` checks. Exact but for promotion, castling and en passant.
@@ -44,6 +27,6 @@ impl Checks {
     pub(crate) fn targets(&self, role: Role, from: Square) -> Bitboard {
         let uncovering =
             if self.discoverers.contains(from) { !attacks::ray(self.king, from) } else { Bitboard::EMPTY };
-        self.direct(role) | uncovering
+        self.direct[role] | uncovering
     }
 }

@@ -2,6 +2,8 @@
 
 use shakmaty::{Bitboard, Color, File, Role, Square, attacks};
 
+use super::Targets;
+
 const fn empty_board_attacks(diagonal: bool) -> [Bitboard; 64] {
     let mut table = [Bitboard::EMPTY; 64];
     let mut index = 0;
@@ -70,4 +72,13 @@ pub(super) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard
         Role::Queen => attacks::bishop_attacks(square, occupied) | attacks::rook_attacks(square, occupied),
         Role::King => attacks::king_attacks(square),
     }
+}
+
+/// By role, the squares from which a man of `color` attacks `square`.
+#[inline(always)]
+pub(super) fn origins(color: Color, square: Square, occupied: Bitboard) -> Targets {
+    let diagonal = attacks::bishop_attacks(square, occupied);
+    let straight = attacks::rook_attacks(square, occupied);
+    let (pawn, knight) = (attacks::pawn_attacks(!color, square), attacks::knight_attacks(square));
+    Targets([pawn, knight, diagonal, straight, diagonal | straight, attacks::king_attacks(square)])
 }

@@ -16,19 +16,28 @@ impl Board {
         let pawns = self.us & self.pawns;
         let promoting = pawns & self.turn.relative_rank(Rank::Seventh);
 
+        // A check can rarely be answered with a check. Castling is no answer.
+        let answers = landing & (checks.direct[Role::Queen] | checks.direct[Role::Knight]);
+        if (answers | checks.discoverers | promoting).is_empty()
+            && self.en_passant.is_none()
+            && self.in_check()
+        {
+            return None;
+        }
+
         // One pass finds the guarded squares and the men that can check.
         let mut guarded = geometry::pawn_attacks(self.turn, pawns) | attacks::king_attacks(self.our_king);
         let mut checking =
-            checks.discoverers | pawns & self.pawn_origins(checks.direct(Role::Pawn) & landing);
+            checks.discoverers | pawns & self.pawn_origins(checks.direct[Role::Pawn] & landing);
         let mut note = |from: Square, reach: Bitboard, checking_squares: Bitboard| {
             guarded |= reach;
             checking |= Bitboard(u64::from((reach & checking_squares & landing).any()) << from as u32);
         };
         let slider_checks = |from, role, other: Bitboard| {
-            checks.direct(if other.contains(from) { Role::Queen } else { role })
+            checks.direct[if other.contains(from) { Role::Queen } else { role }]
         };
         for from in self.us & self.knights {
-            note(from, attacks::knight_attacks(from), checks.direct(Role::Knight));
+            note(from, attacks::knight_attacks(from), checks.direct[Role::Knight]);
         }
         for from in self.us & self.diagonal {
             note(
@@ -51,7 +60,7 @@ impl Board {
             };
             for to in targets & checks.targets(role, from) {
                 let m = Move::plain(role, from, to);
-                if self.may_cover(m, flights) && self.mates(m) {
+                if self.may_cover(m, flights) && self.traps_king(m) && self.mates(m) {
                     return Some(m);
                 }
             }
@@ -93,12 +102,29 @@ impl Board {
     /// Sound because a square gains a guard only from the moved man, or from a slider in line with
     /// the square that the man left.
     #[inline(always)]
-    fn may_cover(&self, m: Move, flights: Bitboard) -> bool {
+    pub(super) fn may_cover(&self, m: Move, flights: Bitboard) -> bool {
         let occupied = self.occupied().without(m.from).without(self.their_king);
         let Some(flight) = (flights & !geometry::reach(self.turn, m.becomes, m.to, occupied)).first() else {
             return true;
         };
         (self.snipers(flight, self.us.without(m.from)) & attacks::ray(flight, m.from)).any()
+    }
+
+    /// Whether the king has no square to go to after `m`, which is no castling or en passant.
+    #[inline(always)]
+    pub(super) fn traps_king(&self, m: Move) -> bool {
+        let occupied = self.occupied().without(m.from).without(self.their_king).with(m.to);
+        let guards = self.us.without(m.from);
+        let by_king =
+            if m.role == Role::King { Bitboard::EMPTY } else { attacks::king_attacks(self.our_king) };
+        let steps = attacks::king_attacks(self.their_king)
+            & !self.them.without(m.to)
+            & !by_king
+            & !geometry::pawn_attacks(self.turn, guards & self.pawns)
+            & !geometry::reach(self.turn, m.becomes, m.to, occupied);
+        let guarded = |step| self.attackers(step, self.turn, guards & !self.pawns, occupied).any();
+        // The likeliest way out is to take the checking man.
+        (!steps.contains(m.to) || guarded(m.to)) && steps.without(m.to).into_iter().all(guarded)
     }
 
     /// Whether a move, which may leave our king in check, is legal and mates.

@@ -5,12 +5,15 @@ mod geometry;
 mod mate_in_one;
 mod movegen;
 mod moves;
+mod sieve;
+#[cfg(test)]
+mod tests;
 mod zobrist;
 
 use shakmaty::{Bitboard, Chess, Color, EnPassantMode, Position as _, Role, Square, attacks};
 
 pub(crate) use checks::Checks;
-pub(crate) use moves::{Move, MoveSet, MoveSets};
+pub(crate) use moves::{Move, MoveSet, MoveSets, Targets};
 
 /// A position, seen from the side to move ("us").
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,9 +73,17 @@ impl Board {
         self.checkers.any()
     }
 
+    pub(crate) fn has_bare_king(&self) -> bool {
+        !self.us.more_than_one()
+    }
+
     /// The squares of the waiting side's men.
     pub(crate) fn them(&self) -> Bitboard {
         self.them
+    }
+
+    pub(crate) fn us(&self) -> Bitboard {
+        self.us
     }
 
     fn occupied(&self) -> Bitboard {
@@ -159,6 +170,23 @@ impl Board {
             next.castling &= !lost_rights;
             next.hash ^= zobrist::castling(self.castling & lost_rights);
         }
+        next.hand_over()
+    }
+
+    /// The same position with the other side to move. We must not be in check.
+    #[inline(always)]
+    pub(crate) fn pass(&self) -> Board {
+        Board { en_passant: None, hash: self.hash ^ zobrist::en_passant(self.en_passant), ..*self }
+            .hand_over()
+    }
+
+    /// The position after a man other than the king has gone to any square, as if by several moves.
+    #[inline(always)]
+    fn leap(&self, m: Move) -> Board {
+        let mut next = *self;
+        next.remove(self.turn, m.role, m.from);
+        next.remove(self.turn, m.role, m.to);
+        next.put(m.role, m.to);
         next.hand_over()
     }
 

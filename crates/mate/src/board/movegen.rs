@@ -2,20 +2,33 @@
 
 use shakmaty::{Bitboard, Rank, Role, Square, attacks};
 
-use super::{Board, Move, MoveSet, MoveSets, geometry};
+use super::{Board, Move, MoveSet, MoveSets, Targets, geometry};
 
 impl Board {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn legal_moves(&self) -> MoveSets {
+        self.legal_moves_onto(&Targets::ALL)
+    }
+
+    /// The legal moves that end on the squares given for their role. Fewer squares cost less.
+    #[inline(always)]
+    pub(crate) fn legal_moves_onto(&self, wanted: &Targets) -> MoveSets {
         let mut sets = MoveSets::new();
-        sets.push(self.king_moves());
-        self.visit_other_moves(|set| sets.push(set));
+        self.collect_moves(wanted, &mut sets);
         sets
+    }
+
+    #[inline(never)]
+    fn collect_moves(&self, wanted: &Targets, sets: &mut MoveSets) {
+        if wanted[Role::King].any() {
+            sets.push(self.king_moves().onto(wanted[Role::King]));
+        }
+        self.visit_other_moves(wanted, |set| sets.push(set));
     }
 
     pub(crate) fn count_moves(&self) -> usize {
         let mut count = self.king_moves().size();
-        self.visit_other_moves(|set| count += set.size());
+        self.visit_other_moves(&Targets::ALL, |set| count += set.size());
         count
     }
 
@@ -28,9 +41,30 @@ impl Board {
         if steps.into_iter().any(|to| !self.they_attack(to, occupied)) {
             return false;
         }
-        let mut targets = Bitboard::EMPTY;
-        self.visit_other_moves(|set| targets |= set.targets);
-        targets.is_empty()
+        self.parry().is_none()
+    }
+
+    /// A legal move that ends the check by a capture or a block, not made by the king.
+    #[inline]
+    pub(crate) fn parry(&self) -> Option<Move> {
+        let checker = self.checkers.single_square()?;
+        let occupied = self.occupied();
+        // A pinned man cannot leave its line, and that meets the checking line only at the king.
+        let free = self.us & !self.screens(self.our_king, self.them, occupied);
+        if let Some(from) = self.attackers(checker, self.turn, free, occupied).first() {
+            return MoveSet::new(self.role_at(from), from, checker.into()).next();
+        }
+        for to in geometry::between(self.our_king, checker) {
+            let pushers = self.pawns & self.pawn_origins(to.into());
+            if let Some(from) =
+                (self.attackers(to, self.turn, free & !self.pawns, occupied) | free & pushers).first()
+            {
+                return MoveSet::new(self.role_at(from), from, to.into()).next();
+            }
+        }
+        let to = self.en_passant?;
+        let capturers = self.us & self.pawns & attacks::pawn_attacks(!self.turn, to);
+        capturers.into_iter().map(|from| Move::plain(Role::Pawn, from, to)).find(|&m| self.play(m).is_valid())
     }
 
     /// Whether a move remembered from another position can be played here.
@@ -125,13 +159,13 @@ impl Board {
 
     /// Shows `visit` the legal moves of each man but the king, once at most. A set may be empty.
     #[inline(always)]
-    fn visit_other_moves(&self, mut visit: impl FnMut(MoveSet)) {
+    fn visit_other_moves(&self, wanted: &Targets, mut visit: impl FnMut(MoveSet)) {
         let occupied = self.occupied();
         let landing = self.landing_squares();
         let pinned = self.screens(self.our_king, self.them, occupied);
         let mut offer = |role, from, targets: Bitboard, extra: Bitboard| {
             let line = if pinned.contains(from) { attacks::ray(self.our_king, from) } else { Bitboard::FULL };
-            visit(MoveSet::new(role, from, targets & landing & line | extra));
+            visit(MoveSet::new(role, from, (targets & landing & line | extra) & wanted[role]));
         };
         let none = Bitboard::EMPTY;
         for from in self.us & self.diagonal & self.straight {
@@ -156,12 +190,12 @@ impl Board {
                 }
             }
         }
-        for from in pawns & self.pawn_origins(landing) {
+        for from in pawns & self.pawn_origins(landing & wanted[Role::Pawn]) {
             offer(Role::Pawn, from, self.pawn_targets(from), none);
         }
     }
 
-    /// The squares from which a pawn of ours might move to one of `targets`, and perhaps others.
+    /// The squares from which a pawn of ours could move to one of `targets`, pins and en passant aside.
     #[inline(always)]
     pub(super) fn pawn_origins(&self, targets: Bitboard) -> Bitboard {
         let empty = !self.occupied();

@@ -1,6 +1,6 @@
 //! Moves, one at a time and as a set of target squares for each man.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{BitAnd, BitOr, Deref, DerefMut, Index, IndexMut, Not};
 
 use shakmaty::{Bitboard, File, Role, Square};
 
@@ -39,6 +39,62 @@ impl Move {
 
     pub(super) fn castling_rook(self) -> Square {
         Square::from_coords(if self.to > self.from { File::H } else { File::A }, self.from.rank())
+    }
+}
+
+/// Some squares for each role.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Targets(pub(super) [Bitboard; 6]);
+
+impl Targets {
+    pub(crate) const ALL: Targets = Targets::every_role(Bitboard::FULL);
+
+    #[inline(always)]
+    pub(crate) const fn every_role(squares: Bitboard) -> Targets {
+        Targets([squares; 6])
+    }
+}
+
+impl Index<Role> for Targets {
+    type Output = Bitboard;
+
+    #[inline(always)]
+    fn index(&self, role: Role) -> &Bitboard {
+        &self.0[role as usize - 1]
+    }
+}
+
+impl IndexMut<Role> for Targets {
+    #[inline(always)]
+    fn index_mut(&mut self, role: Role) -> &mut Bitboard {
+        &mut self.0[role as usize - 1]
+    }
+}
+
+impl BitOr for Targets {
+    type Output = Targets;
+
+    #[inline(always)]
+    fn bitor(self, other: Targets) -> Targets {
+        Targets(std::array::from_fn(|role| self.0[role] | other.0[role]))
+    }
+}
+
+impl BitAnd for Targets {
+    type Output = Targets;
+
+    #[inline(always)]
+    fn bitand(self, other: Targets) -> Targets {
+        Targets(std::array::from_fn(|role| self.0[role] & other.0[role]))
+    }
+}
+
+impl Not for Targets {
+    type Output = Targets;
+
+    #[inline(always)]
+    fn not(self) -> Targets {
+        Targets(std::array::from_fn(|role| !self.0[role]))
     }
 }
 
@@ -101,7 +157,7 @@ pub(crate) struct MoveSets {
 }
 
 impl MoveSets {
-    const MAX_MEN: usize = 16;
+    pub(super) const MAX_MEN: usize = 16;
 
     #[inline(always)]
     pub(super) fn new() -> MoveSets {
@@ -115,8 +171,23 @@ impl MoveSets {
         self.len += usize::from(set.targets.any());
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.iter().map(MoveSet::size).sum()
+    }
+
+    #[inline(always)]
     pub(crate) fn moves(&self) -> impl Iterator<Item = Move> {
-        self.iter().copied().flatten()
+        let mut sets = self.iter();
+        let mut current = MoveSet::new(Role::Pawn, Square::A1, Bitboard::EMPTY);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while current.targets.is_empty() {
+                    current = *sets.next()?;
+                }
+                current.next()
+            },
+        )
     }
 }
 

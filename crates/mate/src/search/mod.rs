@@ -4,15 +4,17 @@
 
 mod last_moves;
 mod order;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 use shakmaty::Chess;
 
-use crate::board::{Board, Move};
+use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
-use crate::table::{Entry, Table};
-use order::{Killers, Ranked};
+use crate::table::{Entry, Hint, Table};
+use order::{Order, Ranked};
 
 /// The longest mate that can be asked for, in moves.
 pub const MAX_DISTANCE: u8 = 250;
@@ -20,19 +22,28 @@ pub const MAX_DISTANCE: u8 = 250;
 /// Sets a position with the defender to move apart from the same one with the attacker to move.
 const DEFENDING: u64 = 0xd1b5_4a32_d192_ed03;
 
+/// Small enough to share a second-level cache with the attack tables.
+const NEAR_TABLE_BYTES: usize = 256 << 10;
+
 /// One thread's search. Keep it between puzzles.
 pub struct Searcher {
     table: Arc<Table>,
     /// Results with two moves left: too many and too cheap for the shared table.
     near: Table,
-    killers: Killers,
-    /// The ordered moves of every node on the current path.
+    order: Order,
+    /// The ranked moves of every node on the current path.
     stack: Vec<Ranked>,
 }
 
+/// The search was stopped, under this move if the node had come to one.
+struct Interrupted(Option<Move>);
+
+/// The move that decides a node for the side to move, if there is one.
+type Outcome = Result<Option<Move>, Interrupted>;
+
 impl Searcher {
     pub fn new(table: Arc<Table>) -> Searcher {
-        Searcher { table, near: Table::new(1 << 20), killers: Killers::new(), stack: Vec::new() }
+        Searcher { table, near: Table::new(NEAR_TABLE_BYTES), order: Order::new(), stack: Vec::new() }
     }
 
     /// The side to move attacks: some move that forces mate within `moves`, if any.
@@ -43,8 +54,10 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<Option<shakmaty::Move>, Stopped> {
         let board = Board::new(position);
-        self.stack.clear();
-        let found = self.first_mating_move(&board, moves.min(MAX_DISTANCE), budget);
+        let found = budget.spend().and_then(|()| match moves.min(MAX_DISTANCE) {
+            0 => Ok(None),
+            moves => self.find_shortest_attack(&board, moves, self.table.probe(board.hash()), budget),
+        });
         budget.report();
         Ok(found?.map(|m| board.export(m)))
     }
@@ -57,7 +70,6 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
         let board = Board::new(position);
-        self.stack.clear();
         let mated = match moves {
             0 => budget.spend().map(|()| board.is_checkmate()),
             _ => self.defence_fails(&board, moves.min(MAX_DISTANCE), budget),
@@ -66,76 +78,56 @@ impl Searcher {
         mated
     }
 
-    fn first_mating_move(
+    /// The OR node, with two moves or more.
+    fn attack_succeeds(&mut self, board: &Board, moves: u8, budget: &mut Budget) -> Result<bool, Stopped> {
+        budget.spend()?;
+        // A king alone can give no check.
+        if board.has_bare_king() {
+            return Ok(false);
+        }
+        let known = self.table_for(moves).probe(board.hash());
+        match known.verdict(moves) {
+            Some(verdict) => Ok(verdict),
+            None => Ok(self.find_shortest_attack(board, moves, known, budget)?.is_some()),
+        }
+    }
+
+    /// Tries each distance up to `moves` that is not yet disproved.
+    /// Shorter mates cost a fraction to look for, and save the whole search when found.
+    fn find_shortest_attack(
         &mut self,
         board: &Board,
         moves: u8,
+        known: Entry,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
-        budget.spend()?;
-        if moves == 0 {
-            return Ok(None);
-        }
-        if let Some(mate) = board.mate_in_one() {
+        if known.disproved == 0
+            && let Some(mate) = board.mate_in_one()
+        {
             return Ok(Some(mate));
         }
-        let known = self.table.probe(board.hash());
         for distance in known.disproved.max(1) + 1..=moves {
-            if let Some(key) = self.find_attack(board, distance, known.hint, budget)? {
+            let before = budget.nodes();
+            let outcome = match distance {
+                2 => self.mate_in_two(board, budget).map_err(|Stopped| Interrupted(None)),
+                _ => self.find_attack(board, distance, known.hint, budget),
+            };
+            let entry = entry(&outcome, matches!(outcome, Ok(Some(_))), distance);
+            self.table_for(moves).store(board.hash(), entry, budget.nodes() - before);
+            if let Some(key) = outcome.map_err(|_| Stopped)? {
                 return Ok(Some(key));
             }
         }
         Ok(None)
     }
 
-    /// The OR node, with two moves or more.
-    fn attack_succeeds(&mut self, board: &Board, moves: u8, budget: &mut Budget) -> Result<bool, Stopped> {
-        budget.spend()?;
-        let key = board.hash();
-        let known = self.table_for(moves).probe(key);
-        if let Some(verdict) = known.verdict(moves) {
-            return Ok(verdict);
-        }
-        if known.disproved == 0 && board.mate_in_one().is_some() {
-            return Ok(true);
-        }
-        // Shorter mates first: they cost a fraction to look for and save the whole search when found.
-        for distance in known.disproved.max(1) + 1..=moves {
-            let before = budget.nodes();
-            let found = self.find_attack(board, distance, known.hint, budget)?;
-            let entry = entry(found.is_some(), distance, found);
-            self.table_for(moves).store(key, entry, budget.nodes() - before);
-            if found.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// A move that mates within `moves`, two or more, in a position without a mate in one.
-    fn find_attack(
-        &mut self,
-        board: &Board,
-        moves: u8,
-        hint: u16,
-        budget: &mut Budget,
-    ) -> Result<Option<Move>, Stopped> {
-        if moves == 2 {
-            return self.mate_in_two(board, budget);
-        }
+    /// A move that mates within `moves`, three or more.
+    fn find_attack(&mut self, board: &Board, moves: u8, hint: Hint, budget: &mut Budget) -> Outcome {
         let start = self.stack.len();
-        order::rank_attacks(board, hint, self.killers.attack(moves), &mut self.stack);
-        let mut found = None;
-        for index in start..self.stack.len() {
-            let m = order::pick(&mut self.stack[index..]);
-            if self.defence_fails(&board.play(m), moves - 1, budget)? {
-                self.killers.note_attack(moves, m);
-                found = Some(m);
-                break;
-            }
-        }
-        self.stack.truncate(start);
-        Ok(found)
+        self.order.rank_attacks(board, moves, hint, &mut self.stack);
+        let key = self
+            .first_ranked(start, |searcher, m| searcher.defence_fails(&board.play(m), moves - 1, budget))?;
+        Ok(key.inspect(|&m| self.order.note_attack(moves, m)))
     }
 
     /// The AND node, with one move or more.
@@ -150,27 +142,49 @@ impl Searcher {
             return Ok(verdict);
         }
         let before = budget.nodes();
-        let start = self.stack.len();
-        order::rank_defences(board, moves, known.hint, self.killers.defence(moves), &mut self.stack);
-        if self.stack.len() == start {
-            return Ok(board.in_check());
-        }
-        let mut refutation = None;
-        for index in start..self.stack.len() {
-            let m = order::pick(&mut self.stack[index..]);
-            if !self.attack_succeeds(&board.play(m), moves, budget)? {
-                self.killers.note_defence(moves, m);
-                refutation = Some(m);
-                break;
+        let outcome = self.find_defence(board, moves, known.hint, budget);
+        let mated = matches!(outcome, Ok(None)) && (board.in_check() || board.count_moves() > 0);
+        self.table_for(moves).store(key, entry(&outcome, mated, moves), budget.nodes() - before);
+        outcome.map(|_| mated).map_err(|_| Stopped)
+    }
+
+    /// A move after which there is no mate within `moves`, two or more.
+    fn find_defence(&mut self, board: &Board, moves: u8, hint: Hint, budget: &mut Budget) -> Outcome {
+        let likely =
+            if hint.is_unfinished() { Targets::ALL } else { self.order.likely_defences(board, moves) };
+        for wanted in [likely, !likely] {
+            let start = self.stack.len();
+            self.order.rank_defences(board, moves, hint, &wanted, &mut self.stack);
+            let refutation = self.first_ranked(start, |searcher, m| {
+                let refutes = !searcher.attack_succeeds(&board.play(m), moves, budget)?;
+                searcher.order.note_defence(board, moves, m, refutes);
+                Ok(refutes)
+            })?;
+            if refutation.is_some() {
+                return Ok(refutation);
             }
         }
+        Ok(None)
+    }
+
+    /// Takes the moves above `start` off the stack, and returns the first by rank that `decides`.
+    fn first_ranked(
+        &mut self,
+        start: usize,
+        mut decides: impl FnMut(&mut Searcher, Move) -> Result<bool, Stopped>,
+    ) -> Outcome {
+        let mut outcome = Ok(None);
+        for index in start..self.stack.len() {
+            let m = order::pick(&mut self.stack[index..]);
+            outcome = match decides(self, m) {
+                Ok(false) => continue,
+                Ok(true) => Ok(Some(m)),
+                Err(Stopped) => Err(Interrupted(Some(m))),
+            };
+            break;
+        }
         self.stack.truncate(start);
-        self.table_for(moves).store(
-            key,
-            entry(refutation.is_none(), moves, refutation),
-            budget.nodes() - before,
-        );
-        Ok(refutation.is_none())
+        outcome
     }
 
     fn table_for(&self, moves: u8) -> &Table {
@@ -178,7 +192,20 @@ impl Searcher {
     }
 }
 
-fn entry(mate: bool, moves: u8, decisive: Option<Move>) -> Entry {
-    let entry = Entry { hint: decisive.map_or(0, order::hint), ..Entry::UNKNOWN };
-    if mate { Entry { proved: moves, ..entry } } else { Entry { disproved: moves, ..entry } }
+/// What to remember of a node. An interrupted one gets no bound, only the move to take up again.
+fn entry(outcome: &Outcome, mate: bool, moves: u8) -> Entry {
+    match *outcome {
+        Ok(decisive) => {
+            let hint = decisive.map_or(Hint::NONE, |m| Hint::new(m.from, m.to));
+            if mate {
+                Entry { proved: moves, hint, ..Entry::UNKNOWN }
+            } else {
+                Entry { disproved: moves, hint, ..Entry::UNKNOWN }
+            }
+        }
+        Err(Interrupted(under)) => Entry {
+            hint: under.map_or(Hint::NONE, |m| Hint::new(m.from, m.to).unfinished()),
+            ..Entry::UNKNOWN
+        },
+    }
 }

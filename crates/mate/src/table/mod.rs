@@ -1,50 +1,17 @@
 //! Remembers what has been proved and disproved, for all threads and without locks.
 
+mod entry;
+
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use entry::priority;
+pub(crate) use entry::{Entry, Hint};
 
 const WORDS_PER_BUCKET: usize = 8;
 const BUCKET_BYTES: usize = WORDS_PER_BUCKET * size_of::<AtomicU64>();
 const FIRST_BUCKETS: usize = 256;
 /// One key in this many is counted when it takes a slot, so that threads rarely meet at the counter.
 const SAMPLING: usize = 64;
-const MAX_PRIORITY: u64 = (1 << 36) - 1;
-
-/// What is known of a position, in attacking moves.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Entry {
-    /// There is no mate in this many moves or fewer, unless it is zero.
-    pub(crate) disproved: u8,
-    /// There is a mate in this many moves or fewer, unless it is `u8::MAX`.
-    pub(crate) proved: u8,
-    /// Twelve bits that name the move that last decided the position. They only order moves.
-    pub(crate) hint: u16,
-}
-
-impl Entry {
-    pub(crate) const UNKNOWN: Entry = Entry { disproved: 0, proved: u8::MAX, hint: 0 };
-
-    /// Whether there is a mate within `moves`, at least one, if the bounds tell.
-    #[inline]
-    pub(crate) fn verdict(self, moves: u8) -> Option<bool> {
-        (moves <= self.disproved || moves >= self.proved).then_some(moves >= self.proved)
-    }
-
-    /// `proved` is stored inverted, so that zeroed memory reads as `UNKNOWN` whatever key it matches.
-    fn pack(self, priority: u64) -> u64 {
-        u64::from(self.disproved)
-            | u64::from(!self.proved) << 8
-            | u64::from(self.hint & 0xfff) << 16
-            | priority << 28
-    }
-
-    fn unpack(data: u64) -> Entry {
-        Entry { disproved: data as u8, proved: !(data >> 8) as u8, hint: (data >> 16) as u16 & 0xfff }
-    }
-}
-
-fn priority(data: u64) -> u64 {
-    data >> 28
-}
 
 /// The key, exclusive-ored with the data, and the data: halves of two different writes match no key.
 type Slot = [AtomicU64; 2];
@@ -120,13 +87,13 @@ impl Table {
                 let old = Entry::unpack(data);
                 entry.disproved = entry.disproved.max(old.disproved);
                 entry.proved = entry.proved.min(old.proved);
-                return write(slot, key, entry.pack((priority(data) + work).min(MAX_PRIORITY)));
+                return write(slot, key, entry.pack(priority(data) + work));
             }
             if priority(data) < floor {
                 (victim, floor) = (slot, priority(data));
             }
         }
-        write(victim, key, entry.pack((floor + work.max(1)).min(MAX_PRIORITY)));
+        write(victim, key, entry.pack(floor + work.max(1)));
         if (key as usize).is_multiple_of(SAMPLING) {
             self.count_sample();
         }
@@ -182,4 +149,53 @@ fn zeroed_words(len: usize) -> Option<Box<[AtomicU64]>> {
     // SAFETY: the global allocator gave this memory the layout of `len` words, nothing else owns it,
     // and zero is a valid `AtomicU64`.
     Some(unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(words.as_ptr(), len)) })
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    const DISPROVED: Entry = Entry { disproved: 3, ..Entry::UNKNOWN };
+
+    #[test]
+    fn the_two_bounds_merge() {
+        let table = Table::new(1 << 16);
+        assert_eq!([0, 9].map(|key| table.probe(key)), [Entry::UNKNOWN; 2]);
+        table.store(9, DISPROVED, 1);
+        table.store(9, Entry { proved: 6, ..Entry::UNKNOWN }, 1);
+        table.store(9, Entry { disproved: 2, ..Entry::UNKNOWN }, 1);
+        let verdicts = [3, 4, 5, 6].map(|moves| table.probe(9).verdict(moves));
+        assert_eq!(verdicts, [Some(false), None, None, Some(true)]);
+    }
+
+    #[test]
+    fn a_torn_slot_matches_neither_key() {
+        let table = Table::new(0);
+        table.store(5, DISPROVED, 1);
+        table.bucket(0)[0][1].store(Entry { proved: 2, ..Entry::UNKNOWN }.pack(1), Relaxed);
+        assert_eq!(table.probe(5), Entry::UNKNOWN);
+    }
+
+    #[test]
+    fn it_grows_with_use_and_keeps_its_entries() {
+        let (table, mut rng) = (Table::new(100_000_000), Rng::with_seed(1));
+        assert!(size_of_val(&*table.words) <= 100_000_000);
+        let keys: Vec<u64> = (0..50_000).map(|_| rng.u64(..)).collect();
+        keys.iter().for_each(|&key| table.store(key, DISPROVED, 1));
+        let kept = keys.iter().filter(|&&key| table.probe(key) == DISPROVED).count();
+        let in_use = table.capacity >> table.halvings.load(Relaxed);
+        assert!(kept > 45_000 && in_use < 60_000, "{kept} entries in {in_use} buckets");
+    }
+
+    #[test]
+    fn costly_entries_outlive_cheap_ones_but_not_for_ever() {
+        let table = Table::new(0);
+        table.store(1, DISPROVED, 1000);
+        (2..1000).for_each(|key| table.store(key, DISPROVED, 1));
+        assert_eq!(table.probe(1), DISPROVED);
+        (1000..5000).for_each(|key| table.store(key, DISPROVED, 1));
+        assert_eq!(table.probe(1), Entry::UNKNOWN);
+    }
 }
