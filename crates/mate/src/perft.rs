@@ -5,6 +5,7 @@ use shakmaty::Chess;
 use crate::board::Board;
 
 /// The number of legal sequences of `depth` plies, counted on the search's own position.
+/// Neither side may have more than 16 men.
 ///
 /// ```
 /// assert_eq!(plymill_mate::perft(&shakmaty::Chess::default(), 3), 8902);

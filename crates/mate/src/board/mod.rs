@@ -15,7 +15,7 @@ use shakmaty::{Bitboard, Chess, Color, EnPassantMode, Position as _, Role, Squar
 pub(crate) use checks::Checks;
 pub(crate) use moves::{Move, MoveSet, MoveSets, Targets};
 
-/// A position, seen from the side to move ("us").
+/// A position with at most 16 men a side, seen from the side to move ("us").
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Board {
     us: Bitboard,

@@ -64,7 +64,7 @@ fn moves_counts_and_hashes_match_shakmaty() {
 }
 
 #[test]
-fn fifteen_queens_fit() {
+fn a_board_full_of_queens_fits() {
     let position = parse("QQQQQQBk/Q5RB/Q6Q/Q6Q/8/7Q/8/K1Q5 w - - 0 1");
     assert_matches_shakmaty(&position);
     let position = parse("1Q5K/3Q3Q/Q4Q2/2Q4Q/Q3Q3/2Q3Q1/pp1Q3Q/kn3Q2 w - - 0 1");
