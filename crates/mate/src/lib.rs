@@ -4,6 +4,7 @@ mod board;
 mod budget;
 mod perft;
 mod search;
+mod solve;
 mod table;
 #[cfg(test)]
 mod testing;
@@ -11,4 +12,8 @@ mod testing;
 pub use budget::{Budget, Control, Stopped};
 pub use perft::perft;
 pub use search::{MAX_DISTANCE, Searcher};
+pub use solve::{
+    Answer, BadAnswer, Bounds, Goal, Key, Knowledge, Limit, Limits, Mover, Part, Plan, Problem, Question,
+    Slice, Solution, Split, Wanted,
+};
 pub use table::Table;

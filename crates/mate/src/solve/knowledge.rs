@@ -1,0 +1,178 @@
+//! What has been proved about each root move, what is still open, and what follows for the problem.
+
+use shakmaty::{Move, Position};
+
+use super::problem::{Goal, Mover, Problem};
+
+/// What is known of the mate's distance after one root move, counted from the root.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    /// There is no mate within this many moves.
+    pub disproved: u8,
+    /// There is a mate within this many moves.
+    pub proved: Option<u8>,
+}
+
+impl Bounds {
+    fn is_exact(self) -> bool {
+        self.proved.is_some_and(|proved| proved - 1 == self.disproved)
+    }
+
+    fn merged(self, other: Self) -> Self {
+        let proved = self.proved.into_iter().chain(other.proved).min();
+        Self { disproved: self.disproved.max(other.disproved), proved }
+    }
+
+    fn is_possible(self, horizon: u8) -> bool {
+        self.disproved <= horizon
+            && self.proved.is_none_or(|moves| self.disproved < moves && moves <= horizon)
+    }
+}
+
+/// Facts about a problem. They hold whoever found them, so they merge in any order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Knowledge {
+    /// One entry for each root move, in UCI text order.
+    pub moves: Vec<Bounds>,
+    /// The main line. Empty until it is found, which is the last step.
+    pub line: Vec<Move>,
+}
+
+/// Why claimed facts cannot be true.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadAnswer {
+    #[error("the bounds do not match the root moves")]
+    WrongMoveCount,
+    #[error("the bounds contradict each other")]
+    Contradiction,
+    #[error("the line is not the mate that was proved")]
+    WrongLine,
+}
+
+/// A first move that forces mate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key {
+    pub played: Move,
+    pub mate_in: u8,
+}
+
+/// What the facts say about the problem. It is complete unless a limit cut the search short.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Solution {
+    pub mate_in: Option<u8>,
+    pub no_mate_within: u8,
+    pub shortest: bool,
+    pub all_keys: bool,
+    /// The fastest first.
+    pub keys: Vec<Key>,
+    pub line: Vec<Move>,
+}
+
+impl Knowledge {
+    /// Nothing known yet.
+    pub fn new(problem: &Problem) -> Self {
+        Self { moves: vec![Bounds::default(); problem.root_moves().len()], line: Vec::new() }
+    }
+
+    /// Adds `other` to these facts, or changes nothing if it cannot be true.
+    pub fn merge(&mut self, problem: &Problem, other: &Self) -> Result<(), BadAnswer> {
+        if other.moves.len() != self.moves.len() {
+            return Err(BadAnswer::WrongMoveCount);
+        }
+        let moves = self.moves.iter().zip(&other.moves).map(|(ours, theirs)| ours.merged(*theirs));
+        let line = if other.line.is_empty() { &self.line } else { &other.line };
+        let merged = Self { moves: moves.collect(), line: line.clone() };
+        if !merged.moves.iter().all(|bounds| bounds.is_possible(problem.horizon())) {
+            return Err(BadAnswer::Contradiction);
+        }
+        if !other.line.is_empty() && !merged.line_fits(problem) {
+            return Err(BadAnswer::WrongLine);
+        }
+        *self = merged;
+        Ok(())
+    }
+
+    /// The root moves that the goal needs searched deeper.
+    pub(crate) fn open_moves<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = usize> + 'a {
+        let best = self.best(problem);
+        let escapes = problem.mover() == Mover::GetsMated && self.disproved(problem) >= problem.horizon();
+        let needed_to = move |index: usize| match (problem.mover(), problem.goal(), best) {
+            _ if escapes => 0,
+            (Mover::GetsMated, ..) | (.., None) => problem.horizon(),
+            (_, Goal::Keys, Some((_, distance))) => problem.within().unwrap_or(distance),
+            // An earlier move that is as fast would win the tie; a later one must be faster.
+            (_, Goal::Shortest | Goal::Any, Some((key, distance))) => distance - u8::from(index > key),
+        };
+        (0..self.moves.len()).filter(move |&index| {
+            !self.moves[index].is_exact() && self.moves[index].disproved < needed_to(index)
+        })
+    }
+
+    /// The main line's first move and the mate's distance, once a mate is proved.
+    pub(crate) fn best(&self, problem: &Problem) -> Option<(usize, u8)> {
+        let distances = self.moves.iter().map(|bounds| bounds.proved);
+        let distance = match problem.mover() {
+            Mover::Attacks => distances.flatten().min()?,
+            Mover::GetsMated if distances.clone().any(|proved| proved.is_none()) => return None,
+            Mover::GetsMated => distances.flatten().max()?,
+        };
+        Some((self.moves.iter().position(|bounds| bounds.proved == Some(distance))?, distance))
+    }
+
+    pub(crate) fn lacks_line(&self, problem: &Problem) -> bool {
+        self.line.is_empty() && self.best(problem).is_some()
+    }
+
+    pub(crate) fn is_shortest(&self, problem: &Problem) -> bool {
+        self.best(problem).is_some_and(|(_, distance)| distance - 1 == self.disproved(problem))
+    }
+
+    pub fn solution(&self, problem: &Problem) -> Solution {
+        let mate_in = self.best(problem).map(|(_, distance)| distance);
+        let settled = self.open_moves(problem).next().is_none();
+        Solution {
+            mate_in,
+            no_mate_within: self.disproved(problem),
+            shortest: self.is_shortest(problem),
+            all_keys: mate_in.is_some() && settled && problem.goal() == Goal::Keys,
+            keys: mate_in.map_or_else(Vec::new, |distance| self.keys(problem, distance)),
+            line: self.line.clone(),
+        }
+    }
+
+    fn keys(&self, problem: &Problem, distance: u8) -> Vec<Key> {
+        let within = problem.within().unwrap_or(distance);
+        let mut keys: Vec<Key> = (problem.root_moves().iter().zip(&self.moves))
+            .filter_map(|(&played, bounds)| Some(Key { played, mate_in: bounds.proved? }))
+            .filter(|key| key.mate_in <= within)
+            .collect();
+        keys.sort_by_key(|key| key.mate_in);
+        keys.truncate(match (problem.mover(), problem.goal()) {
+            (Mover::GetsMated, _) => 0,
+            (Mover::Attacks, Goal::Keys) => keys.len(),
+            (Mover::Attacks, Goal::Shortest | Goal::Any) => 1,
+        });
+        keys
+    }
+
+    /// The greatest distance disproved for the problem as a whole.
+    fn disproved(&self, problem: &Problem) -> u8 {
+        let distances = self.moves.iter().map(|bounds| bounds.disproved);
+        match problem.mover() {
+            Mover::Attacks => distances.min(),
+            Mover::GetsMated => distances.max(),
+        }
+        .unwrap_or(problem.horizon())
+    }
+
+    fn line_fits(&self, problem: &Problem) -> bool {
+        let Some((first, distance)) = self.best(problem) else { return false };
+        let plies = 2 * usize::from(distance) - usize::from(problem.mover() == Mover::Attacks);
+        let spare = plies.checked_sub(self.line.len());
+        let end =
+            self.line.iter().try_fold(problem.position().clone(), |position, &next| position.play(next).ok());
+        self.line.first() == problem.root_moves().get(first)
+            && spare.is_some_and(|spare| spare == 0 || (spare % 2 == 0 && !self.is_shortest(problem)))
+            && end.is_some_and(|end| end.is_checkmate())
+    }
+}
