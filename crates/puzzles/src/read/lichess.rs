@@ -190,8 +190,15 @@ fn claim(fen: &str, moves: &[&str], themes: &str) -> Result<i32, Rejection> {
     if moves.is_empty() {
         return Err(Rejection::Invalid("the row has no moves".to_owned()));
     }
-    if !names_mate(themes) && !ends_in_mate(fen, moves).map_err(Rejection::Invalid)? {
-        return Err(Rejection::Skipped("not a mate puzzle".to_owned()));
+    if !names_mate(themes) {
+        if !ends_in_mate(fen, moves).map_err(Rejection::Invalid)? {
+            return Err(Rejection::Skipped("not a mate puzzle".to_owned()));
+        }
+        if !themes.is_empty() {
+            return Err(Rejection::Skipped(
+                "its themes name no mate, although its moves end in one".to_owned(),
+            ));
+        }
     }
     if moves.len() % 2 == 1 {
         return Err(Rejection::Invalid(

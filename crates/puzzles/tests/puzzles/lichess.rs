@@ -35,9 +35,16 @@ fn other_puzzles_are_skipped_with_their_position() {
 #[test]
 fn the_claim_is_counted_from_the_moves() {
     let long = MATE.replace("b7b6 a1a8", &"b7b6 a1a8 ".repeat(6)).replace("mate mateIn1", "mateIn5");
-    let unlabelled = MATE.replace("mate mateIn1", "endgame");
+    let unlabelled = MATE.replace("mate mateIn1", "");
     let puzzles = read(format!("{long}\n{unlabelled}"));
     assert_eq!([puzzles[0].claimed, puzzles[1].claimed], [Some(6), Some(1)]);
+}
+
+#[test]
+fn a_mate_under_other_themes_is_skipped_and_says_so() {
+    let puzzles = read(MATE.replace("mate mateIn1", "endgame"));
+    let cause = "its themes name no mate, although its moves end in one";
+    assert_eq!(puzzles[0].rejection, Some(Rejection::Skipped(cause.into())));
 }
 
 #[test]
