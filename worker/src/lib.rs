@@ -1,0 +1,95 @@
+//! The worker: it pulls units from a coordinator and runs them on its own threads.
+
+mod pool;
+mod runner;
+mod session;
+
+use std::time::Duration;
+
+use plymill_proto::v1::work_client::WorkClient;
+use plymill_proto::{SOLVE_CAPABILITY, v1};
+use tokio::sync::watch;
+use tonic::transport::Channel;
+use tonic::{Code, Status};
+
+use crate::pool::Pool;
+use crate::session::{Session, retry};
+
+/// After this long, a worker that is told to hand its units back stops whether or not it could.
+const HAND_BACK_TIME: Duration = Duration::from_secs(3);
+
+pub struct Options {
+    /// Shown to the coordinator's users.
+    pub name: String,
+    pub threads: usize,
+    /// The most bytes that the search table may take.
+    pub memory: usize,
+}
+
+/// What the worker's operator wants. It only ever moves down this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    Work,
+    /// Finish the units that are running, and stop.
+    Drain,
+    /// Cut the running units short, and stop.
+    HandBack,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorkerError {
+    #[error("cannot start the search threads: {0}")]
+    Threads(#[from] std::io::Error),
+    #[error("the coordinator refused this worker: {}", .0.message())]
+    Refused(#[from] Status),
+}
+
+/// Works until ordered to stop. It waits for a coordinator that is away, however long that takes.
+pub async fn run(
+    channel: Channel,
+    options: &Options,
+    orders: watch::Receiver<Order>,
+) -> Result<(), WorkerError> {
+    let pool = Pool::start(options.threads, options.memory, &orders)?;
+    let out_of_time = async {
+        ordered(&orders, Order::HandBack).await;
+        tokio::time::sleep(HAND_BACK_TIME).await;
+    };
+    tokio::select! {
+        outcome = serve(WorkClient::new(channel), options, &pool, &orders) => Ok(outcome?),
+        () = out_of_time => Ok(()),
+    }
+}
+
+async fn serve(
+    client: WorkClient<Channel>,
+    options: &Options,
+    pool: &Pool,
+    orders: &watch::Receiver<Order>,
+) -> Result<(), Status> {
+    let request = v1::RegisterRequest {
+        name: options.name.clone(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        threads: options.threads as u32,
+        capabilities: vec![SOLVE_CAPABILITY.into()],
+    };
+    loop {
+        let registration = tokio::select! {
+            biased;
+            () = ordered(orders, Order::Drain) => return Ok(()),
+            registered = retry(&client, &request, async |mut client, request| client.register(request).await) => registered?,
+        };
+        tracing::info!(worker = registration.worker, threads = options.threads, "registered");
+        match Session::new(client.clone(), registration, pool).run(orders).await {
+            Err(status) if status.code() == Code::NotFound => {
+                tracing::info!("the coordinator no longer knows this worker; registering again");
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Waits for this order or a stronger one. An operator who has gone counts as the strongest.
+async fn ordered(orders: &watch::Receiver<Order>, least: Order) {
+    orders.clone().wait_for(|order| *order >= least).await.ok();
+}

@@ -1,0 +1,104 @@
+//! A job in progress: its window of open items, between the store, its planner and the scheduler.
+
+use std::collections::BTreeMap;
+
+use plymill_proto::v1;
+
+use crate::ids::JobId;
+use crate::planner::{Planner, Step};
+use crate::scheduler::Scheduler;
+use crate::store::{Changes, Store, StoreError, Table};
+
+/// Items read from the store in one go, between two rounds of commands.
+const ITEMS_PER_LOAD: u64 = 128;
+
+pub(super) struct Run {
+    id: JobId,
+    pub(super) planner: Box<dyn Planner>,
+    /// Every item up to this one is open or finished.
+    loaded: u64,
+    /// Items up to this one may have results or progress from before a restart.
+    inherited: u64,
+    /// For each open item, whether the store holds progress for it.
+    open: BTreeMap<u64, bool>,
+    done: u64,
+}
+
+impl Run {
+    pub(super) fn new(job: &v1::Job, planner: Box<dyn Planner>) -> Self {
+        Self {
+            id: JobId(job.id),
+            planner,
+            loaded: job.ready,
+            inherited: job.total,
+            open: BTreeMap::new(),
+            done: job.done,
+        }
+    }
+
+    pub(super) fn loaded(&self) -> u64 {
+        self.loaded
+    }
+
+    /// Opens the next few of the first `stored` items.
+    pub(super) fn load(
+        &mut self,
+        stored: u64,
+        store: &Store,
+        scheduler: &mut Scheduler,
+        changes: &mut Changes,
+    ) -> Result<(), StoreError> {
+        let (id, first, last) = (self.id, self.loaded + 1, stored.min(self.loaded + ITEMS_PER_LOAD));
+        let earlier = |table| -> Result<BTreeMap<u64, Vec<u8>>, StoreError> {
+            if first > self.inherited {
+                Ok(BTreeMap::new())
+            } else {
+                store.records(id, table, first..=last).collect()
+            }
+        };
+        let (finished, progress) = (earlier(Table::Results)?, earlier(Table::Progress)?);
+        for input in store.records(id, Table::Inputs, first..=last) {
+            let (item, input) = input?;
+            if !finished.contains_key(&item) {
+                let progress = progress.get(&item).map(Vec::as_slice);
+                self.open.insert(item, progress.is_some());
+                let step = self.planner.open(item, &input, progress)?;
+                self.take(item, step, scheduler, changes);
+            }
+        }
+        self.loaded = last;
+        Ok(())
+    }
+
+    /// Carries out the planner's step for an open item.
+    pub(super) fn take(&mut self, item: u64, step: Step, scheduler: &mut Scheduler, changes: &mut Changes) {
+        match step {
+            Step::Open { offers, progress } => {
+                scheduler.want(self.id, item, &offers);
+                if progress.is_some() {
+                    changes.set_progress(self.id, item, progress);
+                    self.open.insert(item, true);
+                }
+            }
+            Step::Finished { result } => {
+                scheduler.want(self.id, item, &[]);
+                changes.add_record(self.id, Table::Results, item, &result);
+                if self.open.remove(&item) == Some(true) {
+                    changes.set_progress(self.id, item, None);
+                }
+                self.done += 1;
+            }
+        }
+    }
+
+    /// Brings the job's counts up to date.
+    pub(super) fn report(&self, job: &mut v1::Job) {
+        job.done = self.done;
+        job.ready = match self.open.first_key_value() {
+            Some((item, _)) => item - 1,
+            None if self.done == job.total => job.total,
+            None => self.loaded,
+        };
+        job.summary = Some(self.planner.summary());
+    }
+}

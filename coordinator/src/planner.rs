@@ -1,0 +1,47 @@
+//! What the engine needs from a kind of job.
+
+use plymill_proto::v1::{self, job, job_spec, unit, unit_result};
+
+use crate::ids::UnitId;
+use crate::scheduler::Offer;
+use crate::solve::SolvePlanner;
+use crate::store::StoreError;
+
+/// Turns a job's items into units, and their answers into results. It does no I/O.
+pub(crate) trait Planner: Send {
+    /// What a worker must announce to be given this job's units.
+    fn capability(&self) -> &'static str;
+
+    /// Starts on an item, from its stored input and any stored progress.
+    fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, StoreError>;
+
+    /// The question that a wanted unit asks now.
+    fn question(&self, unit: UnitId) -> unit::Question;
+
+    /// Takes what a worker made of a wanted unit.
+    fn accept(&mut self, unit: UnitId, outcome: Option<unit_result::Outcome>, threads_idle: bool) -> Step;
+
+    /// Counts over every finished item.
+    fn summary(&self) -> job::Summary;
+}
+
+/// Where an item stands.
+pub(crate) enum Step {
+    Open {
+        /// Every unit that matters now.
+        offers: Vec<Offer>,
+        /// What to resume from after a restart, if it is worth a write.
+        progress: Option<Vec<u8>>,
+    },
+    Finished {
+        result: Vec<u8>,
+    },
+}
+
+/// Fails with the reason if the job's settings are impossible.
+pub(crate) fn for_job(job: &v1::Job) -> Result<Box<dyn Planner>, String> {
+    match job.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
+        Some(job_spec::Kind::Solve(spec)) => Ok(Box::new(SolvePlanner::new(spec, job.summary.clone())?)),
+        None => Err("the job is of no kind that this coordinator knows".into()),
+    }
+}

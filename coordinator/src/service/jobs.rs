@@ -1,0 +1,125 @@
+//! The service for clients.
+
+use plymill_proto::USER_METADATA;
+use plymill_proto::v1::{self, jobs_server::Jobs};
+use prost::Message;
+use tonic::{Request, Response, Status};
+
+use super::streams::{self, Stream};
+use super::{Reply, check_name};
+use crate::engine::{Engine, EngineHandle};
+use crate::ids::JobId;
+use crate::store::Store;
+
+const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
+/// So that any row fits in a message.
+const LARGEST_PUZZLE: usize = 256 << 10;
+
+pub(crate) struct JobsService {
+    engine: EngineHandle,
+    store: Store,
+}
+
+impl JobsService {
+    pub(crate) fn new(engine: EngineHandle, store: Store) -> Self {
+        Self { engine, store }
+    }
+
+    async fn on_selected<T: Send + 'static>(
+        &self,
+        request: Request<v1::JobSelector>,
+        call: impl FnOnce(&mut Engine, JobId) -> Result<T, Status> + Send + 'static,
+    ) -> Reply<T> {
+        let owner = caller(&request)?;
+        let outcome = self.engine.commit(move |engine| {
+            let job = engine.select(request.get_ref(), &owner)?;
+            call(engine, job)
+        });
+        outcome.await.map(Response::new)
+    }
+}
+
+#[tonic::async_trait]
+impl Jobs for JobsService {
+    type ListJobsStream = tokio_stream::Iter<std::vec::IntoIter<Result<v1::Job, Status>>>;
+    type WatchJobStream = Stream<v1::Job>;
+    type StreamRowsStream = Stream<v1::RowBatch>;
+
+    async fn create_job(&self, request: Request<v1::CreateJobRequest>) -> Reply<v1::Job> {
+        let owner = caller(&request)?;
+        let request = request.into_inner();
+        check_name("job's key", &request.key)?;
+        check_name("job's title", &request.title)?;
+        if request.key.is_empty() {
+            return Err(Status::invalid_argument("a job needs a key, so that this call can be repeated"));
+        }
+        self.engine.commit(|engine| engine.create_job(request, owner)).await.map(Response::new)
+    }
+
+    async fn append_puzzles(&self, request: Request<v1::AppendPuzzlesRequest>) -> Reply<v1::Job> {
+        let v1::AppendPuzzlesRequest { job, chunk, puzzles } = request.into_inner();
+        if puzzles.len() > MOST_PUZZLES_PER_CHUNK {
+            return Err(Status::invalid_argument(format!(
+                "a chunk holds at most {MOST_PUZZLES_PER_CHUNK} puzzles"
+            )));
+        }
+        let inputs: Vec<Vec<u8>> = puzzles.iter().map(Message::encode_to_vec).collect();
+        if let Some(at) = inputs.iter().position(|input| input.len() > LARGEST_PUZZLE) {
+            let cause = format!("{:.200}: a puzzle holds at most {LARGEST_PUZZLE} bytes", puzzles[at].source);
+            return Err(Status::invalid_argument(cause));
+        }
+        self.engine.commit(move |engine| engine.append(JobId(job), chunk, inputs)).await.map(Response::new)
+    }
+
+    async fn seal_job(&self, request: Request<v1::SealJobRequest>) -> Reply<v1::Job> {
+        let v1::SealJobRequest { job, incomplete } = request.into_inner();
+        self.engine.commit(move |engine| engine.seal_job(JobId(job), incomplete)).await.map(Response::new)
+    }
+
+    async fn get_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
+        self.on_selected(request, |engine, job| engine.job(job).cloned()).await
+    }
+
+    async fn list_jobs(&self, _: Request<v1::ListJobsRequest>) -> Reply<Self::ListJobsStream> {
+        let jobs = self.engine.commit(|engine| Ok(engine.list_jobs())).await?;
+        Ok(Response::new(tokio_stream::iter(jobs.into_iter().map(Ok).collect::<Vec<_>>())))
+    }
+
+    async fn watch_job(&self, request: Request<v1::JobSelector>) -> Reply<Self::WatchJobStream> {
+        Ok(self.on_selected(request, |engine, job| engine.watch_job(job)).await?.map(streams::of_job))
+    }
+
+    async fn stream_rows(&self, request: Request<v1::StreamRowsRequest>) -> Reply<Self::StreamRowsStream> {
+        let request = request.into_inner();
+        let job = self.engine.commit(move |engine| engine.watch_job(JobId(request.job))).await?;
+        Ok(Response::new(streams::of_rows(self.store.clone(), job, request)))
+    }
+
+    async fn pause_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
+        self.on_selected(request, Engine::pause_job).await
+    }
+
+    async fn resume_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
+        self.on_selected(request, Engine::resume_job).await
+    }
+
+    async fn cancel_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
+        self.on_selected(request, Engine::cancel_job).await
+    }
+
+    async fn delete_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::DeleteJobResponse> {
+        Ok(self.on_selected(request, Engine::delete_job).await?.map(|()| v1::DeleteJobResponse {}))
+    }
+
+    async fn get_cluster(&self, _: Request<v1::GetClusterRequest>) -> Reply<v1::Cluster> {
+        self.engine.ask(|engine| Ok(engine.cluster())).await.map(Response::new)
+    }
+}
+
+/// The name that the caller gives itself, which may be empty.
+fn caller<T>(request: &Request<T>) -> Result<String, Status> {
+    let name = request.metadata().get_bin(USER_METADATA).and_then(|name| name.to_bytes().ok());
+    let name = String::from_utf8_lossy(&name.unwrap_or_default()).into_owned();
+    check_name("user's name", &name)?;
+    Ok(name)
+}

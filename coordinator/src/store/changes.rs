@@ -1,0 +1,55 @@
+//! Writes that reach the store together or not at all, and what is to happen once they have.
+
+use prost::Message;
+
+use super::JobRecord;
+use super::keys::{self, Table};
+use crate::ids::JobId;
+
+/// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
+const PIECE_BYTES: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// A value of `None` removes the key.
+    pub(super) writes: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    pub(super) when_durable: Vec<Box<dyn FnOnce() + Send>>,
+}
+
+impl Changes {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.writes.is_empty() && self.when_durable.is_empty()
+    }
+
+    /// Runs `action` once these changes, and all before them, are on disk. If the store fails, it never runs.
+    pub(crate) fn when_durable(&mut self, action: impl FnOnce() + Send + 'static) {
+        self.when_durable.push(Box::new(action));
+    }
+
+    pub(crate) fn set_last_job(&mut self, job: JobId) {
+        self.writes.push((keys::LAST_JOB.to_vec(), Some(job.0.to_be_bytes().to_vec())));
+    }
+
+    pub(crate) fn put_job(&mut self, record: &JobRecord) {
+        self.writes.push((keys::of_job(keys::JOBS, JobId(record.job.id)), Some(record.encode_to_vec())));
+    }
+
+    /// The writer removes the job's records afterwards, a few at a time.
+    pub(crate) fn delete_job(&mut self, job: JobId) {
+        self.writes.push((keys::of_job(keys::JOBS, job), None));
+        self.writes.push((keys::of_job(keys::DELETED, job), Some(Vec::new())));
+    }
+
+    /// Adds a record of any size. It must never be replaced.
+    pub(crate) fn add_record(&mut self, job: JobId, table: Table, item: u64, record: &[u8]) {
+        let pieces = record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record));
+        self.writes.extend(
+            (0..).zip(pieces).map(|(at, piece)| (keys::piece(job, table, item, at), Some(piece.to_vec()))),
+        );
+    }
+
+    /// Replaces or removes an item's progress, which is small enough for one piece.
+    pub(crate) fn set_progress(&mut self, job: JobId, item: u64, progress: Option<Vec<u8>>) {
+        self.writes.push((keys::piece(job, Table::Progress, item, 0), progress));
+    }
+}

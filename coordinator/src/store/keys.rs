@@ -1,0 +1,45 @@
+//! The layout of the store's keys. Numbers are big-endian, so keys sort as the numbers do.
+
+use crate::ids::JobId;
+
+pub(super) const VERSION: &[u8] = b"\0version";
+pub(super) const LAST_JOB: &[u8] = b"\0last-job";
+/// Then the job's id.
+pub(super) const JOBS: u8 = 1;
+/// Then the id of a deleted job whose records are still being removed.
+pub(super) const DELETED: u8 = 2;
+/// Then the job's id, the table, the item's index and the piece's number.
+const RECORDS: u8 = 3;
+
+/// What a job keeps about each of its items.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Table {
+    Inputs = 0,
+    /// Of unfinished items only.
+    Progress = 1,
+    Results = 2,
+}
+
+pub(super) fn of_job(space: u8, job: JobId) -> Vec<u8> {
+    [&[space][..], &job.0.to_be_bytes()].concat()
+}
+
+pub(super) fn job_in(key: &[u8]) -> Option<JobId> {
+    number_at(key, 1).map(JobId)
+}
+
+pub(super) fn records_of(job: JobId) -> Vec<u8> {
+    of_job(RECORDS, job)
+}
+
+pub(super) fn piece(job: JobId, table: Table, item: u64, piece: u32) -> Vec<u8> {
+    [&[RECORDS][..], &job.0.to_be_bytes(), &[table as u8], &item.to_be_bytes(), &piece.to_be_bytes()].concat()
+}
+
+pub(super) fn item_in(piece: &[u8]) -> Option<u64> {
+    number_at(piece, 10)
+}
+
+pub(super) fn number_at(bytes: &[u8], offset: usize) -> Option<u64> {
+    bytes.get(offset..)?.first_chunk().map(|number| u64::from_be_bytes(*number))
+}

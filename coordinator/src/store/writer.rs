@@ -1,0 +1,99 @@
+//! The one thread that writes to the store. It commits in groups: one batch, one flush, then the replies.
+
+use std::thread::{self, JoinHandle};
+
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
+
+use super::{Changes, Store, StoreError, keys};
+
+/// Few enough that a commit never waits long behind the removal of a deleted job.
+const KEYS_PER_PURGE: usize = 1000;
+
+pub(crate) struct Writer {
+    queue: Sender<Changes>,
+    thread: JoinHandle<Result<(), StoreError>>,
+}
+
+impl Writer {
+    pub(crate) fn start(store: Store) -> Result<Self, StoreError> {
+        let (queue, queued) = crossbeam_channel::unbounded();
+        let thread = thread::Builder::new().name("store".into()).spawn(move || store.write_all(&queued))?;
+        Ok(Self { queue, thread })
+    }
+
+    pub(crate) fn commit(&self, changes: Changes) {
+        // A writer that has failed drops the changes, and `stop` reports why.
+        self.queue.send(changes).ok();
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    /// Commits what is queued, and ends the thread.
+    pub(crate) fn stop(self) -> Result<(), StoreError> {
+        drop(self.queue);
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+impl Store {
+    fn write_all(&self, queued: &Receiver<Changes>) -> Result<(), StoreError> {
+        loop {
+            let first = if self.purge_some()? {
+                match queued.try_recv() {
+                    Err(TryRecvError::Empty) => continue,
+                    next => next.ok(),
+                }
+            } else {
+                queued.recv().ok()
+            };
+            let Some(first) = first else { break };
+            self.commit_group(std::iter::once(first).chain(queued.try_iter().take(queued.len())))?;
+        }
+        while self.purge_some()? {}
+        Ok(())
+    }
+
+    fn commit_group(&self, group: impl Iterator<Item = Changes>) -> Result<(), StoreError> {
+        let (mut batch, mut actions, mut writes) = (sled::Batch::default(), Vec::new(), 0);
+        for changes in group {
+            writes += changes.writes.len();
+            for (key, value) in changes.writes {
+                match value {
+                    Some(value) => batch.insert(key, value),
+                    None => batch.remove(key),
+                }
+            }
+            actions.extend(changes.when_durable);
+        }
+        if writes > 0 {
+            self.db.apply_batch(batch)?;
+            if let Some(log) = &self.log {
+                self.db.flush()?;
+                log.sync_data()?;
+            }
+        }
+        for action in actions {
+            action();
+        }
+        Ok(())
+    }
+
+    /// Removes some records of a deleted job. Returns false if there is no such job.
+    fn purge_some(&self) -> Result<bool, StoreError> {
+        let Some(marker) = self.db.scan_prefix([keys::DELETED]).keys().next().transpose()? else {
+            return Ok(false);
+        };
+        let job = keys::job_in(&marker).ok_or(StoreError::Damaged)?;
+        let records = self.db.scan_prefix(keys::records_of(job)).keys().take(KEYS_PER_PURGE);
+        let records = records.collect::<Result<Vec<_>, _>>()?;
+        if records.is_empty() {
+            self.db.remove(marker)?;
+        }
+        for key in records {
+            self.db.remove(key)?;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,145 @@
+//! The prover's questions and answers, to and from their messages.
+
+use std::time::Duration;
+
+use plymill_mate::{Answer, Bounds, Goal, Knowledge, Mover, Part, Problem, Question, Slice, Split};
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, EnPassantMode, Position};
+
+use crate::Malformed;
+use crate::v1::{self, mate_question};
+
+impl From<v1::Goal> for Goal {
+    fn from(goal: v1::Goal) -> Self {
+        match goal {
+            v1::Goal::Keys => Self::Keys,
+            v1::Goal::Shortest => Self::Shortest,
+            v1::Goal::Any => Self::Any,
+        }
+    }
+}
+
+impl From<Goal> for v1::Goal {
+    fn from(goal: Goal) -> Self {
+        match goal {
+            Goal::Keys => Self::Keys,
+            Goal::Shortest => Self::Shortest,
+            Goal::Any => Self::Any,
+        }
+    }
+}
+
+impl From<v1::Split> for Split {
+    fn from(split: v1::Split) -> Self {
+        match split {
+            v1::Split::Auto => Self::Auto,
+            v1::Split::Always => Self::Always,
+            v1::Split::Never => Self::Never,
+        }
+    }
+}
+
+impl From<&Question> for v1::MateQuestion {
+    fn from(Question { problem, known, part, slice }: &Question) -> Self {
+        Self {
+            fen: Fen::from_position(problem.position(), EnPassantMode::Legal).to_string(),
+            mover_gets_mated: problem.mover() == Mover::GetsMated,
+            within: problem.within().map(u32::from),
+            goal: v1::Goal::from(problem.goal()).into(),
+            known: (*known != Knowledge::new(problem)).then(|| known.into()),
+            part: match *part {
+                Part::Whole => None,
+                Part::RootMove(index) => Some(mate_question::Part::RootMove(index as u32)),
+                Part::Line => Some(mate_question::Part::Line(mate_question::MainLine {})),
+            },
+            nanoseconds: nanoseconds(slice.time),
+            nodes: slice.nodes,
+        }
+    }
+}
+
+impl TryFrom<&v1::MateQuestion> for Question {
+    type Error = Malformed;
+
+    fn try_from(question: &v1::MateQuestion) -> Result<Self, Malformed> {
+        let (position, _) = plymill_puzzles::parse_position(&question.fen).map_err(malformed)?;
+        let mover = if question.mover_gets_mated { Mover::GetsMated } else { Mover::Attacks };
+        let within = question.within.map(distance).transpose()?;
+        let problem = Problem::new(position, mover, within, question.goal().into());
+        let mut known = Knowledge::new(&problem);
+        if let Some(message) = &question.known {
+            known.merge(&problem, &message.about(&problem)?).map_err(malformed)?;
+        }
+        let part = match question.part {
+            None => Part::Whole,
+            Some(mate_question::Part::RootMove(index)) => Part::RootMove(index as usize),
+            Some(mate_question::Part::Line(_)) => Part::Line,
+        };
+        let slice = Slice { time: Duration::from_nanos(question.nanoseconds), nodes: question.nodes };
+        Ok(Self { problem, known, part, slice })
+    }
+}
+
+impl From<&Knowledge> for v1::MateKnowledge {
+    fn from(known: &Knowledge) -> Self {
+        Self {
+            disproved: known.moves.iter().map(|bounds| bounds.disproved.into()).collect(),
+            proved: known.moves.iter().map(|bounds| bounds.proved.unwrap_or(0).into()).collect(),
+            line: known.line.iter().map(|played| played.to_uci(CastlingMode::Standard).to_string()).collect(),
+        }
+    }
+}
+
+impl v1::MateKnowledge {
+    fn about(&self, problem: &Problem) -> Result<Knowledge, Malformed> {
+        let bounds = |(&disproved, &proved)| {
+            Ok(Bounds {
+                disproved: distance(disproved)?,
+                proved: Some(distance(proved)?).filter(|&moves| moves > 0),
+            })
+        };
+        let mut position = problem.position().clone();
+        let play = |text: &String| {
+            let played = text.parse::<UciMove>().map_err(malformed)?.to_move(&position).map_err(malformed)?;
+            position.play_unchecked(played);
+            Ok(played)
+        };
+        Ok(Knowledge {
+            moves: self.disproved.iter().zip(&self.proved).map(bounds).collect::<Result<_, _>>()?,
+            line: self.line.iter().map(play).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl From<&Answer> for v1::MateAnswer {
+    fn from(answer: &Answer) -> Self {
+        Self {
+            known: Some((&answer.known).into()),
+            unfinished: answer.unfinished,
+            nodes: answer.nodes,
+            nanoseconds: nanoseconds(answer.time),
+        }
+    }
+}
+
+impl v1::MateAnswer {
+    /// Reads the answer's moves in the position of `problem`.
+    pub fn about(&self, problem: &Problem) -> Result<Answer, Malformed> {
+        let known = self.known.as_ref().ok_or_else(|| malformed("the answer has no bounds"))?;
+        let time = Duration::from_nanos(self.nanoseconds);
+        Ok(Answer { known: known.about(problem)?, unfinished: self.unfinished, nodes: self.nodes, time })
+    }
+}
+
+fn distance(moves: u32) -> Result<u8, Malformed> {
+    u8::try_from(moves).map_err(|_| malformed(format!("the distance {moves} is out of range")))
+}
+
+fn nanoseconds(time: Duration) -> u64 {
+    u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
+}
+
+fn malformed(cause: impl ToString) -> Malformed {
+    Malformed(cause.to_string())
+}

@@ -1,0 +1,122 @@
+//! Puzzles and rows, to and from their messages.
+
+use plymill_puzzles::{Finding, FindingKind, Key, Limit, Puzzle, Rejection, Row, Status, Verdict};
+
+use crate::v1;
+
+impl From<Puzzle> for v1::Puzzle {
+    fn from(puzzle: Puzzle) -> Self {
+        Self {
+            id: puzzle.id,
+            source: puzzle.source,
+            tags: puzzle.tags.into_iter().map(|(name, value)| v1::Tag { name, value }).collect(),
+            fen: puzzle.fen,
+            first_move: puzzle.first_move,
+            claimed: puzzle.claimed,
+            rejection: puzzle.rejection.map(|rejection| match rejection {
+                Rejection::Invalid(cause) => v1::puzzle::Rejection::Invalid(cause),
+                Rejection::Skipped(cause) => v1::puzzle::Rejection::Skipped(cause),
+            }),
+        }
+    }
+}
+
+impl From<v1::Puzzle> for Puzzle {
+    fn from(puzzle: v1::Puzzle) -> Self {
+        Self {
+            id: puzzle.id,
+            source: puzzle.source,
+            tags: puzzle.tags.into_iter().map(|tag| (tag.name, tag.value)).collect(),
+            fen: puzzle.fen,
+            first_move: puzzle.first_move,
+            claimed: puzzle.claimed.filter(|&moves| moves != 0),
+            rejection: puzzle.rejection.map(|rejection| match rejection {
+                v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
+                v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
+            }),
+        }
+    }
+}
+
+impl From<Verdict> for v1::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        let status = match verdict.status {
+            Status::Mate => v1::Status::Mate,
+            Status::NoMate => v1::Status::NoMate,
+            Status::Unknown => v1::Status::Unknown,
+            Status::Invalid => v1::Status::Invalid,
+            Status::Skipped => v1::Status::Skipped,
+        };
+        let limit = match verdict.limit {
+            None => v1::Limit::None,
+            Some(Limit::Time) => v1::Limit::Time,
+            Some(Limit::Nodes) => v1::Limit::Nodes,
+        };
+        let key = |Key { uci, san, mate_in }| v1::Key { uci, san, mate_in };
+        let finding =
+            |Finding { kind, message, moves }| v1::Finding { kind: kind.name().to_owned(), message, moves };
+        Self {
+            fen: verdict.fen,
+            status: status.into(),
+            mate_in: verdict.mate_in,
+            no_mate_within: verdict.no_mate_within,
+            shortest: verdict.shortest,
+            all_keys: verdict.all_keys,
+            keys: verdict.keys.into_iter().map(key).collect(),
+            line: verdict.line,
+            findings: verdict.findings.into_iter().map(finding).collect(),
+            limit: limit.into(),
+            message: verdict.message,
+            nodes: verdict.nodes,
+            seconds: verdict.seconds,
+        }
+    }
+}
+
+impl From<v1::Verdict> for Verdict {
+    fn from(verdict: v1::Verdict) -> Self {
+        let status = match verdict.status() {
+            v1::Status::Mate => Status::Mate,
+            v1::Status::NoMate => Status::NoMate,
+            v1::Status::Unknown => Status::Unknown,
+            v1::Status::Invalid => Status::Invalid,
+            v1::Status::Skipped => Status::Skipped,
+        };
+        let limit = match verdict.limit() {
+            v1::Limit::None => None,
+            v1::Limit::Time => Some(Limit::Time),
+            v1::Limit::Nodes => Some(Limit::Nodes),
+        };
+        let key = |v1::Key { uci, san, mate_in }| Key { uci, san, mate_in };
+        // A newer coordinator may report kinds that this release does not know.
+        let finding = |v1::Finding { kind, message, moves }| {
+            let kind = FindingKind::ALL.into_iter().find(|known| known.name() == kind)?;
+            Some(Finding { kind, message, moves })
+        };
+        Self {
+            status,
+            limit,
+            keys: verdict.keys.into_iter().map(key).collect(),
+            findings: verdict.findings.into_iter().filter_map(finding).collect(),
+            fen: verdict.fen,
+            line: verdict.line,
+            message: verdict.message,
+            mate_in: verdict.mate_in,
+            shortest: verdict.shortest,
+            all_keys: verdict.all_keys,
+            no_mate_within: verdict.no_mate_within,
+            nodes: verdict.nodes,
+            seconds: verdict.seconds,
+        }
+    }
+}
+
+impl From<v1::Row> for Row {
+    fn from(row: v1::Row) -> Self {
+        Self {
+            index: row.index,
+            puzzle: row.puzzle.unwrap_or_default().into(),
+            verdict: row.verdict.unwrap_or_default().into(),
+        }
+    }
+}

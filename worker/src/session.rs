@@ -1,0 +1,140 @@
+//! One registration with a coordinator: pulling leases, renewing them and completing them.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use plymill_mate::Control;
+use plymill_proto::v1::work_client::WorkClient;
+use plymill_proto::{Backoff, is_transient, v1};
+use tokio::sync::{mpsc, watch};
+use tonic::transport::Channel;
+use tonic::{Response, Status};
+
+use crate::pool::{Pool, Task};
+use crate::{Order, ordered};
+
+/// Few enough to fit in one message.
+const LEASES_PER_REPORT: usize = 8;
+
+pub(crate) struct Session<'a> {
+    client: WorkClient<Channel>,
+    registration: v1::Registration,
+    pool: &'a Pool,
+    /// The leases received whose completion has not been acknowledged.
+    held: watch::Sender<HashMap<u64, Arc<Control>>>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(client: WorkClient<Channel>, registration: v1::Registration, pool: &'a Pool) -> Self {
+        Self { client, registration, pool, held: watch::Sender::default() }
+    }
+
+    /// Ends when the worker has left as ordered, or with the coordinator's refusal.
+    pub(crate) async fn run(self, orders: &watch::Receiver<Order>) -> Result<(), Status> {
+        let (done, completed) = mpsc::unbounded_channel();
+        tokio::select! {
+            Err(refusal) = self.send_heartbeats() => return Err(refusal),
+            Err(refusal) = self.report(completed) => return Err(refusal),
+            worked = self.work(&done, orders) => worked?,
+        }
+        // If this is lost, the registration expires.
+        self.client.clone().leave(v1::LeaveRequest { worker: self.registration.worker }).await.ok();
+        Ok(())
+    }
+
+    async fn work(
+        &self,
+        done: &mpsc::UnboundedSender<v1::CompletedLease>,
+        orders: &watch::Receiver<Order>,
+    ) -> Result<(), Status> {
+        tokio::select! {
+            Err(refusal) = self.pull(done) => return Err(refusal),
+            () = ordered(orders, Order::Drain) => {}
+        }
+        let all_completed = async || drop(self.held.subscribe().wait_for(HashMap::is_empty).await);
+        tokio::select! {
+            () = all_completed() => return Ok(()),
+            () = ordered(orders, Order::HandBack) => self.cancel_all(),
+        }
+        all_completed().await;
+        Ok(())
+    }
+
+    async fn pull(&self, done: &mpsc::UnboundedSender<v1::CompletedLease>) -> Result<Infallible, Status> {
+        let request = v1::PullRequest { worker: self.registration.worker };
+        loop {
+            let delivery =
+                retry(&self.client, &request, async |mut client, request| client.pull(request).await).await?;
+            self.cancel(&delivery.revoked);
+            for lease in delivery.leases {
+                let control = Arc::new(Control::default());
+                self.held.send_modify(|held| drop(held.insert(lease.id, control.clone())));
+                self.pool.submit(Task { lease, control, done: done.clone() });
+            }
+        }
+    }
+
+    async fn send_heartbeats(&self) -> Result<Infallible, Status> {
+        loop {
+            tokio::time::sleep(Duration::from_millis(self.registration.heartbeat_ms.into())).await;
+            let lease = |(&id, control): (_, &Arc<Control>)| v1::HeldLease { id, progress: control.nodes() };
+            let leases = self.held.borrow().iter().map(lease).collect();
+            let request = v1::HeartbeatRequest { worker: self.registration.worker, leases };
+            match self.client.clone().heartbeat(request).await {
+                Ok(response) => self.cancel(&response.get_ref().revoked),
+                Err(status) if is_transient(&status) => {}
+                Err(refusal) => return Err(refusal),
+            }
+        }
+    }
+
+    async fn report(
+        &self,
+        mut completed: mpsc::UnboundedReceiver<v1::CompletedLease>,
+    ) -> Result<Infallible, Status> {
+        loop {
+            let mut request = v1::CompleteRequest { worker: self.registration.worker, leases: Vec::new() };
+            completed.recv_many(&mut request.leases, LEASES_PER_REPORT).await;
+            retry(&self.client, &request, async |mut client, request| client.complete(request).await).await?;
+            self.held
+                .send_modify(|held| request.leases.iter().for_each(|lease| drop(held.remove(&lease.id))));
+        }
+    }
+
+    fn cancel(&self, leases: &[u64]) {
+        let held = self.held.borrow();
+        leases.iter().filter_map(|lease| held.get(lease)).for_each(|control| control.cancel());
+    }
+
+    fn cancel_all(&self) {
+        self.held.borrow().values().for_each(|control| control.cancel());
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.cancel_all();
+    }
+}
+
+/// Repeats a call until the coordinator answers or refuses it.
+pub(crate) async fn retry<Q: Clone, A, F: Future<Output = Result<Response<A>, Status>>>(
+    client: &WorkClient<Channel>,
+    request: &Q,
+    call: impl Fn(WorkClient<Channel>, Q) -> F,
+) -> Result<A, Status> {
+    let mut backoff = None;
+    loop {
+        match call(client.clone(), request.clone()).await {
+            Err(status) if is_transient(&status) => {
+                if backoff.is_none() {
+                    tracing::warn!(cause = status.message(), "cannot reach the coordinator; trying again");
+                }
+                backoff.get_or_insert_with(Backoff::default).pause().await;
+            }
+            outcome => return outcome.map(Response::into_inner),
+        }
+    }
+}
