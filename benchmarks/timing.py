@@ -1,0 +1,40 @@
+"""What the benchmarks share: the binary under test, and timing whole commands."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+RELEASE_BUILD = Path(__file__).resolve().parents[1] / "target/release/plymill"
+
+
+@dataclass
+class Run:
+    seconds: float
+    output: str
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("--plymill", default=str(RELEASE_BUILD), help="the binary to time")
+    arguments.add_argument("--repeat", type=int, default=5, help="runs of Plymill to take the median of")
+    return arguments
+
+
+def run(command: Sequence[str], text: str = "", one_core: bool = False) -> Run:
+    """With `one_core`, every thread of the command shares a single core."""
+    pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if one_core else []
+    start = time.perf_counter()
+    done = subprocess.run([*pinned, *command], input=text, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        raise SystemExit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
+    return Run(seconds, done.stdout)
+
+
+def median(runs: Sequence[Run]) -> float:
+    return statistics.median(each.seconds for each in runs)

@@ -1,0 +1,89 @@
+//! Gives a command a coordinator to talk to: a remote one, or one of its own.
+
+mod args;
+mod client;
+mod embedded;
+mod url;
+
+pub(crate) use self::args::{Location, Resources};
+pub(crate) use self::client::{Client, Jobs};
+use self::embedded::Embedded;
+pub(crate) use self::url::{DEFAULT_PORT, KEEPALIVE, ServerUrl};
+use crate::exit::{Exit, note};
+use crate::signals::Signals;
+
+pub(crate) struct Cluster {
+    pub client: Client,
+    embedded: Option<Embedded>,
+    signals: Signals,
+}
+
+impl Cluster {
+    /// For a command that starts a job.
+    pub(crate) fn open(location: &Location) -> Result<Self, Exit> {
+        let signals = Signals::catch()?;
+        let (client, embedded) = match &location.server {
+            Some(server) => (Client::new(server.channel(), server.to_string()), None),
+            None => {
+                let embedded = Embedded::start(location.data.as_deref())?;
+                (Client::new(embedded.channel(), "this process".into()), Some(embedded))
+            }
+        };
+        Ok(Self { client, embedded, signals })
+    }
+
+    /// For a command about jobs that exist already.
+    pub(crate) fn open_existing(location: &Location) -> Result<Self, Exit> {
+        match (&location.server, &location.data) {
+            (None, None) => {
+                Err(Exit::usage("name a coordinator with --server or PLYMILL_SERVER, or a store with --data"))
+            }
+            (None, Some(data)) if !plymill_coordinator::holds_store(data) => {
+                Err(Exit::Usage(format!("there is no store in {}", data.display())))
+            }
+            _ => Self::open(location),
+        }
+    }
+
+    /// Runs `command` until it ends or is interrupted. With `resources`, an embedded cluster has a worker.
+    pub(crate) async fn run<T>(
+        &mut self,
+        resources: Option<&Resources>,
+        command: impl AsyncFnOnce(&Client) -> Result<T, Exit>,
+    ) -> Result<T, Exit> {
+        if self.embedded.is_none() && resources.is_some_and(Resources::are_set) {
+            note("note: --threads and --memory do nothing with --server; give them to its workers");
+        }
+        let work = async {
+            match &self.embedded {
+                Some(embedded) => embedded.work(resources.map(Resources::worker_options)).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            outcome = command(&self.client) => outcome,
+            _ = self.signals.next() => Err(Exit::Interrupted),
+            stopped = work => Err(stopped.map_or_else(Exit::failed, |()| Exit::failed("the coordinator stopped"))),
+        }
+    }
+
+    /// Passes on a command's outcome, unless the store has failed.
+    pub(crate) fn close<T>(self, outcome: Result<T, Exit>) -> Result<T, Exit> {
+        self.embedded.map_or(Ok(()), Embedded::stop).and(outcome)
+    }
+}
+
+impl Location {
+    /// Tells a user who stopped following a job how to get back to it.
+    pub(crate) fn explain_interruption(&self, job: u64) {
+        match (&self.server, &self.data) {
+            (Some(server), _) => note(format_args!(
+                "Job {job} goes on.\n  watch it:      plymill job watch {job} --server {server}\n  \
+                 read its rows: plymill job results {job} --server {server}\n  \
+                 cancel it:     plymill job cancel {job} --server {server}"
+            )),
+            (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}")),
+            (None, None) => note("Interrupted. With --data DIR, a job can be resumed."),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! `plymill job`
+
+use std::cell::Cell;
+use std::time::{Duration, SystemTime};
+
+use clap::{Args, Subcommand};
+use plymill_proto::v1::{self, JobState, job_spec::Kind};
+use serde_json::{Value, json};
+
+use crate::cluster::{Client, Cluster, Jobs, Location, Resources};
+use crate::exit::{Exit, note};
+use crate::listing::Listing;
+use crate::output::OutputArgs;
+use crate::{follow, summary};
+
+/// List, follow and control jobs
+#[derive(Subcommand)]
+#[command(after_help = "\
+Examples:
+  plymill job list --server localhost
+  plymill job results last --server localhost --output results.jsonl")]
+pub(crate) enum JobCommand {
+    /// List the jobs
+    #[command(after_help = "Example:\n  plymill job list --server localhost --json")]
+    List {
+        #[command(flatten)]
+        location: Location,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Show a job's settings, progress and counts
+    #[command(after_help = "Example:\n  plymill job show 3 --server localhost")]
+    Show {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Show a job's progress until it ends
+    #[command(after_help = "Example:\n  plymill job watch last --server localhost")]
+    Watch(Target),
+    /// Write a job's rows, waiting for those that are not ready
+    #[command(
+        after_help = "Example:\n  plymill job results 3 --server localhost --only cooked --output cooked.csv"
+    )]
+    Results {
+        /// Stop at the first row that is not ready
+        #[arg(long)]
+        no_wait: bool,
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Stop working on a job for now
+    #[command(after_help = "Example:\n  plymill job pause 3 --server localhost")]
+    Pause(Target),
+    /// Continue a paused or interrupted job; with --data or an output flag, also write its rows
+    #[command(after_help = "Example:\n  plymill job resume last --data store --output results.csv")]
+    Resume {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        output: OutputArgs,
+        #[command(flatten)]
+        resources: Resources,
+    },
+    /// End a job for good, keeping the rows that are finished
+    #[command(after_help = "Example:\n  plymill job cancel last --server localhost")]
+    Cancel(Target),
+    /// Remove a job that has ended, with its rows
+    #[command(after_help = "Example:\n  plymill job delete 3 --server localhost")]
+    Delete(Target),
+}
+
+#[derive(Args)]
+pub(crate) struct Target {
+    /// A job's id, or "last" for your own latest
+    #[arg(value_parser = selector)]
+    job: v1::JobSelector,
+    #[command(flatten)]
+    location: Location,
+}
+
+fn selector(text: &str) -> Result<v1::JobSelector, &'static str> {
+    if text.eq_ignore_ascii_case("last") {
+        return Ok(v1::JobSelector::last());
+    }
+    text.parse().map(v1::JobSelector::id).map_err(|_| "expected a job's id, or \"last\"")
+}
+
+impl JobCommand {
+    pub(super) async fn run(self) -> Result<(), Exit> {
+        let (location, resources) = match &self {
+            Self::List { location, .. } => (location, None),
+            Self::Resume { target, resources, .. } => (&target.location, Some(resources)),
+            Self::Show { target, .. } | Self::Results { target, .. } => (&target.location, None),
+            Self::Watch(target) | Self::Pause(target) | Self::Cancel(target) | Self::Delete(target) => {
+                (&target.location, None)
+            }
+        };
+        let mut cluster = Cluster::open_existing(location)?;
+        let (served, followed) = (location.server.is_some(), Cell::new(None));
+        let outcome = cluster.run(resources, async |client| self.call(client, served, &followed).await).await;
+        if let (Err(Exit::Interrupted), Some(job)) = (&outcome, followed.get()) {
+            location.explain_interruption(job);
+        }
+        cluster.close(outcome)
+    }
+
+    /// Unless `served`, nothing works on the store's jobs but this command.
+    async fn call(&self, client: &Client, served: bool, followed: &Cell<Option<u64>>) -> Result<(), Exit> {
+        // "last" is looked up once, so that a repeated call cannot hit a newer job.
+        let find = async |target: &Target| {
+            let job = client.job(target.job).await?;
+            followed.set((!job.has_ended()).then_some(job.id));
+            Ok::<_, Exit>((v1::JobSelector::id(job.id), job))
+        };
+        let confirm = |job: v1::Job| note(format_args!("Job {} is {}.", job.id, job.state().name()));
+        match self {
+            Self::List { listing, .. } => listing.print(&list(client, served).await?),
+            Self::Show { target, listing } => listing.print(&details(&find(target).await?.1, served)),
+            Self::Watch(target) => match find(target).await?.1 {
+                job if served || job.has_ended() => follow::watch(client, &job).await,
+                job => Err(Exit::Usage(format!(
+                    "nothing is working on job {}; continue it with `job resume`",
+                    job.id
+                ))),
+            },
+            Self::Results { target, output, no_wait } => {
+                follow::rows(client, &find(target).await?.1, output.open()?, served && !no_wait).await
+            }
+            Self::Pause(target) => {
+                let pause = async |mut jobs: Jobs, request| jobs.pause_job(request).await;
+                client.call(find(target).await?.0, pause).await.map(confirm)
+            }
+            Self::Resume { target, output, .. } => {
+                let (selector, job) = find(target).await?;
+                let output = (!served || output.asks_for_rows()).then(|| output.open()).transpose()?;
+                if !served && !job.sealed {
+                    client.seal(job.id, true).await?;
+                }
+                let job =
+                    client.call(selector, async |mut jobs, request| jobs.resume_job(request).await).await?;
+                match output {
+                    Some(output) => return follow::rows(client, &job, output, true).await,
+                    None => confirm(job),
+                }
+                Ok(())
+            }
+            Self::Cancel(target) => {
+                let cancel = async |mut jobs: Jobs, request| jobs.cancel_job(request).await;
+                client.call(find(target).await?.0, cancel).await.map(confirm)
+            }
+            Self::Delete(target) => {
+                let (selector, job) = find(target).await?;
+                client.call(selector, async |mut jobs, request| jobs.delete_job(request).await).await?;
+                note(format_args!("Job {} is deleted.", job.id));
+                Ok(())
+            }
+        }
+    }
+}
+
+async fn list(client: &Client, served: bool) -> Result<Value, Exit> {
+    let mut jobs = std::collections::BTreeMap::new();
+    let open = async |mut jobs: Jobs, request| jobs.list_jobs(request).await;
+    let keep = async |job: v1::Job, _: &mut _| {
+        jobs.insert(job.id, outline(&job, served));
+        Ok(())
+    };
+    client.stream(v1::ListJobsRequest {}, open, keep).await?;
+    Ok(jobs.into_values().collect())
+}
+
+fn outline(job: &v1::Job, served: bool) -> Value {
+    let kind = job.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map(|Kind::Solve(_)| "solve");
+    let state = if job.state() == JobState::Running && !served { "interrupted" } else { job.state().name() };
+    json!({
+        "id": job.id, "kind": kind, "state": state, "done": job.done, "total": job.total,
+        "created": timestamp(job.created_unix_ms), "owner": job.owner, "title": job.title,
+    })
+}
+
+fn details(job: &v1::Job, served: bool) -> Value {
+    let word = |name: &str| name.split_once('_').map(|(_, word)| word.to_lowercase());
+    let mut fields = outline(job, served);
+    fields["ended"] = job.ended_unix_ms.map(timestamp).into();
+    fields["sealed"] = job.sealed.into();
+    fields["failure"] = job.failure.clone().into();
+    fields["settings"] =
+        job.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map_or(Value::Null, |Kind::Solve(spec)| {
+            json!({
+                "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
+                "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
+            })
+        });
+    fields["summary"] = summary::fields(job);
+    fields
+}
+
+fn timestamp(unix_ms: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms)).to_string()
+}

@@ -1,0 +1,58 @@
+//! The ways in which a command ends early, and their exit statuses.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Debug)]
+pub(crate) enum Exit {
+    /// The reader of standard output has gone, as after `| head`.
+    PipeClosed,
+    /// The work is done, but something in it matched `--fail-on`.
+    Flagged,
+    /// Wrong arguments, or input that cannot be read at all.
+    Usage(String),
+    /// The job failed, or the coordinator refused or could not be reached.
+    Failed(String),
+    Interrupted,
+}
+
+impl Exit {
+    pub(crate) fn usage(cause: impl Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
+
+    pub(crate) fn failed(cause: impl Display) -> Self {
+        Self::Failed(cause.to_string())
+    }
+
+    pub(crate) fn of_output(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::PipeClosed,
+            _ => Self::Failed(format!("cannot write the output: {error}")),
+        }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        if let Self::Usage(cause) | Self::Failed(cause) = &self {
+            note(format_args!("error: {cause}"));
+        }
+        ExitCode::from(match self {
+            Self::PipeClosed => 0,
+            Self::Flagged => 1,
+            Self::Usage(_) => 2,
+            Self::Failed(_) => 3,
+            Self::Interrupted => 130,
+        })
+    }
+}
+
+/// Writes a line to standard output.
+pub(crate) fn print(line: impl Display) -> Result<(), Exit> {
+    writeln!(io::stdout(), "{line}").map_err(Exit::of_output)
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub(crate) fn note(line: impl Display) {
+    writeln!(io::stderr(), "{line}").ok();
+}

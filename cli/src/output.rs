@@ -1,0 +1,140 @@
+//! Where a job's rows go, in what form, and which of them.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plymill_puzzles::{Format, Row, RowWriter, Selector};
+use tempfile::TempPath;
+
+use crate::exit::Exit;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct OutputArgs {
+    /// [default: from the extension of --output, else table]
+    #[arg(long, ignore_case = true, value_parser = format_parser())]
+    format: Option<Format>,
+    /// Write to this file, which appears once it is complete
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write only the rows with one of these statuses or findings, such as no_mate,cooked
+    #[arg(long, value_name = "LIST")]
+    only: Option<Selector>,
+    /// Exit with 1 if any row has one of these statuses or findings; "none" for never
+    #[arg(long, value_name = "LIST", default_value = "invalid,unknown")]
+    fail_on: Selector,
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| {
+        Format::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(&name)).ok_or("unknown")
+    })
+}
+
+impl OutputArgs {
+    pub(crate) fn asks_for_rows(&self) -> bool {
+        self.format.is_some() || self.output.is_some() || self.only.is_some()
+    }
+
+    pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<(), Exit> {
+        let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
+            return Ok(());
+        };
+        match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
+            Some(input) => {
+                Err(Exit::Usage(format!("--output would overwrite the input {}", input.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Fails now, before any work is done, if the output cannot be written.
+    pub(crate) fn open(&self) -> Result<Output, Exit> {
+        let format = match (self.format, &self.output) {
+            (Some(format), _) => format,
+            (None, Some(path)) if path.extension().is_some() => {
+                Format::from_extension(path).ok_or_else(|| {
+                    Exit::Usage(format!(
+                        "the extension of {} names no format; choose one with --format",
+                        path.display()
+                    ))
+                })?
+            }
+            (None, _) => Format::Table,
+        };
+        let (sink, draft): (Box<dyn Write + Send>, _) = match &self.output {
+            Some(path) if path != Path::new("-") => {
+                let (file, draft) = create(path)?;
+                (Box::new(file), draft)
+            }
+            _ => (Box::new(io::stdout()), None),
+        };
+        let writer = RowWriter::new(format, BufWriter::new(sink)).map_err(Exit::of_output)?;
+        Ok(Output { writer, draft, only: self.only.clone(), fail_on: self.fail_on.clone(), flagged: false })
+    }
+}
+
+/// A file under a temporary name, which is removed unless it is published.
+pub(crate) struct Draft {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub(crate) fn publish(self) -> io::Result<()> {
+        File::open(&self.temporary)?.sync_all()?;
+        Ok(self.temporary.persist(&self.target)?)
+    }
+}
+
+/// A device or a pipe is written directly, and has no draft.
+pub(crate) fn create(path: &Path) -> Result<(File, Option<Draft>), Exit> {
+    let open = || -> io::Result<_> {
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            return Ok((File::create(path)?, None));
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let permissions =
+            fs::metadata(&target).map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+        fs::metadata(folder)?;
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".plymill-")
+            .permissions(permissions)
+            .tempfile_in(folder)?
+            .into_parts();
+        Ok((file, Some(Draft { temporary, target })))
+    };
+    open().map_err(|error| Exit::Usage(format!("cannot write {}: {error}", path.display())))
+}
+
+pub(crate) struct Output {
+    writer: RowWriter<BufWriter<Box<dyn Write + Send>>>,
+    draft: Option<Draft>,
+    only: Option<Selector>,
+    fail_on: Selector,
+    flagged: bool,
+}
+
+impl Output {
+    pub(crate) fn write(&mut self, rows: impl Iterator<Item = Row>) -> io::Result<()> {
+        for row in rows {
+            self.flagged |= self.fail_on.matches(&row.verdict);
+            if self.only.as_ref().is_none_or(|only| only.matches(&row.verdict)) {
+                self.writer.write(&row)?;
+            }
+        }
+        self.writer.flush()
+    }
+
+    /// Completes the output, and says whether a row matched `--fail-on`.
+    pub(crate) fn finish(self) -> io::Result<bool> {
+        self.writer.finish()?.flush()?;
+        self.draft.map_or(Ok(()), Draft::publish)?;
+        Ok(self.flagged)
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads a solve command's inputs, and sends them to a job in chunks.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use plymill_proto::v1;
+use plymill_puzzles::{Puzzle, Reader, Rejection};
+use prost::Message;
+use tokio::sync::mpsc;
+
+use crate::cluster::Client;
+use crate::exit::Exit;
+
+const CHUNK_PUZZLES: usize = 2048;
+const CHUNK_BYTES: usize = 1 << 20;
+
+type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
+
+/// Inputs that are known to be readable.
+pub(crate) struct Inputs {
+    /// Names them for people.
+    pub title: String,
+    sources: Vec<Records>,
+}
+
+impl Inputs {
+    pub(crate) fn open(files: &[PathBuf], fens: &[String]) -> Result<Self, Exit> {
+        if files.is_empty() && fens.is_empty() {
+            if io::stdin().is_terminal() {
+                return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
+            }
+            return Self::open(&["-".into()], fens);
+        }
+        if files.iter().filter(|path| is_stdin(path)).count() > 1 {
+            return Err(Exit::usage("standard input can be read only once"));
+        }
+        let mut sources = files.iter().map(|path| open_file(path)).collect::<Result<Vec<_>, _>>()?;
+        sources.push(Box::new(
+            fens.iter().map(|fen| Puzzle::from_argument(fen)).collect::<Vec<_>>().into_iter(),
+        ));
+        let first = match files.first() {
+            Some(path) if is_stdin(path) => "stdin".into(),
+            Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
+            None => "--fen".into(),
+        };
+        let title = match files.len() + fens.len() - 1 {
+            0 => format!("{first:.50}"),
+            more => format!("{first:.50} and {more} more"),
+        };
+        Ok(Self { title, sources })
+    }
+
+    /// Sends each record as soon as the chunk before it is stored, and then seals the job.
+    pub(crate) async fn upload(self, client: &Client, job: u64) -> Result<(), Exit> {
+        let (sender, mut records) = mpsc::channel(CHUNK_PUZZLES);
+        let reader = thread::spawn(move || {
+            self.sources
+                .into_iter()
+                .flatten()
+                .try_for_each(|record| sender.blocking_send(v1::Puzzle::from(record)).ok())
+        });
+        let mut chunk = 0;
+        while let Some(first) = records.recv().await {
+            let (mut bytes, mut puzzles) = (first.encoded_len(), vec![first]);
+            while puzzles.len() < CHUNK_PUZZLES
+                && bytes < CHUNK_BYTES
+                && let Ok(next) = records.try_recv()
+            {
+                bytes += next.encoded_len();
+                puzzles.push(next);
+            }
+            let request = v1::AppendPuzzlesRequest { job, chunk, puzzles };
+            client.call(request, async |mut jobs, request| jobs.append_puzzles(request).await).await?;
+            chunk += 1;
+        }
+        client.seal(job, reader.join().is_err()).await.map(drop)
+    }
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn open_file(path: &Path) -> Result<Records, Exit> {
+    let reader = if is_stdin(path) { Reader::stdin() } else { Reader::open(path) }.map_err(Exit::usage)?;
+    if is_stdin(path) || !path.is_file() {
+        return Ok(Box::new(reader));
+    }
+    // A plain file is opened again when its turn comes, so that thousands can be named at once.
+    Ok(Box::new(std::iter::once(path.to_owned()).flat_map(|path| -> Records {
+        match Reader::open(&path) {
+            Ok(reader) => Box::new(reader),
+            Err(error) => Box::new(std::iter::once(Puzzle {
+                source: path.display().to_string(),
+                rejection: Some(Rejection::Invalid(error.to_string())),
+                ..Puzzle::default()
+            })),
+        }
+    })))
+}

@@ -1,0 +1,9 @@
+//! Tests of the whole product: real processes, real sockets and real faults, all on loopback.
+
+mod cluster;
+mod faults;
+mod harness;
+mod layers;
+mod protocol;
+mod samples;
+mod solve;
