@@ -1,0 +1,14 @@
+//! Draws boards and trees, as SVG or PNG.
+
+mod board;
+mod font;
+mod graph;
+mod png;
+mod rgb;
+mod scene;
+mod svg;
+
+pub use font::{Font, NotAFont};
+pub use graph::{Graph, LONGEST_SIDE, NoRoom, Palette, Skip, Style};
+pub use rgb::{NotAColor, Rgb};
+pub use scene::Scene;

@@ -1,0 +1,86 @@
+//! Writes a scene as SVG, with each letter and each word defined once as an outline.
+
+use std::collections::HashMap;
+
+use tiny_skia::{Path, PathSegment, Point};
+
+use crate::scene::{Area, Pen, Scene, Shape};
+
+impl Scene {
+    pub fn to_svg(&self) -> String {
+        let Self { width, height, background, title, shapes } = self;
+        let mut definitions = Definitions::default();
+        let body: String = shapes.iter().map(|shape| element(shape, &mut definitions) + "\n").collect();
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+             <title>{title}</title>\n<defs>\n{}</defs>\n\
+             <rect width=\"{width}\" height=\"{height}\" fill=\"{background}\"/>\n{body}</svg>\n",
+            definitions.markup
+        )
+    }
+}
+
+#[derive(Default)]
+struct Definitions {
+    ids: HashMap<String, usize>,
+    markup: String,
+}
+
+impl Definitions {
+    fn id_of(&mut self, content: String) -> usize {
+        let next = self.ids.len();
+        *self.ids.entry(content).or_insert_with_key(|content| {
+            self.markup += &format!("<g id=\"g{next}\">{content}</g>\n");
+            next
+        })
+    }
+}
+
+fn element(shape: &Shape, definitions: &mut Definitions) -> String {
+    match shape {
+        &Shape::Block { area: Area { left, top, width, height }, radius, color } => {
+            let [x, y, width, height, radius] = [left, top, width, height, radius].map(short);
+            format!(
+                r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{color}"/>"#
+            )
+        }
+        Shape::Line { path, pen: Pen { color, width, dots } } => {
+            let dots = dots.map(|gap| format!(r#" stroke-dasharray="{} {}""#, Pen::DOT, short(gap)));
+            let (data, width, dots) = (path_data(path), short(*width), dots.unwrap_or_default());
+            format!(r#"<path d="{data}" fill="none" stroke="{color}" stroke-width="{width}"{dots}/>"#)
+        }
+        Shape::Text { text, left, baseline, color } => {
+            let letters = text.outlines.iter().map(|(offset, outline)| {
+                let letter = definitions.id_of(format!(r#"<path d="{}"/>"#, path_data(outline)));
+                format!(r##"<use href="#g{letter}" x="{offset:.0}"/>"##)
+            });
+            let letters = letters.collect();
+            let word = definitions.id_of(letters);
+            let (x, y, scale) = (short(*left), short(*baseline), text.scale);
+            format!(
+                r##"<use href="#g{word}" transform="translate({x} {y}) scale({scale:.5})" fill="{color}"/>"##
+            )
+        }
+    }
+}
+
+fn path_data(path: &Path) -> String {
+    let command = |letter: char, points: &[Point]| {
+        let points: Vec<_> =
+            points.iter().map(|point| format!("{} {}", short(point.x), short(point.y))).collect();
+        format!("{letter}{}", points.join(" "))
+    };
+    let commands = path.segments().map(|segment| match segment {
+        PathSegment::MoveTo(to) => command('M', &[to]),
+        PathSegment::LineTo(to) => command('L', &[to]),
+        PathSegment::QuadTo(via, to) => command('Q', &[via, to]),
+        PathSegment::CubicTo(first, second, to) => command('C', &[first, second, to]),
+        PathSegment::Close => command('Z', &[]),
+    });
+    commands.collect()
+}
+
+fn short(pixels: f32) -> f32 {
+    (pixels * 100.0).round() / 100.0
+}
