@@ -76,8 +76,11 @@ impl Area {
 
 impl Scene {
     pub(crate) fn block(&mut self, area: Area, radius: f32, color: Rgb) {
-        let radius = radius.min(area.width.min(area.height) / 2.0).max(0.0);
-        self.shapes.push(Shape::Block { area, radius, color });
+        let thickness = area.width.min(area.height);
+        // The rasteriser logs a warning for a shape too thin to see.
+        if thickness > 0.01 {
+            self.shapes.push(Shape::Block { area, radius: radius.clamp(0.0, thickness / 2.0), color });
+        }
     }
 
     pub(crate) fn disc(&mut self, x: f32, y: f32, radius: f32, color: Rgb) {

@@ -76,18 +76,20 @@ impl Layout {
             text,
             end: End::Position(node.ending),
         });
-        let mut below: Vec<_> = node
+        let children: Vec<_> = node
             .children
             .iter()
             .map(|&child| self.add(tree, child, Some(index), first_mover, font))
             .collect();
+        // A count does not pull its parent down, so a line with no other branch stays straight.
+        let mut level = (!children.is_empty()).then(|| self.amid(&children));
         if let Some(hidden) = node.hidden {
             let (y, text) = (self.take_row(), font.set(&count(hidden), self.metrics.font * 0.92));
             let (parent, forced) = (Some(index), hidden.any_forced);
             self.items.push(Item { parent, ply: ply + 1, mover: !mover, y, forced, text, end: End::Count });
-            below.push(y);
+            level = level.or(Some(y));
         }
-        let y = if below.is_empty() { self.take_row() } else { self.amid(&below) };
+        let y = level.unwrap_or_else(|| self.take_row());
         self.items[index].y = y;
         y
     }
@@ -116,7 +118,7 @@ impl Layout {
         let mut column = Column { label: 0.0, dot: mark.ceil() };
         self.columns.push(column);
         for width in &widths[1..] {
-            let label = (column.dot + dot + 2.0 * gap + width / 2.0).ceil();
+            let label = (column.dot + dot + 2.4 * gap + width / 2.0).ceil();
             column = Column { label, dot: (label + width / 2.0 + gap * 0.6 + mark).ceil() };
             self.columns.push(column);
         }

@@ -72,7 +72,7 @@ impl<'a> Panel<'a> {
     pub(super) fn new(outline: &'a Outline, layout: &Layout, style: &'a Style) -> Self {
         let unit = layout.metrics.label;
         // The samples keep their natural size, however thick the tree's lines are.
-        let metrics = Metrics::of(unit * 0.9, None, None);
+        let metrics = Metrics::of(unit, None, None);
         let [result, turn] = caption(outline);
         let caption = [style.font.set(&result, unit * 0.85), style.font.set(&turn, unit * 0.6)];
         let legend: Vec<_> = (Key::ALL.into_iter())
