@@ -1,0 +1,17 @@
+//! AND/OR trees: their file formats, how subtrees merge, and how a tree is written for people.
+
+mod file;
+mod finder;
+mod merge;
+mod notation;
+mod outline;
+mod position;
+mod tree;
+
+pub use file::{Document, ReadError};
+pub use finder::{FinderView, FinderWriteError};
+pub use merge::merge;
+pub use notation::{Notation, TooLong};
+pub use outline::{Branch, Ending, Outline, Spot};
+pub use position::{PositionKey, moves_in_text_order};
+pub use tree::{Edge, Extent, Kind, Node, Size, Tree};
