@@ -3,6 +3,7 @@
 mod engine;
 mod ids;
 mod planner;
+mod report;
 mod scheduler;
 mod service;
 mod solve;

@@ -1,8 +1,9 @@
 //! What the engine needs from a kind of job.
 
-use plymill_proto::v1::{self, job, job_spec, unit, unit_result};
+use plymill_proto::v1::{self, job, job_spec, unit};
 
 use crate::ids::UnitId;
+use crate::report::Report;
 use crate::scheduler::Offer;
 use crate::solve::SolvePlanner;
 use crate::store::StoreError;
@@ -18,8 +19,8 @@ pub(crate) trait Planner: Send {
     /// The question that a wanted unit asks now.
     fn question(&self, unit: UnitId) -> unit::Question;
 
-    /// Takes what a worker made of a wanted unit.
-    fn accept(&mut self, unit: UnitId, outcome: Option<unit_result::Outcome>, threads_idle: bool) -> Step;
+    /// Takes what a worker made of a wanted unit, or what came of the item's chore.
+    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Step;
 
     /// Counts over every finished item.
     fn summary(&self) -> job::Summary;
@@ -33,10 +34,16 @@ pub(crate) enum Step {
         /// What to resume from after a restart, if it is worth a write.
         progress: Option<Vec<u8>>,
     },
+    /// Work too slow for the engine's thread. The item has no units until it is done.
+    Chore(Chore),
     Finished {
         result: Vec<u8>,
+        /// Such as a tree.
+        blob: Option<Vec<u8>>,
     },
 }
+
+pub(crate) type Chore = Box<dyn FnOnce() -> Report + Send>;
 
 /// Fails with the reason if the job's settings are impossible.
 pub(crate) fn for_job(job: &v1::Job) -> Result<Box<dyn Planner>, String> {

@@ -1,6 +1,6 @@
 //! Conveniences on the job messages.
 
-use crate::v1::{Job, JobSelector, JobState, job_selector};
+use crate::v1::{Job, JobSelector, JobState, SolveSpec, job_selector, job_spec};
 
 impl JobState {
     pub fn name(self) -> &'static str {
@@ -15,6 +15,10 @@ impl JobState {
 }
 
 impl Job {
+    pub fn solve_spec(&self) -> Option<&SolveSpec> {
+        self.spec.as_ref()?.kind.as_ref().map(|job_spec::Kind::Solve(spec)| spec)
+    }
+
     pub fn has_ended(&self) -> bool {
         !matches!(self.state(), JobState::Running | JobState::Paused)
     }

@@ -4,6 +4,7 @@ mod job;
 mod questions;
 mod retry;
 mod rows;
+mod trees;
 
 pub use retry::{Backoff, is_transient};
 
@@ -22,7 +23,19 @@ pub const SOLVE_CAPABILITY: &str = "solve";
 /// The most bytes in a name, title or key.
 pub const LONGEST_NAME: usize = 256;
 
+/// What is larger than this is sent in pieces of this size, well within gRPC's 4 MiB.
+pub const PIECE_BYTES: usize = 1 << 20;
+
 /// A message that does not mean anything.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Malformed(String);
+
+fn malformed(cause: impl ToString) -> Malformed {
+    Malformed(cause.to_string())
+}
+
+fn distance(moves: u32) -> Result<u8, Malformed> {
+    let fits = u8::try_from(moves).ok().filter(|moves| *moves <= plymill_mate::MAX_DISTANCE);
+    fits.ok_or_else(|| malformed(format!("the distance {moves} is out of range")))
+}

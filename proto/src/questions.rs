@@ -7,8 +7,8 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, EnPassantMode, Position};
 
-use crate::Malformed;
 use crate::v1::{self, mate_question};
+use crate::{Malformed, distance, malformed};
 
 impl From<v1::Goal> for Goal {
     fn from(goal: v1::Goal) -> Self {
@@ -55,6 +55,7 @@ impl From<&Question> for v1::MateQuestion {
             },
             nanoseconds: nanoseconds(slice.time),
             nodes: slice.nodes,
+            quiet_moves: problem.quiet_moves().map(u32::from),
         }
     }
 }
@@ -66,7 +67,9 @@ impl TryFrom<&v1::MateQuestion> for Question {
         let (position, _) = plymill_puzzles::parse_position(&question.fen).map_err(malformed)?;
         let mover = if question.mover_gets_mated { Mover::GetsMated } else { Mover::Attacks };
         let within = question.within.map(distance).transpose()?;
-        let problem = Problem::new(position, mover, within, question.goal().into());
+        let quiet_moves = question.quiet_moves.map(distance).transpose()?;
+        let problem =
+            Problem::new(position, mover, within, question.goal().into()).with_quiet_moves(quiet_moves);
         let mut known = Knowledge::new(&problem);
         if let Some(message) = &question.known {
             known.merge(&problem, &message.about(&problem)?).map_err(malformed)?;
@@ -132,14 +135,6 @@ impl v1::MateAnswer {
     }
 }
 
-fn distance(moves: u32) -> Result<u8, Malformed> {
-    u8::try_from(moves).map_err(|_| malformed(format!("the distance {moves} is out of range")))
-}
-
 fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
-}
-
-fn malformed(cause: impl ToString) -> Malformed {
-    Malformed(cause.to_string())
 }

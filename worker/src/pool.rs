@@ -67,7 +67,8 @@ fn run_lease(runner: &mut Runner, task: &Task, orders: &watch::Receiver<Order>) 
         }
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| runner.run(unit, &task.control)))
             .unwrap_or_else(|_| Err("the worker panicked; its log has the details".into()));
-        results.push(v1::UnitResult { id: unit.id, outcome: Some(outcome.unwrap_or_else(Outcome::Failure)) });
+        let outcome = outcome.unwrap_or_else(|cause| Some(Outcome::Failure(cause.to_string())));
+        results.extend(outcome.map(|outcome| v1::UnitResult { id: unit.id, outcome: Some(outcome) }));
     }
     results
 }

@@ -7,16 +7,14 @@ use std::time::Duration;
 
 use plymill_mate::Control;
 use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{Backoff, is_transient, v1};
+use plymill_proto::{Backoff, PIECE_BYTES, is_transient, v1};
+use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tonic::transport::Channel;
 use tonic::{Response, Status};
 
 use crate::pool::{Pool, Task};
 use crate::{Order, ordered};
-
-/// Few enough to fit in one message.
-const LEASES_PER_REPORT: usize = 8;
 
 pub(crate) struct Session<'a> {
     client: WorkClient<Channel>,
@@ -96,8 +94,25 @@ impl<'a> Session<'a> {
     ) -> Result<Infallible, Status> {
         loop {
             let mut request = v1::CompleteRequest { worker: self.registration.worker, leases: Vec::new() };
-            completed.recv_many(&mut request.leases, LEASES_PER_REPORT).await;
-            retry(&self.client, &request, async |mut client, request| client.complete(request).await).await?;
+            request.leases.extend(completed.recv().await);
+            let mut bytes = request.encoded_len();
+            while bytes < PIECE_BYTES
+                && let Ok(next) = completed.try_recv()
+            {
+                bytes += next.encoded_len();
+                request.leases.push(next);
+            }
+            if bytes < 2 * PIECE_BYTES {
+                retry(&self.client, &request, async |mut client, request| client.complete(request).await)
+                    .await?;
+            } else {
+                let piece = |bytes: &[u8]| v1::CompletePiece { bytes: bytes.into() };
+                let pieces: Vec<_> = request.encode_to_vec().chunks(PIECE_BYTES).map(piece).collect();
+                let send = async |mut client: WorkClient<_>, pieces| {
+                    client.complete_in_pieces(tokio_stream::iter(pieces)).await
+                };
+                retry(&self.client, &pieces, send).await?;
+            }
             self.held
                 .send_modify(|held| request.leases.iter().for_each(|lease| drop(held.remove(&lease.id))));
         }

@@ -59,7 +59,7 @@ impl EngineHandle {
         self.send(|_| {});
     }
 
-    fn send(&self, command: impl FnOnce(&mut Engine) + Send + 'static) {
+    pub(super) fn send(&self, command: impl FnOnce(&mut Engine) + Send + 'static) {
         // A stopped engine drops the command, and with it the caller's reply channel.
         self.commands.send(Box::new(command)).ok();
     }

@@ -152,7 +152,11 @@ impl Engine {
     pub(super) fn start_run(&mut self, id: JobId) -> Result<(), Status> {
         if !self.runs.contains_key(&id) {
             let job = self.job(id)?;
-            let run = Run::new(job, planner::for_job(job).map_err(Status::failed_precondition)?);
+            let run = Run::new(
+                job,
+                planner::for_job(job).map_err(Status::failed_precondition)?,
+                self.chores.clone(),
+            );
             self.scheduler.add_job(id, run.planner.capability());
             self.runs.insert(id, run);
         }

@@ -1,6 +1,7 @@
 //! The one thread that owns the coordinator's state. Calls reach it as commands, so a handler that
 //! is dropped half-way changes nothing; what it decides goes to the store's writer.
 
+mod chores;
 mod handle;
 mod jobs;
 mod run;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 use plymill_proto::v1::JobState;
 
+use self::chores::Chores;
 use self::handle::Command;
 pub(crate) use self::handle::EngineHandle;
 use self::jobs::JobEntry;
@@ -35,6 +37,7 @@ const SMALLEST_JOB_WINDOW: usize = 64;
 pub(crate) struct Engine {
     handle: EngineHandle,
     store: Store,
+    chores: Chores,
     scheduler: Scheduler,
     jobs: BTreeMap<JobId, JobEntry>,
     /// The unfinished jobs that this coordinator is working on, or has paused.
@@ -57,6 +60,7 @@ pub(crate) fn start(
     let mut engine = Engine {
         handle: handle.clone(),
         store: store.clone(),
+        chores: Chores::new(handle.clone())?,
         scheduler: Scheduler::new(options.lease),
         jobs: BTreeMap::new(),
         runs: BTreeMap::new(),
@@ -118,8 +122,9 @@ impl Engine {
         for (&id, run) in &mut self.runs {
             let entry = &self.jobs[&id];
             let stored = entry.durable.borrow().total;
-            let wants_more =
-                |run: &Run, scheduler: &Scheduler| run.loaded() < stored && scheduler.units_of(id) < window;
+            let wants_more = |run: &Run, scheduler: &Scheduler| {
+                run.loaded() < stored && scheduler.units_of(id).max(run.open_items()) < window
+            };
             if entry.record.job.state() == JobState::Running && wants_more(run, &self.scheduler) {
                 run.load(stored, &self.store, &mut self.scheduler, &mut self.changes)?;
                 self.changed_jobs.insert(id);

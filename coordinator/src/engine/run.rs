@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use plymill_proto::v1;
 
-use crate::ids::JobId;
+use super::chores::Chores;
+use crate::ids::{JobId, UnitId};
 use crate::planner::{Planner, Step};
+use crate::report::Report;
 use crate::scheduler::Scheduler;
 use crate::store::{Changes, Store, StoreError, Table};
 
@@ -15,6 +17,7 @@ const ITEMS_PER_LOAD: u64 = 128;
 pub(super) struct Run {
     id: JobId,
     pub(super) planner: Box<dyn Planner>,
+    chores: Chores,
     /// Every item up to this one is open or finished.
     loaded: u64,
     /// Items up to this one may have results or progress from before a restart.
@@ -25,10 +28,11 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub(super) fn new(job: &v1::Job, planner: Box<dyn Planner>) -> Self {
+    pub(super) fn new(job: &v1::Job, planner: Box<dyn Planner>, chores: Chores) -> Self {
         Self {
             id: JobId(job.id),
             planner,
+            chores,
             loaded: job.ready,
             inherited: job.total,
             open: BTreeMap::new(),
@@ -38,6 +42,10 @@ impl Run {
 
     pub(super) fn loaded(&self) -> u64 {
         self.loaded
+    }
+
+    pub(super) fn open_items(&self) -> usize {
+        self.open.len()
     }
 
     /// Opens the next few of the first `stored` items.
@@ -70,8 +78,19 @@ impl Run {
         Ok(())
     }
 
+    pub(super) fn accept(
+        &mut self,
+        unit: UnitId,
+        report: Report,
+        scheduler: &mut Scheduler,
+        changes: &mut Changes,
+    ) {
+        let step = self.planner.accept(unit, report, scheduler.has_idle_threads());
+        self.take(unit.item, step, scheduler, changes);
+    }
+
     /// Carries out the planner's step for an open item.
-    pub(super) fn take(&mut self, item: u64, step: Step, scheduler: &mut Scheduler, changes: &mut Changes) {
+    fn take(&mut self, item: u64, step: Step, scheduler: &mut Scheduler, changes: &mut Changes) {
         match step {
             Step::Open { offers, progress } => {
                 scheduler.want(self.id, item, &offers);
@@ -80,9 +99,16 @@ impl Run {
                     self.open.insert(item, true);
                 }
             }
-            Step::Finished { result } => {
+            Step::Chore(chore) => {
+                scheduler.want(self.id, item, &[]);
+                self.chores.start(self.id, item, chore);
+            }
+            Step::Finished { result, blob } => {
                 scheduler.want(self.id, item, &[]);
                 changes.add_record(self.id, Table::Results, item, &result);
+                if let Some(blob) = blob {
+                    changes.add_record(self.id, Table::Blobs, item, &blob);
+                }
                 if self.open.remove(&item) == Some(true) {
                     changes.set_progress(self.id, item, None);
                 }

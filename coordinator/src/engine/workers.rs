@@ -9,6 +9,7 @@ use tonic::Status;
 
 use super::Engine;
 use crate::ids::{LeaseId, UnitId, WorkerId};
+use crate::report::CheckedLease;
 use crate::scheduler::{Delivery, Moment, UnknownWorker};
 
 /// A pull is answered after this long even without news, so that proxies do not cut it.
@@ -70,24 +71,18 @@ impl Engine {
         Ok(v1::HeartbeatResponse { revoked: revoked.into_iter().map(|lease| lease.0).collect() })
     }
 
-    pub(crate) fn complete(&mut self, request: v1::CompleteRequest) -> Result<(), Status> {
-        let id = WorkerId(request.worker);
+    pub(crate) fn complete(&mut self, id: WorkerId, leases: Vec<CheckedLease>) -> Result<(), Status> {
         let worker = self.workers.get_mut(&id).ok_or(UnknownWorker)?;
-        for lease in request.leases {
-            let Some((job, held)) = self.scheduler.complete(id, LeaseId(lease.id), lease.results.len())
-            else {
+        for lease in leases {
+            let Some((job, held)) = self.scheduler.complete(id, lease.id, lease.reports.len()) else {
                 continue;
             };
             let Some(run) = self.runs.get_mut(&job) else { continue };
             let mut held = BTreeSet::from_iter(held);
-            for result in lease.results {
-                let Some(unit) = result.id.map(|id| UnitId { item: id.item, part: id.part }) else {
-                    continue;
-                };
-                // An earlier result of the same bundle may have made this unit needless.
+            for (unit, report) in lease.reports {
+                // An earlier answer of the same bundle may have made this unit needless.
                 if held.remove(&unit) && self.scheduler.set_home(job, unit, id) {
-                    let step = run.planner.accept(unit, result.outcome, self.scheduler.has_idle_threads());
-                    run.take(unit.item, step, &mut self.scheduler, &mut self.changes);
+                    run.accept(unit, report, &mut self.scheduler, &mut self.changes);
                     worker.status.units_done += 1;
                     self.changed_jobs.insert(job);
                 }

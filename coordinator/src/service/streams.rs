@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use plymill_proto::v1;
+use plymill_proto::{PIECE_BYTES, v1};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
@@ -73,15 +73,21 @@ pub(super) fn of_rows(
             while sent < last {
                 let store = store.clone();
                 let read = tokio::task::spawn_blocking(move || {
-                    read_rows(&store, JobId(request.job), sent + 1..=last)
+                    read_rows(&store, JobId(request.job), sent + 1..=last, request.trees)
                 });
-                let rows = read.await.map_err(|_| gone())?;
+                let batch = read.await.map_err(|_| gone())?;
                 // Rows may be missing if the job was deleted meanwhile.
                 job.has_changed().map_err(|_| gone())?;
-                let rows = rows.map_err(|error| Status::data_loss(error.to_string()))?;
-                let Some(row) = rows.last() else { break };
+                let mut batch = batch.map_err(|error| Status::data_loss(error.to_string()))?;
+                let Some(row) = batch.rows.last() else { break };
                 sent = row.index;
-                sink.send(v1::RowBatch { rows }).await?;
+                // A large tree goes ahead of its row, piece by piece.
+                if batch.trees.iter().any(|piece| piece.offset > 0) {
+                    for piece in batch.trees.drain(..) {
+                        sink.send(v1::RowBatch { rows: Vec::new(), trees: vec![piece] }).await?;
+                    }
+                }
+                sink.send(batch).await?;
             }
             if ended || request.no_wait {
                 return Ok(());
@@ -92,24 +98,40 @@ pub(super) fn of_rows(
 }
 
 /// The first of these items' rows, as many as fill a batch.
-fn read_rows(store: &Store, job: JobId, items: RangeInclusive<u64>) -> Result<Vec<v1::Row>, StoreError> {
+fn read_rows(
+    store: &Store,
+    job: JobId,
+    items: RangeInclusive<u64>,
+    with_trees: bool,
+) -> Result<v1::RowBatch, StoreError> {
     let mut puzzles = store.records(job, Table::Inputs, items.clone());
-    let (mut rows, mut bytes) = (Vec::new(), 0);
+    let (mut batch, mut bytes) = (v1::RowBatch::default(), 0);
     for verdict in store.records(job, Table::Results, items) {
         let (index, verdict) = verdict?;
         let puzzle = puzzles.find(|puzzle| !matches!(puzzle, Ok((earlier, _)) if *earlier != index));
         let (_, puzzle) = puzzle.ok_or(StoreError::Damaged)??;
-        rows.push(v1::Row {
+        batch.rows.push(v1::Row {
             index,
             puzzle: Some(Message::decode(&*puzzle)?),
             verdict: Some(Message::decode(&*verdict)?),
         });
         bytes += puzzle.len() + verdict.len();
+        if with_trees
+            && let Some((_, tree)) = store.records(job, Table::Blobs, index..=index).next().transpose()?
+        {
+            let pieces = (0..).step_by(PIECE_BYTES).zip(tree.chunks(PIECE_BYTES));
+            batch.trees.extend(pieces.map(|(offset, bytes)| v1::TreePiece {
+                index,
+                offset,
+                bytes: bytes.into(),
+            }));
+            bytes += tree.len();
+        }
         if bytes >= BATCH_BYTES {
             break;
         }
     }
-    Ok(rows)
+    Ok(batch)
 }
 
 /// A retry tells the caller which it is.

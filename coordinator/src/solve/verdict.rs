@@ -1,11 +1,12 @@
 //! Words the outcome of a puzzle as its row's verdict.
 
 use plymill_mate::{Limit, Mover};
-use plymill_puzzles::{self as puzzles, Key, Refused, Rejection, Status, Verdict};
+use plymill_puzzles::{self as puzzles, Finding, FindingKind, Key, Refused, Rejection, Status, Verdict};
+use plymill_tree::{Extent, Size};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Move};
 
-use super::OpenPuzzle;
+use super::puzzle::OpenPuzzle;
 
 /// A worker's words may be of any length.
 const LONGEST_CAUSE: usize = 500;
@@ -18,17 +19,17 @@ pub(super) fn of_refusal(refused: Refused) -> Verdict {
     Verdict { fen: refused.fen, status, message: Some(cause), ..Verdict::default() }
 }
 
-pub(super) fn of_failure(puzzle: OpenPuzzle, cause: &str) -> Verdict {
+pub(super) fn of_failure(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
     Verdict {
-        fen: Some(puzzle.fen),
+        fen: Some(puzzle.fen.clone()),
         status: Status::Unknown,
-        findings: puzzle.findings,
+        findings: puzzle.findings.clone(),
         message: Some(format!("the search failed repeatedly: {cause:.LONGEST_CAUSE$}")),
         ..Verdict::default()
     }
 }
 
-pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: OpenPuzzle) -> Verdict {
+pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: &OpenPuzzle) -> Verdict {
     let (problem, solution) = (plan.problem(), plan.solution());
     let limit = plan.limit().map(|limit| match limit {
         Limit::Time => puzzles::Limit::Time,
@@ -48,7 +49,7 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: OpenPuz
         mate_in: key.mate_in.into(),
     };
     let mut verdict = Verdict {
-        fen: Some(fen),
+        fen: Some(fen.clone()),
         status,
         mate_in: solution.mate_in.map(|moves| sign * i32::from(moves)),
         no_mate_within: Some(solution.no_mate_within.into()),
@@ -56,7 +57,7 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: OpenPuz
         all_keys: solution.all_keys,
         keys: solution.keys.iter().map(key).collect(),
         line: solution.line.into_iter().map(uci).collect(),
-        findings,
+        findings: findings.clone(),
         limit,
         message,
         nodes: plan.progress().nodes,
@@ -64,7 +65,27 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: OpenPuz
     };
     if let Some(distance) = solution.mate_in {
         let within = problem.within().unwrap_or(distance).into();
-        verdict.findings.extend(puzzles::solution_findings(problem.position(), claimed, within, &verdict));
+        verdict.findings.extend(puzzles::solution_findings(problem.position(), *claimed, within, &verdict));
     }
+    verdict
+}
+
+pub(super) fn with_tree_too_large(puzzle: &OpenPuzzle, extent: Option<Extent>) -> Verdict {
+    let advice = match extent {
+        Some(Extent::Full) => "try --extent wins or --extent proof",
+        Some(Extent::Wins) => "try --extent proof",
+        _ => "no extent is smaller than proof, but --goal shortest proves only one key",
+    };
+    let Size { nodes, moves } = Size::LIMIT;
+    without_tree(puzzle, format!("the tree passes the limit of {nodes} nodes or {moves} moves; {advice}"))
+}
+
+pub(super) fn with_unknown_wins(puzzle: &OpenPuzzle) -> Verdict {
+    without_tree(puzzle, "a limit left some winning moves unknown; try --extent proof".into())
+}
+
+fn without_tree(puzzle: &OpenPuzzle, message: String) -> Verdict {
+    let mut verdict = of_search(puzzle);
+    verdict.findings.push(Finding { kind: FindingKind::NoTree, message, moves: Vec::new() });
     verdict
 }

@@ -18,6 +18,8 @@ pub(crate) enum Table {
     /// Of unfinished items only.
     Progress = 1,
     Results = 2,
+    /// What is too large to be read with a result, such as its tree.
+    Blobs = 3,
 }
 
 pub(super) fn of_job(space: u8, job: JobId) -> Vec<u8> {

@@ -14,6 +14,6 @@ pub use perft::perft;
 pub use search::{MAX_DISTANCE, Searcher};
 pub use solve::{
     Answer, BadAnswer, Bounds, Goal, Key, Knowledge, Limit, Limits, Mover, Part, Plan, Problem, Question,
-    Slice, Solution, Split, Wanted,
+    Slice, Solution, Split, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
 };
 pub use table::Table;

@@ -70,6 +70,7 @@ pub enum FindingKind {
     Repaired,
     Unreachable,
     Clock,
+    NoTree,
 }
 
 /// The budget that cut a search short.
@@ -95,8 +96,8 @@ impl Status {
 }
 
 impl FindingKind {
-    pub const ALL: [FindingKind; 5] =
-        [Self::Cooked, Self::Short, Self::Repaired, Self::Unreachable, Self::Clock];
+    pub const ALL: [FindingKind; 6] =
+        [Self::Cooked, Self::Short, Self::Repaired, Self::Unreachable, Self::Clock, Self::NoTree];
 
     /// The name used in rows and on the command line.
     pub fn name(self) -> &'static str {
@@ -106,6 +107,7 @@ impl FindingKind {
             Self::Repaired => "repaired",
             Self::Unreachable => "unreachable",
             Self::Clock => "clock",
+            Self::NoTree => "no_tree",
         }
     }
 }

@@ -1,20 +1,22 @@
 //! The depth-bounded AND/OR search that decides whether there is a mate within so many moves.
 //!
-//! Throughout, `moves` is the number of moves that the attacker has left.
+//! Throughout, `moves` and `reach` are what the attacker has left.
 
 mod last_moves;
 mod order;
+mod reach;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
 use crate::table::{Entry, Hint, Table};
 use order::{Order, Ranked};
+pub(crate) use reach::Reach;
 
 /// The longest mate that can be asked for, in moves.
 pub const MAX_DISTANCE: u8 = 250;
@@ -46,58 +48,64 @@ impl Searcher {
         Searcher { table, near: Table::new(NEAR_TABLE_BYTES), order: Order::new(), stack: Vec::new() }
     }
 
-    /// The side to move attacks: some move that forces mate within `moves`, if any.
+    /// The side to move attacks: some move that forces mate within `reach`, if any.
     pub(crate) fn mating_move(
         &mut self,
         position: &Chess,
-        moves: u8,
+        reach: impl Into<Reach>,
         budget: &mut Budget,
     ) -> Result<Option<shakmaty::Move>, Stopped> {
-        let board = Board::new(position);
-        let found = budget.spend().and_then(|()| match moves.min(MAX_DISTANCE) {
+        let (board, reach) = (Board::new(position), reach.into());
+        let found = budget.spend().and_then(|()| match reach.moves {
             0 => Ok(None),
-            moves => self.find_shortest_attack(&board, moves, self.table.probe(board.hash()), budget),
+            1 => Ok(board.mate_in_one()),
+            _ => self.find_shortest_attack(
+                &board,
+                reach,
+                self.table.probe(board.hash() ^ reach.salt()),
+                budget,
+            ),
         });
         budget.report();
         Ok(found?.map(|m| board.export(m)))
     }
 
-    /// The side to move defends: whether it is mated after at most `moves` further attacking moves.
+    /// The side to move defends: whether it is mated within `reach`.
     pub(crate) fn gets_mated(
         &mut self,
         position: &Chess,
-        moves: u8,
+        reach: impl Into<Reach>,
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
-        let board = Board::new(position);
-        let mated = match moves {
-            0 => budget.spend().map(|()| board.is_checkmate()),
-            _ => self.defence_fails(&board, moves.min(MAX_DISTANCE), budget),
-        };
+        let reach = reach.into();
+        if reach.moves == 0 {
+            return budget.spend().map(|()| position.is_checkmate());
+        }
+        let mated = self.defence_fails(&Board::new(position), reach, budget);
         budget.report();
         mated
     }
 
     /// The OR node, with two moves or more.
-    fn attack_succeeds(&mut self, board: &Board, moves: u8, budget: &mut Budget) -> Result<bool, Stopped> {
+    fn attack_succeeds(&mut self, board: &Board, reach: Reach, budget: &mut Budget) -> Result<bool, Stopped> {
         budget.spend()?;
         // A king alone can give no check.
         if board.has_bare_king() {
             return Ok(false);
         }
-        let known = self.table_for(moves).probe(board.hash());
-        match known.verdict(moves) {
+        let known = self.table_for(reach).probe(board.hash() ^ reach.salt());
+        match known.verdict(reach.moves) {
             Some(verdict) => Ok(verdict),
-            None => Ok(self.find_shortest_attack(board, moves, known, budget)?.is_some()),
+            None => Ok(self.find_shortest_attack(board, reach, known, budget)?.is_some()),
         }
     }
 
-    /// Tries each distance up to `moves` that is not yet disproved.
+    /// Tries each distance within `reach` that is not yet disproved.
     /// Shorter mates cost a fraction to look for, and save the whole search when found.
     fn find_shortest_attack(
         &mut self,
         board: &Board,
-        moves: u8,
+        reach: Reach,
         known: Entry,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
@@ -106,14 +114,15 @@ impl Searcher {
         {
             return Ok(Some(mate));
         }
-        for distance in known.disproved.max(1) + 1..=moves {
+        for distance in known.disproved.max(1) + 1..=reach.moves {
             let before = budget.nodes();
-            let outcome = match distance {
-                2 => self.mate_in_two(board, budget).map_err(|Stopped| Interrupted(None)),
-                _ => self.find_attack(board, distance, known.hint, budget),
+            let outcome = if distance == 2 && !reach.must_check() {
+                self.mate_in_two(board, budget).map_err(|Stopped| Interrupted(None))
+            } else {
+                self.find_attack(board, reach.within(distance), known.hint, budget)
             };
             let entry = entry(&outcome, matches!(outcome, Ok(Some(_))), distance);
-            self.table_for(moves).store(board.hash(), entry, budget.nodes() - before);
+            self.table_for(reach).store(board.hash() ^ reach.salt(), entry, budget.nodes() - before);
             if let Some(key) = outcome.map_err(|_| Stopped)? {
                 return Ok(Some(key));
             }
@@ -121,43 +130,46 @@ impl Searcher {
         Ok(None)
     }
 
-    /// A move that mates within `moves`, three or more.
-    fn find_attack(&mut self, board: &Board, moves: u8, hint: Hint, budget: &mut Budget) -> Outcome {
+    /// A move that mates within `reach`, of two moves or more.
+    fn find_attack(&mut self, board: &Board, reach: Reach, hint: Hint, budget: &mut Budget) -> Outcome {
         let start = self.stack.len();
-        self.order.rank_attacks(board, moves, hint, &mut self.stack);
-        let key = self
-            .first_ranked(start, |searcher, m| searcher.defence_fails(&board.play(m), moves - 1, budget))?;
-        Ok(key.inspect(|&m| self.order.note_attack(moves, m)))
+        self.order.rank_attacks(board, reach.moves, hint, &mut self.stack);
+        let key = self.first_ranked(start, |searcher, m| {
+            let next = board.play(m);
+            Ok((next.in_check() || !reach.must_check())
+                && searcher.defence_fails(&next, reach.after_attack(), budget)?)
+        })?;
+        Ok(key.inspect(|&m| self.order.note_attack(reach.moves, m)))
     }
 
     /// The AND node, with one move or more.
-    fn defence_fails(&mut self, board: &Board, moves: u8, budget: &mut Budget) -> Result<bool, Stopped> {
-        if moves == 1 {
+    fn defence_fails(&mut self, board: &Board, reach: Reach, budget: &mut Budget) -> Result<bool, Stopped> {
+        if reach.moves == 1 {
             return self.last_defence_fails(board, budget);
         }
         budget.spend()?;
-        let key = board.hash() ^ DEFENDING;
-        let known = self.table_for(moves).probe(key);
-        if let Some(verdict) = known.verdict(moves) {
+        let key = board.hash() ^ DEFENDING ^ reach.salt();
+        let known = self.table_for(reach).probe(key);
+        if let Some(verdict) = known.verdict(reach.moves) {
             return Ok(verdict);
         }
         let before = budget.nodes();
-        let outcome = self.find_defence(board, moves, known.hint, budget);
+        let outcome = self.find_defence(board, reach, known.hint, budget);
         let mated = matches!(outcome, Ok(None)) && (board.in_check() || board.count_moves() > 0);
-        self.table_for(moves).store(key, entry(&outcome, mated, moves), budget.nodes() - before);
+        self.table_for(reach).store(key, entry(&outcome, mated, reach.moves), budget.nodes() - before);
         outcome.map(|_| mated).map_err(|_| Stopped)
     }
 
-    /// A move after which there is no mate within `moves`, two or more.
-    fn find_defence(&mut self, board: &Board, moves: u8, hint: Hint, budget: &mut Budget) -> Outcome {
+    /// A move after which there is no mate within `reach`, of two moves or more.
+    fn find_defence(&mut self, board: &Board, reach: Reach, hint: Hint, budget: &mut Budget) -> Outcome {
         let likely =
-            if hint.is_unfinished() { Targets::ALL } else { self.order.likely_defences(board, moves) };
+            if hint.is_unfinished() { Targets::ALL } else { self.order.likely_defences(board, reach.moves) };
         for wanted in [likely, !likely] {
             let start = self.stack.len();
-            self.order.rank_defences(board, moves, hint, &wanted, &mut self.stack);
+            self.order.rank_defences(board, reach.moves, hint, &wanted, &mut self.stack);
             let refutation = self.first_ranked(start, |searcher, m| {
-                let refutes = !searcher.attack_succeeds(&board.play(m), moves, budget)?;
-                searcher.order.note_defence(board, moves, m, refutes);
+                let refutes = !searcher.attack_succeeds(&board.play(m), reach, budget)?;
+                searcher.order.note_defence(board, reach.moves, m, refutes);
                 Ok(refutes)
             })?;
             if refutation.is_some() {
@@ -187,8 +199,8 @@ impl Searcher {
         outcome
     }
 
-    fn table_for(&self, moves: u8) -> &Table {
-        if moves == 2 { &self.near } else { &self.table }
+    fn table_for(&self, reach: Reach) -> &Table {
+        if reach.moves == 2 { &self.near } else { &self.table }
     }
 }
 

@@ -47,6 +47,8 @@ pub enum BadAnswer {
     Contradiction,
     #[error("the line is not the mate that was proved")]
     WrongLine,
+    #[error("the subtree is not the one that was asked for")]
+    WrongSubtree,
 }
 
 /// A first move that forces mate.

@@ -1,8 +1,10 @@
 //! What is to be proved about one position.
 
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use plymill_tree::moves_in_text_order;
+use shakmaty::{Chess, Move, Position};
 
 use crate::MAX_DISTANCE;
+use crate::search::Reach;
 
 /// How much to prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,7 @@ pub struct Problem {
     mover: Mover,
     within: Option<u8>,
     goal: Goal,
+    quiet_moves: Option<u8>,
     root_moves: Vec<Move>,
 }
 
@@ -37,7 +40,26 @@ impl Problem {
     pub fn new(position: Chess, mover: Mover, within: Option<u8>, goal: Goal) -> Self {
         let root_moves = moves_in_text_order(&position);
         let within = within.map(|moves| moves.clamp(1, MAX_DISTANCE));
-        Self { position, mover, within, goal, root_moves }
+        Self { position, mover, within, goal, quiet_moves: None, root_moves }
+    }
+
+    /// Holds the attacker to checks once it has played this many moves.
+    pub fn with_quiet_moves(mut self, quiet_moves: Option<u8>) -> Self {
+        self.quiet_moves = quiet_moves;
+        if self.mover == Mover::Attacks && quiet_moves.is_some() {
+            self.root_moves = Reach { moves: self.horizon(), quiet: quiet_moves }.attacks(&self.position);
+        }
+        self
+    }
+
+    pub fn quiet_moves(&self) -> Option<u8> {
+        self.quiet_moves
+    }
+
+    /// What the attacker has left after the root move of a mate within `distance`.
+    pub(crate) fn reach_after_root(&self, distance: u8) -> Reach {
+        let reach = Reach { moves: distance, quiet: self.quiet_moves };
+        if self.mover == Mover::Attacks { reach.after_attack() } else { reach }
     }
 
     pub fn position(&self) -> &Chess {
@@ -64,17 +86,6 @@ impl Problem {
     pub(crate) fn horizon(&self) -> u8 {
         self.within.unwrap_or(MAX_DISTANCE)
     }
-}
-
-/// The legal moves, sorted by their UCI text. This order settles every tie.
-pub(crate) fn moves_in_text_order(position: &Chess) -> Vec<Move> {
-    let mut moves = position.legal_moves().to_vec();
-    moves.sort_unstable_by_key(|candidate| {
-        let uci = candidate.to_uci(CastlingMode::Standard);
-        let squares = [uci.from(), uci.to()].map(|square| square.map(|square| square.coords()));
-        (squares, uci.promotion().map(|role| role.char()))
-    });
-    moves
 }
 
 pub(crate) fn after(position: &Chess, played: Move) -> Chess {

@@ -101,9 +101,10 @@ impl Searcher {
         let bounds = &mut known.moves[index];
         let distance = bounds.disproved + 1;
         let position = after(problem.position(), problem.root_moves()[index]);
+        let reach = problem.reach_after_root(distance);
         let mates = match problem.mover() {
-            Mover::Attacks => self.gets_mated(&position, distance - 1, budget)?,
-            Mover::GetsMated => self.mating_move(&position, distance, budget)?.is_some(),
+            Mover::Attacks => self.gets_mated(&position, reach, budget)?,
+            Mover::GetsMated => self.mating_move(&position, reach, budget)?.is_some(),
         };
         if mates {
             bounds.proved = Some(distance);

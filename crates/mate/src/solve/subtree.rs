@@ -1,0 +1,155 @@
+//! Builds the tree below one position, sharing transpositions.
+
+use plymill_tree::{Edge, Extent, Kind, Node, PositionKey, Size, Tree, moves_in_text_order};
+use rustc_hash::FxHashMap;
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+
+use super::problem::after;
+use crate::search::Reach;
+use crate::{Budget, Control, Searcher, Stopped};
+
+#[derive(Clone, Debug)]
+pub struct SubtreeQuestion {
+    pub position: Chess,
+    pub kind: Kind,
+    /// The attacker's moves left.
+    pub left: u8,
+    pub quiet_moves: Option<u8>,
+    pub extent: Extent,
+    /// A proof's answers are the first fastest in UCI text order. That takes disproofs, which may
+    /// cost far more than the proof did.
+    pub settle_ties: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unbuilt {
+    Cancelled,
+    TooLarge,
+}
+
+impl From<Stopped> for Unbuilt {
+    fn from(_: Stopped) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl Searcher {
+    /// Unless the extent is full, a position that is not won gives a root with no moves.
+    pub fn subtree(
+        &mut self,
+        question: &SubtreeQuestion,
+        limit: Size,
+        control: &Control,
+    ) -> Result<Tree, Unbuilt> {
+        let &SubtreeQuestion { ref position, kind, left, quiet_moves, extent, .. } = question;
+        let reach = Reach { moves: left, quiet: quiet_moves };
+        let mut budget = Budget::new(control, None, None);
+        let has_moves = match (extent, kind) {
+            (Extent::Full, _) => true,
+            (_, Kind::Or) => self.mating_move(position, reach, &mut budget)?.is_some(),
+            (_, Kind::And) => self.gets_mated(position, reach, &mut budget)?,
+        };
+        let nodes = if has_moves {
+            let (nodes, known, size) = Default::default();
+            let mut builder = Builder { searcher: self, question, budget, nodes, known, size, limit };
+            builder.add(position, kind, reach)?;
+            builder.nodes
+        } else {
+            vec![Node { kind, left, mate_in: None, moves: Vec::new() }]
+        };
+        Ok(Tree {
+            fen: Fen::from_position(position, EnPassantMode::Legal).to_string(),
+            extent,
+            quiet_moves,
+            nodes,
+        })
+    }
+}
+
+struct Builder<'a> {
+    searcher: &'a mut Searcher,
+    question: &'a SubtreeQuestion,
+    budget: Budget<'a>,
+    nodes: Vec<Node>,
+    known: FxHashMap<(PositionKey, Reach), u32>,
+    size: Size,
+    limit: Size,
+}
+
+impl Builder<'_> {
+    /// Returns the node's index. Unless the extent is full, the position is won.
+    fn add(&mut self, position: &Chess, kind: Kind, mut reach: Reach) -> Result<u32, Unbuilt> {
+        self.budget.spend()?;
+        let mut answer = None;
+        if (self.question.extent, kind) == (Extent::Proof, Kind::Or) {
+            // A proof counts only the moves that it needs, so more of its nodes are shared.
+            (reach, answer) = self.fastest_attack(position, reach)?;
+        }
+        let index = self.nodes.len() as u32;
+        let known = *self.known.entry((PositionKey::of(position), reach)).or_insert(index);
+        if known != index {
+            return Ok(known);
+        }
+        let moves = match kind {
+            Kind::Or => self.attacks(position, reach, answer)?,
+            Kind::And if reach.moves == 0 => Vec::new(),
+            Kind::And => moves_in_text_order(position),
+        };
+        self.size = self.size + Size { nodes: 1, moves: moves.len() };
+        if !self.size.fits(self.limit) {
+            return Err(Unbuilt::TooLarge);
+        }
+        self.nodes.push(Node { kind, left: reach.moves, mate_in: None, moves: Vec::new() });
+
+        let next_reach = if kind == Kind::Or { reach.after_attack() } else { reach };
+        let mut edges = Vec::with_capacity(moves.len());
+        for played in moves {
+            let to = self.add(&after(position, played), kind.other(), next_reach)?;
+            edges.push(Edge { uci: played.to_uci(CastlingMode::Standard), to });
+        }
+        let mate_in = if kind == Kind::And && edges.is_empty() {
+            position.is_checkmate().then_some(0)
+        } else {
+            Node::distance(kind, edges.iter().map(|edge| self.nodes[edge.to as usize].mate_in))
+        };
+        self.nodes[index as usize] = Node { kind, left: reach.moves, mate_in, moves: edges };
+        Ok(index)
+    }
+
+    fn fastest_attack(&mut self, position: &Chess, reach: Reach) -> Result<(Reach, Option<Move>), Stopped> {
+        for moves in 1..=reach.moves {
+            if let Some(attack) =
+                self.searcher.mating_move(position, reach.within(moves), &mut self.budget)?
+            {
+                return Ok((reach.within(moves), Some(attack)));
+            }
+        }
+        Ok((reach, None))
+    }
+
+    fn attacks(
+        &mut self,
+        position: &Chess,
+        reach: Reach,
+        answer: Option<Move>,
+    ) -> Result<Vec<Move>, Stopped> {
+        let Self { searcher, question, budget, .. } = self;
+        Ok(match question.extent {
+            Extent::Proof if question.settle_ties => {
+                Vec::from_iter(searcher.first_fastest_attack(position, reach, budget)?)
+            }
+            Extent::Proof => Vec::from_iter(answer),
+            Extent::Wins => {
+                let mut wins = Vec::new();
+                for attack in reach.attacks(position) {
+                    if searcher.gets_mated(&after(position, attack), reach.after_attack(), budget)? {
+                        wins.push(attack);
+                    }
+                }
+                wins
+            }
+            Extent::Full => reach.attacks(position),
+        })
+    }
+}

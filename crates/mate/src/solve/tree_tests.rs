@@ -1,0 +1,164 @@
+//! Holds trees of every extent, with free and held attackers, to a naive unfolding and to the referee.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, moves_in_text_order};
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Position};
+
+use super::problem::after;
+use super::*;
+use crate::testing::{parse, random_position, samples};
+use crate::{Control, Searcher, Table};
+
+/// A tree with every path written out.
+#[derive(Debug, PartialEq)]
+struct Unfolded {
+    mate_in: Option<u8>,
+    moves: Vec<(UciMove, Unfolded)>,
+}
+
+fn naive_full(position: &Chess, kind: Kind, left: u8, quiet: u8) -> Unfolded {
+    if kind == Kind::And && (left == 0 || position.is_checkmate() || position.is_stalemate()) {
+        return Unfolded { mate_in: position.is_checkmate().then_some(0), moves: Vec::new() };
+    }
+    let spent = u8::from(kind == Kind::Or);
+    let moves: Vec<_> = (moves_in_text_order(position).into_iter())
+        .map(|played| (played.to_uci(CastlingMode::Standard), after(position, played)))
+        .filter(|(_, next)| kind == Kind::And || quiet > 0 || next.is_check())
+        .map(|(uci, next)| (uci, naive_full(&next, kind.other(), left - spent, quiet.saturating_sub(spent))))
+        .collect();
+    let won: Vec<u8> = moves.iter().filter_map(|(_, next)| next.mate_in).collect();
+    let mate_in = match kind {
+        Kind::Or => won.iter().min().map(|moves| moves + 1),
+        Kind::And => won.iter().max().copied().filter(|_| won.len() == moves.len()),
+    };
+    Unfolded { mate_in, moves }
+}
+
+fn pruned(full: &Unfolded, kind: Kind, extent: Extent, is_root: bool) -> Unfolded {
+    let mut moves: Vec<_> =
+        full.moves.iter().filter(|(_, next)| extent == Extent::Full || next.mate_in.is_some()).collect();
+    if (kind, extent, is_root) == (Kind::Or, Extent::Proof, false) {
+        moves = Vec::from_iter(moves.into_iter().min_by_key(|(_, next)| next.mate_in));
+    }
+    let moves =
+        moves.into_iter().map(|(uci, next)| (*uci, pruned(next, kind.other(), extent, false))).collect();
+    Unfolded { mate_in: full.mate_in, moves }
+}
+
+fn unfolded(tree: &Tree, index: u32) -> Unfolded {
+    let node = &tree.nodes[index as usize];
+    Unfolded {
+        mate_in: node.mate_in,
+        moves: node.moves.iter().map(|edge| (edge.uci, unfolded(tree, edge.to))).collect(),
+    }
+}
+
+/// Solves the problem, and gathers its subtrees in a random order.
+fn build(searcher: &mut Searcher, problem: &Problem, extent: Extent, rng: &mut Rng) -> Tree {
+    let mut plan = Plan::new(problem.clone(), Limits::default(), Split::Never);
+    while let Some(next) = plan.wanted().pop() {
+        plan.accept(next.part, &searcher.answer(&plan.question(next.part), &Control::default()), false)
+            .unwrap();
+    }
+    let mut plan = TreePlan::new(problem.clone(), plan.progress().known.clone(), extent);
+    while let Some(index) = rng.choice(plan.wanted().collect::<Vec<_>>()) {
+        let subtree = searcher.subtree(&plan.question(index), Size::LIMIT, &Control::default()).unwrap();
+        let position = plymill_referee::verify(&subtree).unwrap();
+        plan.accept(index, subtree, &position).unwrap();
+    }
+    plan.merge()
+}
+
+fn searcher() -> Searcher {
+    Searcher::new(Arc::new(Table::new(1 << 20)))
+}
+
+#[test]
+fn trees_match_the_naive_unfolding() {
+    let (mut rng, mut searcher) = (Rng::with_seed(1), searcher());
+    let (mut mates, mut mated, mut hindered) = (0, 0, 0);
+    for _ in 0..samples(1000) {
+        let position = random_position(&mut rng);
+        let (mover, kind) =
+            if rng.u8(..4) == 0 { (Mover::GetsMated, Kind::And) } else { (Mover::Attacks, Kind::Or) };
+        let quiet = [None, Some(0), Some(1)][rng.usize(..3)];
+        let within = if kind == Kind::And { 1 } else { 2 } + u8::from(quiet.is_some());
+        if position.legal_moves().is_empty() || (quiet == Some(1) && position.board().occupied().count() > 12)
+        {
+            continue;
+        }
+        let free = Problem::new(position.clone(), mover, Some(within), Goal::Keys);
+        let problem = free.clone().with_quiet_moves(quiet);
+        let full = naive_full(&position, kind, within, quiet.unwrap_or(u8::MAX));
+        // The free search goes first, so that its table entries could mislead the held one.
+        let free_distance = searcher.solve(&free).0.mate_in;
+        assert_eq!(searcher.solve(&problem).0.mate_in, full.mate_in, "{problem:?}");
+        hindered += usize::from(free_distance != full.mate_in);
+
+        let extents = [Extent::Full, Extent::Wins, Extent::Proof];
+        for &extent in &extents[..if full.mate_in.is_some() { 3 } else { 1 }] {
+            let tree = build(&mut searcher, &problem, extent, &mut rng);
+            plymill_referee::verify(&tree).unwrap();
+            assert!(unfolded(&tree, 0) == pruned(&full, kind, extent, true), "{extent:?} {problem:?}");
+        }
+        mates += usize::from(full.mate_in > Some(1));
+        mated += usize::from(full.mate_in.is_some() && kind == Kind::And);
+    }
+    assert!(mates >= 10 && mated >= 5 && hindered >= 5, "too few of a kind: {mates} {mated} {hindered}");
+}
+
+const ROOK_MATE_IN_FOUR: &str = "6k1/8/8/4K3/8/8/8/R7 w - -";
+
+#[test]
+fn every_transposition_is_shared_and_nodes_are_in_walking_order() {
+    fn walk(
+        tree: &Tree,
+        index: u32,
+        position: &Chess,
+        seen: &mut HashSet<(PositionKey, u8)>,
+        paths: &mut usize,
+    ) {
+        let node = &tree.nodes[index as usize];
+        *paths += 1;
+        if seen.insert((PositionKey::of(position), node.left)) {
+            assert_eq!(index as usize, seen.len() - 1);
+        }
+        for edge in &node.moves {
+            walk(tree, edge.to, &after(position, edge.uci.to_move(position).unwrap()), seen, paths);
+        }
+    }
+    let problem = Problem::new(parse(ROOK_MATE_IN_FOUR), Mover::Attacks, Some(5), Goal::Keys);
+    for extent in [Extent::Proof, Extent::Wins] {
+        let tree = build(&mut searcher(), &problem, extent, &mut Rng::with_seed(2));
+        let (mut seen, mut paths) = (HashSet::new(), 0);
+        walk(&tree, 0, problem.position(), &mut seen, &mut paths);
+        assert_eq!(seen.len(), tree.nodes.len());
+        assert!(paths > tree.nodes.len());
+    }
+}
+
+#[test]
+fn a_subtree_stops_at_its_limit_and_when_cancelled() {
+    let position = parse(ROOK_MATE_IN_FOUR);
+    let question = SubtreeQuestion {
+        position,
+        kind: Kind::Or,
+        left: 2,
+        quiet_moves: None,
+        extent: Extent::Full,
+        settle_ties: true,
+    };
+    let control = Control::default();
+    let size = searcher().subtree(&question, Size::LIMIT, &control).unwrap().size();
+    assert!(searcher().subtree(&question, size, &control).is_ok());
+    assert_eq!(
+        searcher().subtree(&question, Size { nodes: size.nodes - 1, ..size }, &control),
+        Err(Unbuilt::TooLarge)
+    );
+    control.cancel();
+    assert_eq!(searcher().subtree(&question, Size::LIMIT, &control), Err(Unbuilt::Cancelled));
+}
