@@ -2,8 +2,12 @@
 
 mod cluster;
 mod faults;
+mod find;
+mod graph;
 mod harness;
 mod layers;
 mod protocol;
 mod samples;
 mod solve;
+mod trees;
+mod verify;

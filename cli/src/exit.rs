@@ -8,7 +8,7 @@ use std::process::ExitCode;
 pub(crate) enum Exit {
     /// The reader of standard output has gone, as after `| head`.
     PipeClosed,
-    /// The work is done, but something in it matched `--fail-on`.
+    /// The work is done, but it found a fault or was cut short.
     Flagged,
     /// Wrong arguments, or input that cannot be read at all.
     Usage(String),

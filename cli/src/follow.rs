@@ -1,7 +1,6 @@
 //! Follows a job: its progress to standard error, and its rows to the output.
 
 use plymill_proto::v1::{self, JobState};
-use plymill_puzzles::Row;
 
 use crate::cluster::{Client, Jobs};
 use crate::exit::{Exit, note};
@@ -50,6 +49,7 @@ async fn write_rows(
     wait: bool,
     progress: Progress,
 ) -> Result<Output, Exit> {
+    let request = v1::StreamRowsRequest { job, after: 0, no_wait: !wait, trees: output.wants_trees() };
     let mut output = Some(output);
     let open = async |mut jobs: Jobs, request| jobs.stream_rows(request).await;
     let write = async |batch: v1::RowBatch, request: &mut v1::StreamRowsRequest| {
@@ -57,18 +57,21 @@ async fn write_rows(
         // A slow reader of the output must not stall the search, or Ctrl-C.
         let (mut lent, progress) =
             (output.take().expect("each write gives the output back"), progress.clone());
-        let written = tokio::task::spawn_blocking(move || {
-            progress.aside(|| lent.write(batch.rows.into_iter().map(Row::from))).map(|()| lent)
-        });
+        let written =
+            tokio::task::spawn_blocking(move || progress.aside(|| lent.write(batch)).map(|()| lent));
         output = Some(written.await.map_err(Exit::failed)?.map_err(Exit::of_output)?);
         Ok(())
     };
-    client.stream(v1::StreamRowsRequest { job, after: 0, no_wait: !wait }, open, write).await?;
+    client.stream(request, open, write).await?;
     Ok(output.expect("each write gives the output back"))
 }
 
 fn conclude(job: &v1::Job) -> Result<(), Exit> {
     note(summary::line(job));
+    fail_if_unsuccessful(job)
+}
+
+pub(crate) fn fail_if_unsuccessful(job: &v1::Job) -> Result<(), Exit> {
     match job.state() {
         JobState::Cancelled => Err(Exit::Failed(format!("job {} was cancelled", job.id))),
         JobState::Failed => Err(Exit::Failed(format!("job {} failed: {}", job.id, job.failure()))),

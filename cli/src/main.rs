@@ -7,8 +7,11 @@ mod follow;
 mod listing;
 mod output;
 mod progress;
+mod results;
 mod signals;
+mod submit;
 mod summary;
+mod tree_input;
 mod upload;
 
 use std::io::{self, IsTerminal};
@@ -31,8 +34,8 @@ Examples:
   plymill solve examples/puzzles.epd
   plymill solve puzzles.csv.zst --server coordinator.example:7450 --output results.csv
 
-Exit status: 0 done; 1 a row matched --fail-on; 2 wrong arguments or unreadable input;
-3 the job failed, or the coordinator refused or could not be reached; 130 interrupted."
+Exit status: 0 done; 1 a row matched --fail-on, or a tree failed verify; 2 wrong arguments or
+unreadable input; 3 the job failed, or the coordinator refused or could not be reached; 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]

@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plymill_puzzles::{Format, Row, RowWriter, Selector};
+use plymill_proto::v1;
+use plymill_puzzles::{Format, RowWriter, Selector};
+use plymill_tree::Tree;
 use tempfile::TempPath;
 
 use crate::exit::Exit;
+use crate::results::Results;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -21,6 +24,9 @@ pub(crate) struct OutputArgs {
     /// Write to this file, which appears once it is complete
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write each mate's tree to this folder, named by its row's index
+    #[arg(long, value_name = "DIR")]
+    trees: Option<PathBuf>,
     /// Write only the rows with one of these statuses or findings, such as no_mate,cooked
     #[arg(long, value_name = "LIST")]
     only: Option<Selector>,
@@ -36,8 +42,12 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 }
 
 impl OutputArgs {
-    pub(crate) fn asks_for_rows(&self) -> bool {
-        self.format.is_some() || self.output.is_some() || self.only.is_some()
+    pub(crate) fn asks_for_trees(&self) -> bool {
+        self.trees.is_some()
+    }
+
+    pub(crate) fn asks_for_output(&self) -> bool {
+        self.asks_for_trees() || self.format.is_some() || self.output.is_some() || self.only.is_some()
     }
 
     pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<(), Exit> {
@@ -73,8 +83,21 @@ impl OutputArgs {
             }
             _ => (Box::new(io::stdout()), None),
         };
+        if let Some(folder) = &self.trees {
+            fs::create_dir_all(folder).map_err(|error| {
+                Exit::Usage(format!("cannot make the folder {}: {error}", folder.display()))
+            })?;
+        }
         let writer = RowWriter::new(format, BufWriter::new(sink)).map_err(Exit::of_output)?;
-        Ok(Output { writer, draft, only: self.only.clone(), fail_on: self.fail_on.clone(), flagged: false })
+        Ok(Output {
+            writer,
+            draft,
+            results: Results::default(),
+            trees: self.trees.clone(),
+            only: self.only.clone(),
+            fail_on: self.fail_on.clone(),
+            flagged: false,
+        })
     }
 }
 
@@ -115,16 +138,26 @@ pub(crate) fn create(path: &Path) -> Result<(File, Option<Draft>), Exit> {
 pub(crate) struct Output {
     writer: RowWriter<BufWriter<Box<dyn Write + Send>>>,
     draft: Option<Draft>,
+    results: Results,
+    trees: Option<PathBuf>,
     only: Option<Selector>,
     fail_on: Selector,
     flagged: bool,
 }
 
 impl Output {
-    pub(crate) fn write(&mut self, rows: impl Iterator<Item = Row>) -> io::Result<()> {
-        for row in rows {
+    pub(crate) fn wants_trees(&self) -> bool {
+        self.trees.is_some()
+    }
+
+    pub(crate) fn write(&mut self, batch: v1::RowBatch) -> io::Result<()> {
+        for result in self.results.take(batch) {
+            let (row, tree) = result?;
             self.flagged |= self.fail_on.matches(&row.verdict);
             if self.only.as_ref().is_none_or(|only| only.matches(&row.verdict)) {
+                if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {
+                    write_tree(&tree, &folder.join(format!("{}.json", row.index)))?;
+                }
                 self.writer.write(&row)?;
             }
         }
@@ -137,4 +170,13 @@ impl Output {
         self.draft.map_or(Ok(()), Draft::publish)?;
         Ok(self.flagged)
     }
+}
+
+/// The file appears whole. It is not synced, which would take longer than most searches.
+fn write_tree(tree: &Tree, path: &Path) -> io::Result<()> {
+    let draft = TempPath::try_from_path(path.with_extension("part"))?;
+    let mut file = BufWriter::new(File::create(&draft)?);
+    tree.write(&mut file)?;
+    file.flush()?;
+    Ok(draft.persist(path)?)
 }

@@ -51,6 +51,11 @@ impl Inputs {
         Ok(Self { title, sources })
     }
 
+    pub(crate) fn of_position(fen: String) -> Self {
+        let puzzle = Puzzle { source: "--fen".into(), fen, ..Puzzle::default() };
+        Self { title: "--fen".into(), sources: vec![Box::new(std::iter::once(puzzle))] }
+    }
+
     /// Sends each record as soon as the chunk before it is stored, and then seals the job.
     pub(crate) async fn upload(self, client: &Client, job: u64) -> Result<(), Exit> {
         let (sender, mut records) = mpsc::channel(CHUNK_PUZZLES);

@@ -4,13 +4,13 @@ use std::cell::Cell;
 use std::time::{Duration, SystemTime};
 
 use clap::{Args, Subcommand};
-use plymill_proto::v1::{self, JobState, job_spec::Kind};
+use plymill_proto::v1::{self, JobState};
 use serde_json::{Value, json};
 
 use crate::cluster::{Client, Cluster, Jobs, Location, Resources};
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
-use crate::output::OutputArgs;
+use crate::output::{Output, OutputArgs};
 use crate::{follow, summary};
 
 /// List, follow and control jobs
@@ -128,7 +128,8 @@ impl JobCommand {
                 ))),
             },
             Self::Results { target, output, no_wait } => {
-                follow::rows(client, &find(target).await?.1, output.open()?, served && !no_wait).await
+                let job = find(target).await?.1;
+                follow::rows(client, &job, open_for(&job, output)?, served && !no_wait).await
             }
             Self::Pause(target) => {
                 let pause = async |mut jobs: Jobs, request| jobs.pause_job(request).await;
@@ -136,7 +137,8 @@ impl JobCommand {
             }
             Self::Resume { target, output, .. } => {
                 let (selector, job) = find(target).await?;
-                let output = (!served || output.asks_for_rows()).then(|| output.open()).transpose()?;
+                let output =
+                    (!served || output.asks_for_output()).then(|| open_for(&job, output)).transpose()?;
                 if !served && !job.sealed {
                     client.seal(job.id, true).await?;
                 }
@@ -162,6 +164,16 @@ impl JobCommand {
     }
 }
 
+fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
+    if output.asks_for_trees() && job.solve_spec().is_none_or(|spec| spec.trees.is_none()) {
+        return Err(Exit::Usage(format!(
+            "job {} has no trees: it was submitted without --trees or --extent",
+            job.id
+        )));
+    }
+    output.open()
+}
+
 async fn list(client: &Client, served: bool) -> Result<Value, Exit> {
     let mut jobs = std::collections::BTreeMap::new();
     let open = async |mut jobs: Jobs, request| jobs.list_jobs(request).await;
@@ -174,7 +186,7 @@ async fn list(client: &Client, served: bool) -> Result<Value, Exit> {
 }
 
 fn outline(job: &v1::Job, served: bool) -> Value {
-    let kind = job.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map(|Kind::Solve(_)| "solve");
+    let kind = job.solve_spec().map(|_| "solve");
     let state = if job.state() == JobState::Running && !served { "interrupted" } else { job.state().name() };
     json!({
         "id": job.id, "kind": kind, "state": state, "done": job.done, "total": job.total,
@@ -188,13 +200,13 @@ fn details(job: &v1::Job, served: bool) -> Value {
     fields["ended"] = job.ended_unix_ms.map(timestamp).into();
     fields["sealed"] = job.sealed.into();
     fields["failure"] = job.failure.clone().into();
-    fields["settings"] =
-        job.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map_or(Value::Null, |Kind::Solve(spec)| {
-            json!({
-                "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
-                "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
-            })
-        });
+    fields["settings"] = job.solve_spec().map_or(Value::Null, |spec| {
+        json!({
+            "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
+            "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
+            "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
+        })
+    });
     fields["summary"] = summary::fields(job);
     fields
 }

@@ -2,10 +2,14 @@
 
 mod bench;
 mod coordinator;
+mod find;
+mod graph;
 mod job;
 mod perft;
+mod show;
 mod solve;
 mod status;
+mod verify;
 mod worker;
 
 use clap::Subcommand;
@@ -15,11 +19,15 @@ use crate::exit::Exit;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Solve(solve::Solve),
+    Find(find::Find),
+    Verify(verify::Verify),
+    Show(show::Show),
     #[command(subcommand)]
     Job(job::JobCommand),
     Status(status::Status),
     Coordinator(coordinator::Serve),
     Worker(worker::Work),
+    Graph(graph::Draw),
     Perft(perft::Perft),
     Bench(bench::Bench),
 }
@@ -33,10 +41,14 @@ impl Command {
     pub(crate) async fn run(self) -> Result<(), Exit> {
         match self {
             Self::Solve(command) => command.run().await,
+            Self::Find(command) => command.run().await,
+            Self::Verify(command) => command.run(),
+            Self::Show(command) => command.run(),
             Self::Job(command) => command.run().await,
             Self::Status(command) => command.run().await,
             Self::Coordinator(command) => command.run().await,
             Self::Worker(command) => command.run().await,
+            Self::Graph(command) => command.run(),
             Self::Perft(command) => command.run(),
             Self::Bench(command) => command.run(),
         }

@@ -1,21 +1,16 @@
 //! `plymill solve`
 
-use std::cell::Cell;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use plymill_mate::MAX_DISTANCE;
-use plymill_proto::v1::{self, job_spec};
+use plymill_proto::v1;
 
-use crate::cluster::{Client, Cluster, Location, Resources};
-use crate::exit::{Exit, note, print};
+use crate::exit::{Exit, note};
 use crate::follow;
 use crate::output::OutputArgs;
+use crate::submit::{Submission, seconds};
 use crate::upload::Inputs;
-
-/// How long a command that is ending spends on telling the coordinator that its input is cut off.
-const FAREWELL: Duration = Duration::from_secs(2);
 
 /// Find the shortest mate and every key of each puzzle
 #[derive(Args)]
@@ -23,6 +18,7 @@ const FAREWELL: Duration = Duration::from_secs(2);
 Examples:
   plymill solve examples/puzzles.epd
   plymill solve --fen '6k1/5ppp/8/8/8/8/8/R3K3 w - -' --mate 1
+  plymill solve examples/puzzles.epd --trees trees
   plymill solve lichess_db_puzzle.csv.zst --only cooked,no_mate --output faults.csv")]
 pub(crate) struct Solve {
     /// FEN or EPD lines, or a Lichess puzzle table; plain, .gz or .zst; - for standard input
@@ -43,18 +39,13 @@ pub(crate) struct Solve {
     /// Nodes for each puzzle [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
-    /// When a puzzle is shared out by its first moves
-    #[arg(long, ignore_case = true, default_value = "auto")]
-    split: Split,
+    /// Build a tree of this extent for each mate [default with --trees: proof]
+    #[arg(long, ignore_case = true)]
+    extent: Option<Extent>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
-    location: Location,
-    /// Submit the job, print its id and leave it running
-    #[arg(long, requires = "server", conflicts_with_all = ["format", "output", "only", "fail_on"])]
-    detach: bool,
-    #[command(flatten)]
-    resources: Resources,
+    submission: Submission,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,11 +59,13 @@ enum Goal {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Split {
-    /// When it is hard and threads are idle
-    Auto,
-    Always,
-    Never,
+enum Extent {
+    /// Each key, every defence, and one answer to each
+    Proof,
+    /// Every attacking move that still mates within N, and every defence
+    Wins,
+    /// Every move of both sides down to N
+    Full,
 }
 
 fn distance(text: &str) -> Result<i32, String> {
@@ -81,66 +74,43 @@ fn distance(text: &str) -> Result<i32, String> {
     moves.ok_or_else(|| format!("expected a number of moves from 1 to {MAX_DISTANCE}"))
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| Duration::try_from_secs_f64(*seconds).is_ok());
-    seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
-}
-
 impl Solve {
     pub(super) async fn run(self) -> Result<(), Exit> {
         self.output.refuse_to_overwrite(&self.files)?;
         let inputs = Inputs::open(&self.files, &self.fen)?;
-        let output = (!self.detach).then(|| self.output.open()).transpose()?;
-        let mut cluster = Cluster::open(&self.location)?;
-
-        let (created, sealed) = (Cell::new(None), Cell::new(false));
-        let solve = async |client: &Client| {
-            let job = self.create_job(client, inputs.title.clone()).await?;
-            created.set(Some(job.id));
-            let upload = async { inputs.upload(client, job.id).await.map(|()| sealed.set(true)) };
-            match output {
-                Some(output) => tokio::try_join!(upload, follow::rows(client, &job, output, true)).map(drop),
-                None => upload.await.and_then(|()| print(job.id)),
+        let output = if self.submission.detach {
+            if self.output.asks_for_output() {
+                note("note: a detached job writes nothing; give the output flags to `job results`");
             }
+            None
+        } else {
+            Some(self.output.open()?)
         };
-        let outcome = cluster.run(Some(&self.resources), solve).await;
-
-        if let Some(job) = created.get() {
-            // Left unsealed, the job would wait for the rest of its input for ever.
-            let cut_off = if sealed.get() {
-                None
-            } else {
-                tokio::time::timeout(FAREWELL, cluster.client.seal(job, true)).await.ok()
-            };
-            if matches!(outcome, Err(Exit::Interrupted)) {
-                if let Some(Ok(v1::Job { failure: Some(_), total, .. })) = cut_off {
-                    note(format_args!("Only the first {total} records were submitted."));
-                }
-                self.location.explain_interruption(job);
-            }
-        }
-        cluster.close(outcome)
+        let follow = async |client: &_, job: &_| {
+            follow::rows(client, job, output.expect("it is not detached"), true).await
+        };
+        self.submission.run(self.spec(), inputs, follow).await.map(drop)
     }
 
-    async fn create_job(&self, client: &Client, title: String) -> Result<v1::Job, Exit> {
+    fn spec(&self) -> v1::SolveSpec {
         let goal = match self.goal {
             Goal::Keys => v1::Goal::Keys,
             Goal::Shortest => v1::Goal::Shortest,
             Goal::Any => v1::Goal::Any,
         };
-        let split = match self.split {
-            Split::Auto => v1::Split::Auto,
-            Split::Always => v1::Split::Always,
-            Split::Never => v1::Split::Never,
+        let extent = match self.extent {
+            Some(Extent::Proof) => Some(v1::Extent::Proof),
+            Some(Extent::Wins) => Some(v1::Extent::Wins),
+            Some(Extent::Full) => Some(v1::Extent::Full),
+            None => self.output.asks_for_trees().then_some(v1::Extent::Proof),
         };
-        let (mate, seconds, nodes) = (self.mate, Some(self.time), self.nodes);
-        let spec = v1::SolveSpec { mate, goal: goal.into(), seconds, nodes, split: split.into() };
-        let spec = Some(v1::JobSpec { kind: Some(job_spec::Kind::Solve(spec)) });
-        let request = v1::CreateJobRequest { key: uuid::Uuid::new_v4().to_string(), title, spec };
-        let job = client.call(request, async |mut jobs, request| jobs.create_job(request).await).await?;
-        if self.location.server.is_some() && client.cluster().await?.workers.is_empty() {
-            note(format_args!("Job {} is waiting for a worker: none is connected.", job.id));
+        v1::SolveSpec {
+            mate: self.mate,
+            goal: goal.into(),
+            seconds: Some(self.time),
+            nodes: self.nodes,
+            trees: extent.map(i32::from),
+            ..v1::SolveSpec::default()
         }
-        Ok(job)
     }
 }

@@ -1,0 +1,100 @@
+//! Starts a job of puzzles, and sees to it if the command ends early.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use plymill_proto::v1::{self, job_spec};
+
+use crate::cluster::{Client, Cluster, Location, Resources};
+use crate::exit::{Exit, note, print};
+use crate::upload::Inputs;
+
+/// How long a command that is ending spends on telling the coordinator that its input is cut off.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// The flags of every command that starts a job of puzzles.
+#[derive(Args)]
+pub(crate) struct Submission {
+    #[command(flatten)]
+    location: Location,
+    /// Submit the job, print its id and leave it running
+    #[arg(long, requires = "server")]
+    pub detach: bool,
+    /// When a puzzle is shared out by its first moves
+    #[arg(long, ignore_case = true, default_value = "auto")]
+    split: Split,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Split {
+    /// When it is hard and threads are idle
+    Auto,
+    Always,
+    Never,
+}
+
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| Duration::try_from_secs_f64(*seconds).is_ok());
+    seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
+}
+
+impl Submission {
+    /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
+    pub(crate) async fn run<T>(
+        &self,
+        spec: v1::SolveSpec,
+        inputs: Inputs,
+        follow: impl AsyncFnOnce(&Client, &v1::Job) -> Result<T, Exit>,
+    ) -> Result<Option<T>, Exit> {
+        let mut cluster = Cluster::open(&self.location)?;
+        let (created, sealed) = (Cell::new(None), Cell::new(false));
+        let submit = async |client: &Client| {
+            let job = self.create_job(client, spec, inputs.title.clone()).await?;
+            created.set(Some(job.id));
+            if self.location.server.is_some() && client.cluster().await?.workers.is_empty() {
+                note(format_args!("Job {} is waiting for a worker: none is connected.", job.id));
+            }
+            let upload = async { inputs.upload(client, job.id).await.map(|()| sealed.set(true)) };
+            if self.detach {
+                return upload.await.and_then(|()| print(job.id)).map(|()| None);
+            }
+            tokio::try_join!(upload, follow(client, &job)).map(|((), followed)| Some(followed))
+        };
+        let outcome = cluster.run(Some(&self.resources), submit).await;
+
+        if let Some(job) = created.get() {
+            let interrupted = matches!(outcome, Err(Exit::Interrupted));
+            // Left unsealed, the job would wait for the rest of its input for ever.
+            if !sealed.get()
+                && let Ok(Ok(job)) = tokio::time::timeout(FAREWELL, cluster.client.seal(job, true)).await
+                && interrupted
+                && job.failure.is_some()
+            {
+                note(format_args!("Only the first {} records were submitted.", job.total));
+            }
+            if interrupted {
+                self.location.explain_interruption(job);
+            }
+        }
+        cluster.close(outcome)
+    }
+
+    async fn create_job(
+        &self,
+        client: &Client,
+        mut spec: v1::SolveSpec,
+        title: String,
+    ) -> Result<v1::Job, Exit> {
+        spec.set_split(match self.split {
+            Split::Auto => v1::Split::Auto,
+            Split::Always => v1::Split::Always,
+            Split::Never => v1::Split::Never,
+        });
+        let spec = Some(v1::JobSpec { kind: Some(job_spec::Kind::Solve(spec)) });
+        let request = v1::CreateJobRequest { key: uuid::Uuid::new_v4().to_string(), title, spec };
+        client.call(request, async |mut jobs, request| jobs.create_job(request).await).await
+    }
+}
