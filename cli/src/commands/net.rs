@@ -1,0 +1,242 @@
+//! `plymill net`
+
+use std::hint::black_box;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::{Subcommand, ValueEnum};
+use plymill_net::{Architecture, Evaluation, Network, Scratch, Weights, content_hash};
+use plymill_pawnwars::Position;
+use serde_json::{Value, json};
+
+use crate::exit::{Exit, print};
+use crate::listing::Listing;
+use crate::network_file::NetworkFile;
+use crate::output;
+
+/// Make, inspect and time Pawn Wars networks
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  plymill net new --arch residual --output start.safetensors
+  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'")]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    New(New),
+    Show(Show),
+    Eval(Eval),
+    Bench(Bench),
+}
+
+pub(super) fn run(args: Args) -> Result<(), Exit> {
+    match args.action {
+        Action::New(action) => action.run(),
+        Action::Show(action) => action.run(),
+        Action::Eval(action) => action.run(),
+        Action::Bench(action) => action.run(),
+    }
+}
+
+/// Write a network with random weights, and print its hash
+#[derive(clap::Args)]
+struct New {
+    /// The architecture
+    #[arg(long, value_enum, default_value_t = Family::Flat)]
+    arch: Family,
+    /// A flat network's hidden units [default: 512]
+    #[arg(long, value_name = "H")]
+    hidden: Option<usize>,
+    /// A residual network's blocks [default: 4]
+    #[arg(long, value_name = "B")]
+    blocks: Option<usize>,
+    /// A residual network's channels [default: 32]
+    #[arg(long, value_name = "C")]
+    channels: Option<usize>,
+    /// The same seed and size always give the same file
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Write to this file, which appears once it is complete
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Family {
+    Flat,
+    Residual,
+}
+
+impl New {
+    fn architecture(&self) -> Result<Architecture, Exit> {
+        match (self.arch, self.hidden, self.blocks, self.channels) {
+            (Family::Flat, hidden, None, None) => {
+                Ok(hidden.map_or_else(Architecture::default, |hidden| Architecture::Flat { hidden }))
+            }
+            (Family::Flat, ..) => Err(Exit::usage("--blocks and --channels need --arch residual")),
+            (Family::Residual, None, blocks, channels) => {
+                Ok(Architecture::Residual { blocks: blocks.unwrap_or(4), channels: channels.unwrap_or(32) })
+            }
+            (Family::Residual, ..) => Err(Exit::usage("--hidden needs --arch flat")),
+        }
+    }
+
+    fn run(self) -> Result<(), Exit> {
+        let bytes = Weights::random(self.architecture()?, self.seed).map_err(Exit::usage)?.to_bytes();
+        let (mut file, draft) = output::create(&self.output)?;
+        file.write_all(&bytes).map_err(Exit::of_output)?;
+        draft.map_or(Ok(()), output::Draft::publish).map_err(Exit::of_output)?;
+        print(content_hash(&bytes))
+    }
+}
+
+/// Check a network's file, and list its architecture, hash and tensors
+#[derive(clap::Args)]
+struct Show {
+    /// The network
+    file: PathBuf,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl Show {
+    fn run(self) -> Result<(), Exit> {
+        let NetworkFile { hash, weights, .. } = NetworkFile::read(&self.file)?;
+        let tensor = |(name, shape)| json!({ "name": name, "shape": format!("{shape:?}") });
+        self.listing.print(&json!({
+            "architecture": weights.architecture().to_string(),
+            "parameters": weights.parameters(),
+            "hash": hash,
+            "tensors": weights.shapes().map(tensor).collect::<Value>(),
+        }))
+    }
+}
+
+/// Print a network's value and policy for one position, likeliest move first
+#[derive(clap::Args)]
+struct Eval {
+    /// The network
+    file: PathBuf,
+    /// The position [default: the start of a game]
+    #[arg(long)]
+    fen: Option<String>,
+    /// Print JSON, which also has the planes that the network saw
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+impl Eval {
+    fn run(self) -> Result<(), Exit> {
+        let position = match &self.fen {
+            Some(fen) => {
+                Position::parse_opening(fen).map_err(|error| Exit::Usage(format!("--fen: {error}")))?
+            }
+            None => Position::default(),
+        };
+        let network = Network::new(&NetworkFile::read(&self.file)?.weights);
+        let mut batch = [position.evaluation()];
+        network.evaluate(&mut Scratch::default(), &mut batch);
+        let [Evaluation { planes, moves: indices, logits, value }] = batch;
+        let (kernel, moves, probabilities) = (network.kernel().name(), position.moves(), softmax(&logits));
+        let mut order: Vec<usize> = (0..moves.len()).collect();
+        order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
+
+        if self.json {
+            let describe = |place: usize| {
+                json!({
+                    "uci": moves[place].to_string(),
+                    "san": position.san(moves[place]),
+                    "index": indices[place],
+                    "logit": logits[place],
+                    "probability": probabilities[place],
+                })
+            };
+            let moves: Value = order.into_iter().map(describe).collect();
+            return print(
+                json!({ "value": value, "kernel": kernel, "planes": planes.map(rows), "moves": moves }),
+            );
+        }
+        print(format_args!("value   {value:+.4} for the side to move\nkernel  {kernel}\n"))?;
+        print("move     uci    index     logit  probability")?;
+        order.into_iter().try_for_each(|place| {
+            let (san, uci) = (position.san(moves[place]), moves[place].to_string());
+            let (index, logit, probability) = (indices[place], logits[place], probabilities[place]);
+            print(format_args!("{san:8} {uci:6} {index:5} {logit:9.4} {probability:12.4}"))
+        })
+    }
+}
+
+fn softmax(logits: &[f32]) -> Vec<f64> {
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let weights = logits.iter().map(|logit| f64::from(logit - highest).exp());
+    let total: f64 = weights.clone().sum();
+    weights.map(|weight| weight / total).collect()
+}
+
+/// Many readers of JSON would round a whole plane's 64 bits.
+fn rows(plane: u64) -> [[u8; 8]; 8] {
+    plane.to_le_bytes().map(|row| std::array::from_fn(|column| row >> column & 1))
+}
+
+/// Time a network on one thread, over the positions of random games
+#[derive(clap::Args)]
+struct Bench {
+    /// The network
+    file: PathBuf,
+    /// How long to run
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    seconds: Duration,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+impl Bench {
+    fn run(self) -> Result<(), Exit> {
+        let network = Network::new(&NetworkFile::read(&self.file)?.weights);
+        let batch = network.batch_size();
+        let mut positions = playouts(batch * 1024);
+        let mut scratch = Scratch::default();
+        let mut evaluations = 0;
+        let start = Instant::now();
+        // Reading the clock after each batch would show in a flat network's rate.
+        'timing: loop {
+            for lap in positions.chunks_mut(batch * 16usize.div_ceil(batch)) {
+                lap.chunks_mut(batch).for_each(|batch| network.evaluate(&mut scratch, black_box(batch)));
+                evaluations += lap.len() as u64;
+                if start.elapsed() >= self.seconds {
+                    break 'timing;
+                }
+            }
+        }
+        self.listing.print(&json!({
+            "evaluations_per_second": (evaluations as f64 / start.elapsed().as_secs_f64()).round() as u64,
+            "kernel": network.kernel().name(),
+            "batch": batch,
+        }))
+    }
+}
+
+/// The positions of random games in the order of play, the same on every run.
+fn playouts(count: usize) -> Vec<Evaluation> {
+    let mut position = Position::default();
+    let mut random = 1u64;
+    let next = |_| {
+        // Knuth's linear congruential generator, of which only the high bits are good.
+        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let moves = position.moves();
+        let after = position.play(moves[(random >> 33) as usize % moves.len()]);
+        position = if after.ending().is_some() { Position::default() } else { after };
+        position.evaluation()
+    };
+    (0..count).map(next).collect()
+}

@@ -1,0 +1,28 @@
+//! Names the sets of vector instructions that inference can run on.
+
+/// One kernel gives the same bits on every machine. Two kernels may round floats differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kernel {
+    /// Plain Rust, which the compiler turns into SSE2 or NEON.
+    Portable = 1,
+    /// AVX2 with fused multiply-add.
+    Avx2 = 2,
+}
+
+impl Kernel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+        }
+    }
+
+    /// Never 0. Game records store it, so a code keeps its meaning for good.
+    pub fn code(self) -> u8 {
+        self as u8
+    }
+
+    pub fn from_code(code: u8) -> Option<Self> {
+        [Self::Portable, Self::Avx2].into_iter().find(|kernel| kernel.code() == code)
+    }
+}
