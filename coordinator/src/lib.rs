@@ -5,6 +5,7 @@ mod ids;
 mod planner;
 mod report;
 mod scheduler;
+mod selfplay;
 mod service;
 mod solve;
 mod store;
@@ -49,7 +50,8 @@ impl Coordinator {
 
     pub fn routes(&self) -> Routes {
         let jobs = JobsService::new(self.engine.clone(), self.store.clone());
-        Routes::new(JobsServer::new(jobs)).add_service(WorkServer::new(WorkService::new(self.engine.clone())))
+        Routes::new(JobsServer::new(jobs))
+            .add_service(WorkServer::new(WorkService::new(self.engine.clone(), self.store.clone())))
     }
 
     /// Waits until the store has failed. [`stop`](Self::stop) then gives the cause.

@@ -5,13 +5,17 @@ use plymill_proto::v1::{self, job, job_spec, unit};
 use crate::ids::UnitId;
 use crate::report::Report;
 use crate::scheduler::Offer;
+use crate::selfplay::SelfPlayPlanner;
 use crate::solve::SolvePlanner;
 use crate::store::StoreError;
 
+/// An item is given up after this many units that failed or whose answers cannot be true.
+pub(crate) const MOST_FAILURES: u8 = 3;
+
 /// Turns a job's items into units, and their answers into results. It does no I/O.
 pub(crate) trait Planner: Send {
-    /// What a worker must announce to be given this job's units.
-    fn capability(&self) -> &'static str;
+    /// Which of the job's stored inputs an item starts from.
+    fn input_of(&self, item: u64) -> u64;
 
     /// Starts on an item, from its stored input and any stored progress.
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, StoreError>;
@@ -47,8 +51,11 @@ pub(crate) type Chore = Box<dyn FnOnce() -> Report + Send>;
 
 /// Fails with the reason if the job's settings are impossible.
 pub(crate) fn for_job(job: &v1::Job) -> Result<Box<dyn Planner>, String> {
-    match job.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
+    match job.kind() {
         Some(job_spec::Kind::Solve(spec)) => Ok(Box::new(SolvePlanner::new(spec, job.summary.clone())?)),
+        Some(job_spec::Kind::SelfPlay(spec)) => {
+            Ok(Box::new(SelfPlayPlanner::new(spec, job.summary.clone())?))
+        }
         None => Err("the job is of no kind that this coordinator knows".into()),
     }
 }

@@ -1,10 +1,14 @@
 //! What workers send, checked as far as it can be without knowing what was asked.
 
+use plymill_pawnwars::Game;
 use plymill_proto::v1::{self, unit_result::Outcome};
 use plymill_tree::Tree;
 use shakmaty::Chess;
 
 use crate::ids::{LeaseId, UnitId};
+
+/// A worker's words may be of any length.
+const LONGEST_CAUSE: usize = 500;
 
 /// What a planner is told about one of its items.
 pub(crate) enum Report {
@@ -13,6 +17,8 @@ pub(crate) enum Report {
     /// The referee has accepted it as a tree of this position.
     Subtree(Tree, Box<Chess>),
     SubtreeTooLarge,
+    /// A game that has been replayed, and its record.
+    Game(Box<Game>, Vec<u8>),
     /// From the planner's own chore: a whole tree, encoded.
     MergedTree(Vec<u8>),
 }
@@ -27,7 +33,7 @@ pub(crate) fn is_costly(leases: &[v1::CompletedLease]) -> bool {
     leases
         .iter()
         .flat_map(|lease| &lease.results)
-        .any(|result| matches!(result.outcome, Some(Outcome::Subtree(_))))
+        .any(|result| matches!(result.outcome, Some(Outcome::Subtree(_) | Outcome::Game(_))))
 }
 
 pub(crate) fn check(leases: Vec<v1::CompletedLease>) -> Vec<CheckedLease> {
@@ -45,7 +51,11 @@ pub(crate) fn check(leases: Vec<v1::CompletedLease>) -> Vec<CheckedLease> {
 
 fn check_outcome(outcome: Option<Outcome>) -> Result<Report, String> {
     match outcome.ok_or("the answer is of no kind that this coordinator knows")? {
-        Outcome::Failure(cause) => Err(cause),
+        Outcome::Failure(cause) => Err(format!("{cause:.LONGEST_CAUSE$}")),
+        Outcome::Game(record) => {
+            let game = Game::decode(&record).map_err(|error| format!("the game does not replay: {error}"))?;
+            Ok(Report::Game(Box::new(game), record))
+        }
         Outcome::Mate(answer) => Ok(Report::Mate(answer)),
         Outcome::Subtree(v1::SubtreeAnswer { tree: None }) => Ok(Report::SubtreeTooLarge),
         Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree) }) => {

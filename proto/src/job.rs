@@ -1,6 +1,6 @@
 //! Conveniences on the job messages.
 
-use crate::v1::{Job, JobSelector, JobState, SolveSpec, job_selector, job_spec};
+use crate::v1::{Job, JobSelector, JobState, SelfPlaySpec, SolveSpec, job_selector, job_spec};
 
 impl JobState {
     pub fn name(self) -> &'static str {
@@ -14,9 +14,26 @@ impl JobState {
     }
 }
 
+impl job_spec::Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Solve(_) => crate::SOLVE,
+            Self::SelfPlay(_) => crate::SELF_PLAY,
+        }
+    }
+}
+
 impl Job {
+    pub fn kind(&self) -> Option<&job_spec::Kind> {
+        self.spec.as_ref()?.kind.as_ref()
+    }
+
     pub fn solve_spec(&self) -> Option<&SolveSpec> {
-        self.spec.as_ref()?.kind.as_ref().map(|job_spec::Kind::Solve(spec)| spec)
+        if let job_spec::Kind::Solve(spec) = self.kind()? { Some(spec) } else { None }
+    }
+
+    pub fn self_play_spec(&self) -> Option<&SelfPlaySpec> {
+        if let job_spec::Kind::SelfPlay(spec) = self.kind()? { Some(spec) } else { None }
     }
 
     pub fn has_ended(&self) -> bool {

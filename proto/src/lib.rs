@@ -4,6 +4,7 @@ mod job;
 mod questions;
 mod retry;
 mod rows;
+mod selfplay;
 mod trees;
 
 pub use retry::{Backoff, is_transient};
@@ -17,14 +18,25 @@ pub mod v1 {
 /// The metadata entry that names a client's user.
 pub const USER_METADATA: &str = "plymill-user-bin";
 
-/// The capability that a worker announces to be given units of solve jobs.
-pub const SOLVE_CAPABILITY: &str = "solve";
+/// The kinds of job, as a worker announces those that it can run.
+pub const SOLVE: &str = "solve";
+pub const SELF_PLAY: &str = "selfplay";
+
+/// The most games and openings of one self-play job.
+pub const MOST_GAMES: u64 = 1_000_000_000;
+pub const MOST_OPENINGS: usize = 100_000;
 
 /// The most bytes in a name, title or key.
 pub const LONGEST_NAME: usize = 256;
 
 /// What is larger than this is sent in pieces of this size, well within gRPC's 4 MiB.
 pub const PIECE_BYTES: usize = 1 << 20;
+
+impl v1::Piece {
+    pub fn cut(whole: &[u8]) -> Vec<Self> {
+        whole.chunks(PIECE_BYTES).map(|bytes| Self { bytes: bytes.into() }).collect()
+    }
+}
 
 /// A message that does not mean anything.
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,6 @@
 //! The worker: it pulls units from a coordinator and runs them on its own threads.
 
+mod networks;
 mod pool;
 mod runner;
 mod session;
@@ -7,11 +8,12 @@ mod session;
 use std::time::Duration;
 
 use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{SOLVE_CAPABILITY, v1};
+use plymill_proto::{SELF_PLAY, SOLVE, v1};
 use tokio::sync::watch;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
 
+use crate::networks::Networks;
 use crate::pool::Pool;
 use crate::session::{Session, retry};
 
@@ -71,8 +73,9 @@ async fn serve(
         name: options.name.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
         threads: options.threads as u32,
-        capabilities: vec![SOLVE_CAPABILITY.into()],
+        capabilities: vec![SOLVE.into(), SELF_PLAY.into()],
     };
+    let mut networks = Networks::default();
     loop {
         let registration = tokio::select! {
             biased;
@@ -80,7 +83,7 @@ async fn serve(
             registered = retry(&client, &request, async |mut client, request| client.register(request).await) => registered?,
         };
         tracing::info!(worker = registration.worker, threads = options.threads, "registered");
-        match Session::new(client.clone(), registration, pool).run(orders).await {
+        match Session::new(client.clone(), registration, pool).run(&mut networks, orders).await {
             Err(status) if status.code() == Code::NotFound => {
                 tracing::info!("the coordinator no longer knows this worker; registering again");
             }

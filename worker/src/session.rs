@@ -1,6 +1,6 @@
 //! One registration with a coordinator: pulling leases, renewing them and completing them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use tokio::sync::{mpsc, watch};
 use tonic::transport::Channel;
 use tonic::{Response, Status};
 
+use crate::networks::Networks;
 use crate::pool::{Pool, Task};
 use crate::{Order, ordered};
 
@@ -30,12 +31,16 @@ impl<'a> Session<'a> {
     }
 
     /// Ends when the worker has left as ordered, or with the coordinator's refusal.
-    pub(crate) async fn run(self, orders: &watch::Receiver<Order>) -> Result<(), Status> {
+    pub(crate) async fn run(
+        self,
+        networks: &mut Networks,
+        orders: &watch::Receiver<Order>,
+    ) -> Result<(), Status> {
         let (done, completed) = mpsc::unbounded_channel();
         tokio::select! {
             Err(refusal) = self.send_heartbeats() => return Err(refusal),
             Err(refusal) = self.report(completed) => return Err(refusal),
-            worked = self.work(&done, orders) => worked?,
+            worked = self.work(networks, &done, orders) => worked?,
         }
         // If this is lost, the registration expires.
         self.client.clone().leave(v1::LeaveRequest { worker: self.registration.worker }).await.ok();
@@ -44,11 +49,12 @@ impl<'a> Session<'a> {
 
     async fn work(
         &self,
+        networks: &mut Networks,
         done: &mpsc::UnboundedSender<v1::CompletedLease>,
         orders: &watch::Receiver<Order>,
     ) -> Result<(), Status> {
         tokio::select! {
-            Err(refusal) = self.pull(done) => return Err(refusal),
+            Err(refusal) = self.pull(networks, done) => return Err(refusal),
             () = ordered(orders, Order::Drain) => {}
         }
         let all_completed = async || drop(self.held.subscribe().wait_for(HashMap::is_empty).await);
@@ -60,16 +66,28 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    async fn pull(&self, done: &mpsc::UnboundedSender<v1::CompletedLease>) -> Result<Infallible, Status> {
+    async fn pull(
+        &self,
+        networks: &mut Networks,
+        done: &mpsc::UnboundedSender<v1::CompletedLease>,
+    ) -> Result<Infallible, Status> {
         let request = v1::PullRequest { worker: self.registration.worker };
         loop {
             let delivery =
                 retry(&self.client, &request, async |mut client, request| client.pull(request).await).await?;
             self.cancel(&delivery.revoked);
+            // They are held, and so renewed, while a network is being fetched.
+            let mut unstarted = Unstarted { done, tasks: VecDeque::new() };
             for lease in delivery.leases {
                 let control = Arc::new(Control::default());
                 self.held.send_modify(|held| drop(held.insert(lease.id, control.clone())));
-                self.pool.submit(Task { lease, control, done: done.clone() });
+                unstarted.tasks.push_back((lease, control));
+            }
+            while let Some((lease, _)) = unstarted.tasks.front() {
+                let network = networks.of_lease(&self.client, lease).await;
+                if let Some((lease, control)) = unstarted.tasks.pop_front() {
+                    self.pool.submit(Task { lease, network, control, done: done.clone() });
+                }
             }
         }
     }
@@ -106,8 +124,7 @@ impl<'a> Session<'a> {
                 retry(&self.client, &request, async |mut client, request| client.complete(request).await)
                     .await?;
             } else {
-                let piece = |bytes: &[u8]| v1::CompletePiece { bytes: bytes.into() };
-                let pieces: Vec<_> = request.encode_to_vec().chunks(PIECE_BYTES).map(piece).collect();
+                let pieces = v1::Piece::cut(&request.encode_to_vec());
                 let send = async |mut client: WorkClient<_>, pieces| {
                     client.complete_in_pieces(tokio_stream::iter(pieces)).await
                 };
@@ -125,6 +142,20 @@ impl<'a> Session<'a> {
 
     fn cancel_all(&self) {
         self.held.borrow().values().for_each(|control| control.cancel());
+    }
+}
+
+/// Leases that have not reached the pool. They are handed back if pulling stops first.
+struct Unstarted<'a> {
+    done: &'a mpsc::UnboundedSender<v1::CompletedLease>,
+    tasks: VecDeque<(v1::Lease, Arc<Control>)>,
+}
+
+impl Drop for Unstarted<'_> {
+    fn drop(&mut self) {
+        for (lease, _) in &self.tasks {
+            self.done.send(v1::CompletedLease { id: lease.id, results: Vec::new() }).ok();
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::mem;
 use std::time::SystemTime;
 
-use plymill_proto::v1::{self, JobState, job_selector::Selector};
+use plymill_proto::v1::{self, JobState, job_selector::Selector, job_spec};
 use tokio::sync::watch;
 use tonic::Status;
 
@@ -11,7 +11,7 @@ use super::Engine;
 use super::run::Run;
 use crate::ids::JobId;
 use crate::planner;
-use crate::store::{JobRecord, Table};
+use crate::store::{JobRecord, NETWORK_BLOB, Table};
 
 pub(super) struct JobEntry {
     pub(super) record: JobRecord,
@@ -52,6 +52,24 @@ impl Engine {
         self.resume_job(id)
     }
 
+    /// Creates a job that is whole from the start: its items are made from `inputs`, and not sent.
+    pub(crate) fn create_sealed_job(
+        &mut self,
+        request: v1::CreateJobRequest,
+        owner: String,
+        items: u64,
+        inputs: Vec<Vec<u8>>,
+        network: &[u8],
+    ) -> Result<v1::Job, Status> {
+        let job = self.create_job(request, owner)?;
+        if job.sealed {
+            return Ok(job);
+        }
+        self.changes.add_record(JobId(job.id), Table::Blobs, NETWORK_BLOB, network);
+        self.add_inputs(JobId(job.id), &inputs, items)?;
+        self.seal_job(JobId(job.id), false)
+    }
+
     /// Adds a chunk of items, each already encoded.
     pub(crate) fn append(&mut self, id: JobId, chunk: u64, inputs: Vec<Vec<u8>>) -> Result<v1::Job, Status> {
         let job = self.job(id)?;
@@ -71,13 +89,17 @@ impl Engine {
                 id.0, job.chunks
             )));
         }
-        for (item, input) in (job.total + 1..).zip(&inputs) {
+        self.add_inputs(id, &inputs, inputs.len() as u64)
+    }
+
+    fn add_inputs(&mut self, id: JobId, inputs: &[Vec<u8>], items: u64) -> Result<v1::Job, Status> {
+        for (item, input) in (self.job(id)?.total + 1..).zip(inputs) {
             self.changes.add_record(id, Table::Inputs, item, input);
         }
         let handle = self.handle.clone();
         let job = self.change_job(id, |job| {
             job.chunks += 1;
-            job.total += inputs.len() as u64;
+            job.total += items;
         });
         self.changes.when_durable(move || handle.wake());
         job
@@ -157,7 +179,7 @@ impl Engine {
                 planner::for_job(job).map_err(Status::failed_precondition)?,
                 self.chores.clone(),
             );
-            self.scheduler.add_job(id, run.planner.capability());
+            self.scheduler.add_job(id, job.kind().map_or("", job_spec::Kind::name));
             self.runs.insert(id, run);
         }
         Ok(())

@@ -65,14 +65,13 @@ impl Run {
             }
         };
         let (finished, progress) = (earlier(Table::Results)?, earlier(Table::Progress)?);
-        for input in store.records(id, Table::Inputs, first..=last) {
-            let (item, input) = input?;
-            if !finished.contains_key(&item) {
-                let progress = progress.get(&item).map(Vec::as_slice);
-                self.open.insert(item, progress.is_some());
-                let step = self.planner.open(item, &input, progress)?;
-                self.take(item, step, scheduler, changes);
-            }
+        for item in (first..=last).filter(|item| !finished.contains_key(item)) {
+            let input =
+                store.record(id, Table::Inputs, self.planner.input_of(item))?.ok_or(StoreError::Damaged)?;
+            let progress = progress.get(&item).map(Vec::as_slice);
+            self.open.insert(item, progress.is_some());
+            let step = self.planner.open(item, &input, progress)?;
+            self.take(item, step, scheduler, changes);
         }
         self.loaded = last;
         Ok(())

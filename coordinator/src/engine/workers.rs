@@ -145,7 +145,12 @@ impl Engine {
                 id: Some(id.message(grant.job)),
                 question: Some(planner.question(id)),
             };
-            v1::Lease { id: grant.lease.0, units: grant.units.iter().map(unit).collect() }
+            v1::Lease {
+                id: grant.lease.0,
+                units: grant.units.iter().map(unit).collect(),
+                job: grant.job.0,
+                spec: self.jobs[&grant.job].record.job.spec.clone(),
+            }
         });
         v1::PullResponse {
             leases: leases.collect(),

@@ -1,11 +1,12 @@
 //! The service for clients.
 
 use plymill_proto::USER_METADATA;
-use plymill_proto::v1::{self, jobs_server::Jobs};
+use plymill_proto::v1::{self, job_spec::Kind, jobs_server::Jobs};
 use prost::Message;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
 use super::streams::{self, Stream};
+use super::upload::{self, Upload};
 use super::{Reply, check_name};
 use crate::engine::{Engine, EngineHandle};
 use crate::ids::JobId;
@@ -41,19 +42,29 @@ impl JobsService {
 
 #[tonic::async_trait]
 impl Jobs for JobsService {
-    type ListJobsStream = tokio_stream::Iter<std::vec::IntoIter<Result<v1::Job, Status>>>;
+    type ListJobsStream = streams::Listed<v1::Job>;
     type WatchJobStream = Stream<v1::Job>;
     type StreamRowsStream = Stream<v1::RowBatch>;
+    type StreamGamesStream = Stream<v1::GameBatch>;
 
     async fn create_job(&self, request: Request<v1::CreateJobRequest>) -> Reply<v1::Job> {
         let owner = caller(&request)?;
         let request = request.into_inner();
-        check_name("job's key", &request.key)?;
-        check_name("job's title", &request.title)?;
-        if request.key.is_empty() {
-            return Err(Status::invalid_argument("a job needs a key, so that this call can be repeated"));
+        check_job(&request)?;
+        if let Some(Kind::SelfPlay(_)) = request.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
+            return Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob"));
         }
         self.engine.commit(|engine| engine.create_job(request, owner)).await.map(Response::new)
+    }
+
+    async fn create_self_play_job(&self, request: Request<Streaming<v1::SelfPlayUpload>>) -> Reply<v1::Job> {
+        let owner = caller(&request)?;
+        let Upload { request, games, network, openings } = upload::receive(request.into_inner()).await?;
+        check_job(&request)?;
+        self.engine
+            .commit(move |engine| engine.create_sealed_job(request, owner, games, openings, &network))
+            .await
+            .map(Response::new)
     }
 
     async fn append_puzzles(&self, request: Request<v1::AppendPuzzlesRequest>) -> Reply<v1::Job> {
@@ -82,7 +93,7 @@ impl Jobs for JobsService {
 
     async fn list_jobs(&self, _: Request<v1::ListJobsRequest>) -> Reply<Self::ListJobsStream> {
         let jobs = self.engine.commit(|engine| Ok(engine.list_jobs())).await?;
-        Ok(Response::new(tokio_stream::iter(jobs.into_iter().map(Ok).collect::<Vec<_>>())))
+        Ok(Response::new(streams::listed(jobs)))
     }
 
     async fn watch_job(&self, request: Request<v1::JobSelector>) -> Reply<Self::WatchJobStream> {
@@ -92,7 +103,22 @@ impl Jobs for JobsService {
     async fn stream_rows(&self, request: Request<v1::StreamRowsRequest>) -> Reply<Self::StreamRowsStream> {
         let request = request.into_inner();
         let job = self.engine.commit(move |engine| engine.watch_job(JobId(request.job))).await?;
+        if job.borrow().solve_spec().is_none() {
+            return Err(Status::failed_precondition(format!(
+                "job {} has no rows, as it solves no puzzles",
+                request.job
+            )));
+        }
         Ok(Response::new(streams::of_rows(self.store.clone(), job, request)))
+    }
+
+    async fn stream_games(&self, request: Request<v1::StreamGamesRequest>) -> Reply<Self::StreamGamesStream> {
+        let request = request.into_inner();
+        let job = self.engine.commit(move |engine| engine.watch_job(JobId(request.job))).await?;
+        let first_game = job.borrow().self_play_spec().map(|spec| spec.first_game);
+        let first_game = first_game
+            .ok_or_else(|| Status::failed_precondition(format!("job {} plays no games", request.job)))?;
+        Ok(Response::new(streams::of_games(self.store.clone(), job, first_game, request)))
     }
 
     async fn pause_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
@@ -114,6 +140,13 @@ impl Jobs for JobsService {
     async fn get_cluster(&self, _: Request<v1::GetClusterRequest>) -> Reply<v1::Cluster> {
         self.engine.ask(|engine| Ok(engine.cluster())).await.map(Response::new)
     }
+}
+
+fn check_job(request: &v1::CreateJobRequest) -> Result<(), Status> {
+    if request.key.is_empty() {
+        return Err(Status::invalid_argument("a job needs a key, so that this call can be repeated"));
+    }
+    check_name("job's key", &request.key).and(check_name("job's title", &request.title))
 }
 
 /// The name that the caller gives itself, which may be empty.

@@ -9,6 +9,7 @@ use tokio::sync::{mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
+use super::off_runtime;
 use crate::ids::JobId;
 use crate::store::{Store, StoreError, Table};
 
@@ -16,6 +17,12 @@ const BATCH_BYTES: usize = 256 << 10;
 const SHORTEST_UPDATE_GAP: Duration = Duration::from_millis(100);
 
 pub(super) type Stream<T> = ReceiverStream<Result<T, Status>>;
+
+pub(super) type Listed<T> = tokio_stream::Iter<std::vec::IntoIter<Result<T, Status>>>;
+
+pub(super) fn listed<T>(messages: Vec<T>) -> Listed<T> {
+    tokio_stream::iter(messages.into_iter().map(Ok).collect::<Vec<_>>())
+}
 
 struct Sink<T>(mpsc::Sender<Result<T, Status>>);
 
@@ -60,36 +67,56 @@ pub(super) fn of_job(mut job: watch::Receiver<v1::Job>) -> Stream<v1::Job> {
 
 pub(super) fn of_rows(
     store: Store,
-    mut job: watch::Receiver<v1::Job>,
+    job: watch::Receiver<v1::Job>,
     request: v1::StreamRowsRequest,
 ) -> Stream<v1::RowBatch> {
+    of_results(job, request.after, request.no_wait, move |items| {
+        read_rows(&store, JobId(request.job), items, request.trees)
+    })
+}
+
+pub(super) fn of_games(
+    store: Store,
+    job: watch::Receiver<v1::Job>,
+    first_game: u64,
+    request: v1::StreamGamesRequest,
+) -> Stream<v1::GameBatch> {
+    let after = request.after.saturating_sub(first_game - 1);
+    of_results(job, after, request.no_wait, move |items| read_games(&store, JobId(request.job), items))
+}
+
+/// The first results of some items, as many as fill a batch.
+struct Read<T> {
+    messages: Vec<T>,
+    /// The last item among them, if there is any.
+    last: Option<u64>,
+}
+
+/// Sends the results after item `sent`, in order, once they are durable.
+fn of_results<T: Send + 'static>(
+    mut job: watch::Receiver<v1::Job>,
+    mut sent: u64,
+    no_wait: bool,
+    read: impl FnOnce(RangeInclusive<u64>) -> Result<Read<T>, StoreError> + Clone + Send + 'static,
+) -> Stream<T> {
     stream(|sink| async move {
-        let mut sent = request.after;
         loop {
             let (ended, last) = {
                 let job = job.borrow_and_update();
                 (job.has_ended(), if job.has_ended() { job.total } else { job.ready })
             };
             while sent < last {
-                let store = store.clone();
-                let read = tokio::task::spawn_blocking(move || {
-                    read_rows(&store, JobId(request.job), sent + 1..=last, request.trees)
-                });
-                let batch = read.await.map_err(|_| gone())?;
-                // Rows may be missing if the job was deleted meanwhile.
+                let read = read.clone();
+                let read = off_runtime(move || read(sent + 1..=last)).await?;
+                // Results may be missing if the job was deleted meanwhile.
                 job.has_changed().map_err(|_| gone())?;
-                let mut batch = batch.map_err(|error| Status::data_loss(error.to_string()))?;
-                let Some(row) = batch.rows.last() else { break };
-                sent = row.index;
-                // A large tree goes ahead of its row, piece by piece.
-                if batch.trees.iter().any(|piece| piece.offset > 0) {
-                    for piece in batch.trees.drain(..) {
-                        sink.send(v1::RowBatch { rows: Vec::new(), trees: vec![piece] }).await?;
-                    }
+                let Read { messages, last: Some(item) } = read? else { break };
+                sent = item;
+                for message in messages {
+                    sink.send(message).await?;
                 }
-                sink.send(batch).await?;
             }
-            if ended || request.no_wait {
+            if ended || no_wait {
                 return Ok(());
             }
             job.changed().await.map_err(|_| gone())?;
@@ -97,41 +124,57 @@ pub(super) fn of_rows(
     })
 }
 
-/// The first of these items' rows, as many as fill a batch.
 fn read_rows(
     store: &Store,
     job: JobId,
     items: RangeInclusive<u64>,
     with_trees: bool,
-) -> Result<v1::RowBatch, StoreError> {
+) -> Result<Read<v1::RowBatch>, StoreError> {
     let mut puzzles = store.records(job, Table::Inputs, items.clone());
-    let (mut batch, mut bytes) = (v1::RowBatch::default(), 0);
+    let (mut rows, mut trees, mut bytes) = (Vec::new(), Vec::new(), 0);
     for verdict in store.records(job, Table::Results, items) {
         let (index, verdict) = verdict?;
         let puzzle = puzzles.find(|puzzle| !matches!(puzzle, Ok((earlier, _)) if *earlier != index));
         let (_, puzzle) = puzzle.ok_or(StoreError::Damaged)??;
-        batch.rows.push(v1::Row {
+        rows.push(v1::Row {
             index,
             puzzle: Some(Message::decode(&*puzzle)?),
             verdict: Some(Message::decode(&*verdict)?),
         });
         bytes += puzzle.len() + verdict.len();
-        if with_trees
-            && let Some((_, tree)) = store.records(job, Table::Blobs, index..=index).next().transpose()?
-        {
+        if with_trees && let Some(tree) = store.record(job, Table::Blobs, index)? {
             let pieces = (0..).step_by(PIECE_BYTES).zip(tree.chunks(PIECE_BYTES));
-            batch.trees.extend(pieces.map(|(offset, bytes)| v1::TreePiece {
-                index,
-                offset,
-                bytes: bytes.into(),
-            }));
+            trees.extend(pieces.map(|(offset, bytes)| v1::TreePiece { index, offset, bytes: bytes.into() }));
             bytes += tree.len();
         }
         if bytes >= BATCH_BYTES {
             break;
         }
     }
-    Ok(batch)
+    let (last, mut messages) = (rows.last().map(|row| row.index), Vec::new());
+    // A large tree goes ahead of its row, piece by piece.
+    if bytes > PIECE_BYTES {
+        messages.extend(trees.drain(..).map(|piece| v1::RowBatch { rows: Vec::new(), trees: vec![piece] }));
+    }
+    messages.push(v1::RowBatch { rows, trees });
+    Ok(Read { messages, last })
+}
+
+fn read_games(
+    store: &Store,
+    job: JobId,
+    items: RangeInclusive<u64>,
+) -> Result<Read<v1::GameBatch>, StoreError> {
+    let (mut games, mut last, mut bytes) = (Vec::new(), None, 0);
+    for game in store.records(job, Table::Results, items) {
+        let (item, game) = game?;
+        games.push(Message::decode(&*game)?);
+        (last, bytes) = (Some(item), bytes + game.len());
+        if bytes >= BATCH_BYTES {
+            break;
+        }
+    }
+    Ok(Read { messages: vec![v1::GameBatch { games }], last })
 }
 
 /// A retry tells the caller which it is.

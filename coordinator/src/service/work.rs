@@ -4,10 +4,12 @@ use plymill_proto::v1::{self, work_server::Work};
 use prost::Message;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Reply, check_name};
+use super::streams;
+use super::{Reply, check_name, off_runtime};
 use crate::engine::EngineHandle;
-use crate::ids::WorkerId;
+use crate::ids::{JobId, WorkerId};
 use crate::report;
+use crate::store::{NETWORK_BLOB, Store, Table};
 
 const MOST_THREADS: u32 = 4096;
 /// Several times the largest subtree.
@@ -15,11 +17,12 @@ const LARGEST_COMPLETION_MIB: usize = 256;
 
 pub(crate) struct WorkService {
     engine: EngineHandle,
+    store: Store,
 }
 
 impl WorkService {
-    pub(crate) fn new(engine: EngineHandle) -> Self {
-        Self { engine }
+    pub(crate) fn new(engine: EngineHandle, store: Store) -> Self {
+        Self { engine, store }
     }
 
     /// A lease stays held while its answers are checked, so no worker can outrun the checking.
@@ -28,8 +31,7 @@ impl WorkService {
         v1::CompleteRequest { worker, leases }: v1::CompleteRequest,
     ) -> Reply<v1::CompleteResponse> {
         let leases = if report::is_costly(&leases) {
-            let checked = tokio::task::spawn_blocking(|| report::check(leases)).await;
-            checked.map_err(|error| Status::unavailable(error.to_string()))?
+            off_runtime(|| report::check(leases)).await?
         } else {
             report::check(leases)
         };
@@ -40,6 +42,8 @@ impl WorkService {
 
 #[tonic::async_trait]
 impl Work for WorkService {
+    type FetchNetworkStream = streams::Listed<v1::Piece>;
+
     async fn register(&self, request: Request<v1::RegisterRequest>) -> Reply<v1::Registration> {
         let request = request.into_inner();
         check_name("worker's name", &request.name)?;
@@ -66,7 +70,7 @@ impl Work for WorkService {
 
     async fn complete_in_pieces(
         &self,
-        request: Request<Streaming<v1::CompletePiece>>,
+        request: Request<Streaming<v1::Piece>>,
     ) -> Reply<v1::CompleteResponse> {
         let (mut pieces, mut whole) = (request.into_inner(), Vec::new());
         while let Some(piece) = pieces.message().await? {
@@ -79,6 +83,16 @@ impl Work for WorkService {
         }
         self.record(Message::decode(&*whole).map_err(|error| Status::invalid_argument(error.to_string()))?)
             .await
+    }
+
+    async fn fetch_network(
+        &self,
+        request: Request<v1::FetchNetworkRequest>,
+    ) -> Reply<Self::FetchNetworkStream> {
+        let (store, job) = (self.store.clone(), JobId(request.get_ref().job));
+        let file = off_runtime(move || store.record(job, Table::Blobs, NETWORK_BLOB)).await??;
+        let file = file.ok_or_else(|| Status::not_found(format!("job {} has no network", job.0)))?;
+        Ok(Response::new(streams::listed(v1::Piece::cut(&file))))
     }
 
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::LeaveResponse> {

@@ -6,7 +6,6 @@ mod verdict;
 
 use std::collections::HashMap;
 
-use plymill_proto::SOLVE_CAPABILITY;
 use plymill_proto::v1::{self, job, unit};
 use plymill_puzzles::{Puzzle, Status, Verdict};
 use prost::Message;
@@ -26,7 +25,8 @@ pub(crate) struct SolvePlanner {
 
 impl SolvePlanner {
     pub(crate) fn new(spec: &v1::SolveSpec, summary: Option<job::Summary>) -> Result<Self, String> {
-        let summary = summary.map(|job::Summary::Solve(summary)| summary).unwrap_or_default();
+        let summary =
+            if let Some(job::Summary::Solve(summary)) = summary { summary } else { Default::default() };
         Ok(Self { settings: Settings::new(spec)?, open: HashMap::new(), summary })
     }
 
@@ -62,8 +62,8 @@ impl SolvePlanner {
 }
 
 impl Planner for SolvePlanner {
-    fn capability(&self) -> &'static str {
-        SOLVE_CAPABILITY
+    fn input_of(&self, item: u64) -> u64 {
+        item
     }
 
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, StoreError> {

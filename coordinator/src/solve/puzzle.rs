@@ -10,12 +10,9 @@ use prost::Message;
 
 use super::settings::Settings;
 use super::verdict;
-use crate::planner::Step;
+use crate::planner::{MOST_FAILURES, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
-
-/// A puzzle is given up after this many units that failed or whose answers cannot be true.
-const MOST_FAILURES: u8 = 3;
 
 /// Unit parts, after 0 for the whole search.
 const LINE: u64 = 1;

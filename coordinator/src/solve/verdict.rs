@@ -8,9 +8,6 @@ use shakmaty::{CastlingMode, Move};
 
 use super::puzzle::OpenPuzzle;
 
-/// A worker's words may be of any length.
-const LONGEST_CAUSE: usize = 500;
-
 pub(super) fn of_refusal(refused: Refused) -> Verdict {
     let (status, cause) = match refused.rejection {
         Rejection::Invalid(cause) => (Status::Invalid, cause),
@@ -24,7 +21,7 @@ pub(super) fn of_failure(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
         fen: Some(puzzle.fen.clone()),
         status: Status::Unknown,
         findings: puzzle.findings.clone(),
-        message: Some(format!("the search failed repeatedly: {cause:.LONGEST_CAUSE$}")),
+        message: Some(format!("the search failed repeatedly: {cause}")),
         ..Verdict::default()
     }
 }

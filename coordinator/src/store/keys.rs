@@ -22,6 +22,9 @@ pub(crate) enum Table {
     Blobs = 3,
 }
 
+/// Items count from 1, so the blob before theirs is free for the job's network.
+pub(crate) const NETWORK_BLOB: u64 = 0;
+
 pub(super) fn of_job(space: u8, job: JobId) -> Vec<u8> {
     [&[space][..], &job.0.to_be_bytes()].concat()
 }

@@ -16,7 +16,7 @@ use plymill_proto::v1;
 use prost::Message;
 
 pub(crate) use self::changes::Changes;
-pub(crate) use self::keys::Table;
+pub(crate) use self::keys::{NETWORK_BLOB, Table};
 pub(crate) use self::writer::Writer;
 use crate::ids::JobId;
 
@@ -129,6 +129,10 @@ impl Store {
                 Ok((item, record))
             }))
         })
+    }
+
+    pub(crate) fn record(&self, job: JobId, table: Table, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.records(job, table, item..=item).next().transpose()?.map(|(_, record)| record))
     }
 
     fn number(&self, key: &[u8]) -> Result<Option<u64>, StoreError> {

@@ -23,6 +23,11 @@ impl Control {
         self.cancelled.load(Relaxed)
     }
 
+    /// For a search that has no budget on this control: says how far it has come.
+    pub fn report(&self, nodes: u64) {
+        self.nodes.store(nodes, Relaxed);
+    }
+
     /// The nodes reported so far by every budget on this control.
     pub fn nodes(&self) -> u64 {
         self.nodes.load(Relaxed)

@@ -60,13 +60,9 @@ impl<'a> Notation<'a> {
         }
         self.write_pgn_moves(0, 0, true)?;
         self.text += result;
-        let mut width = PGN_LINE_WIDTH;
-        for word in self.text.split(' ') {
-            let fits = width + 1 + word.len() <= PGN_LINE_WIDTH;
-            width = if fits { width + 1 + word.len() } else { word.len() };
-            pgn.extend([if fits { " " } else { "\n" }, word]);
-        }
-        Ok(pgn + "\n")
+        let lines =
+            textwrap::Options::new(PGN_LINE_WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        Ok(format!("{pgn}\n{}\n", textwrap::fill(&self.text, lines)))
     }
 
     fn write_variations(&mut self, spot: usize, ply: usize, indent: usize) -> Result<(), TooLong> {

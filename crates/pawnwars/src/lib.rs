@@ -1,0 +1,29 @@
+//! Pawn Wars: the rules, the planes, the tree search, self-play and game records.
+//!
+//! ```
+//! use plymill_pawnwars::{Game, Position, SelfPlay, Settings};
+//!
+//! let mut records = Vec::new();
+//! let games = [(1, Position::default())].into_iter();
+//! SelfPlay::default().play(&Settings::default(), None, games, |_| true, |_, record| records.push(record));
+//! assert!(Game::decode(&records[0])?.ply_count() >= 9);
+//! # Ok::<(), plymill_pawnwars::RecordError>(())
+//! ```
+
+mod evaluator;
+mod incentive;
+mod plain;
+mod random;
+mod record;
+mod rules;
+mod search;
+mod selfplay;
+mod settings;
+mod starts;
+
+pub use incentive::{Incentives, KingIncentive};
+pub use record::{Game, Ply, RecordError};
+pub use rules::{Ending, FenError, Move, Position, View};
+pub use selfplay::SelfPlay;
+pub use settings::{ImpossibleSetting, Root, SearchSettings, Settings};
+pub use starts::Starts;

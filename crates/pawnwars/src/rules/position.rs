@@ -1,0 +1,201 @@
+//! A position and its legal moves. With no sliding piece there are no pins, and only a pawn gives check.
+
+use arrayvec::ArrayVec;
+use plymill_net::MOST_MOVES;
+use shakmaty::Color;
+
+use super::geometry::{around, beside, east, row, squares, west};
+use super::moves::{DOUBLE_PUSH, Move, MoveIndex, NORTH, NORTH_EAST, NORTH_WEST};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub(crate) pawns: u64,
+    /// One on the last row has been promoted.
+    pub(crate) enemy_pawns: u64,
+    pub(crate) king: u8,
+    pub(crate) enemy_king: u8,
+    /// Where a pawn can legally capture en passant, or 0.
+    pub(crate) en_passant: u8,
+    pub(super) turn: Color,
+    pub(super) halfmoves: u8,
+    pub(super) fullmoves: u16,
+}
+
+/// One side's men, in its own view.
+#[derive(Clone, Copy)]
+pub(crate) struct Side {
+    pub pawns: u64,
+    pub king: u8,
+}
+
+/// The legal moves: the pawns that can go each way, and where the king can go.
+pub(super) struct Options {
+    pushers: u64,
+    double_pushers: u64,
+    pub west_capturers: u64,
+    pub east_capturers: u64,
+    pub king_targets: u64,
+}
+
+impl Options {
+    pub(super) fn count(&self) -> u32 {
+        let sets =
+            [self.pushers, self.double_pushers, self.west_capturers, self.east_capturers, self.king_targets];
+        sets.into_iter().map(u64::count_ones).sum()
+    }
+
+    fn pawn_movers(&self) -> u64 {
+        self.pushers | self.west_capturers | self.east_capturers
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.pawn_movers() | self.king_targets == 0
+    }
+}
+
+impl Default for Position {
+    fn default() -> Self {
+        let side = Side { pawns: row(6), king: 60 };
+        Self::of_sides(side, side, Color::White)
+    }
+}
+
+impl Position {
+    /// The caller sees to it that the position is legal.
+    pub(crate) fn of_sides(mover: Side, waiter: Side, turn: Color) -> Self {
+        Self {
+            pawns: mover.pawns,
+            enemy_pawns: waiter.pawns.swap_bytes(),
+            king: mover.king,
+            enemy_king: waiter.king ^ 56,
+            en_passant: 0,
+            turn,
+            halfmoves: 0,
+            fullmoves: 1,
+        }
+    }
+
+    pub fn turn(&self) -> Color {
+        self.turn
+    }
+
+    pub fn fullmoves(&self) -> u32 {
+        self.fullmoves.into()
+    }
+
+    /// The same men, as if the other side were to move.
+    #[inline]
+    pub(crate) fn turned(&self) -> Self {
+        Self {
+            pawns: self.enemy_pawns.swap_bytes(),
+            enemy_pawns: self.pawns.swap_bytes(),
+            king: self.enemy_king ^ 56,
+            enemy_king: self.king ^ 56,
+            en_passant: 0,
+            turn: !self.turn,
+            ..*self
+        }
+    }
+
+    /// The enemy's men that attack the king.
+    #[inline]
+    pub(crate) fn checkers(&self) -> u64 {
+        beside(1 << self.king) >> 8 & self.enemy_pawns | around(self.king) & 1 << self.enemy_king
+    }
+
+    pub(super) fn enemy_has_promoted(&self) -> bool {
+        self.enemy_pawns & row(7) != 0
+    }
+
+    #[inline]
+    pub(super) fn options(&self) -> Options {
+        let checkers = self.checkers();
+        let empty = !(self.pawns | self.enemy_pawns | 1 << self.king | 1 << self.enemy_king);
+        let (pushers, victims) = match checkers {
+            0 => (self.pawns & empty << 8, self.enemy_pawns),
+            one if one & (one - 1) == 0 => (0, one),
+            _ => (0, 0),
+        };
+        let targets = victims | 1 << self.en_passant & !1;
+        let attacked = beside(self.enemy_pawns) << 8 | around(self.enemy_king);
+        Options {
+            pushers,
+            double_pushers: pushers & row(6) & empty << 16,
+            west_capturers: self.pawns & east(targets) << 8,
+            east_capturers: self.pawns & west(targets) << 8,
+            king_targets: around(self.king) & !(self.pawns | 1 << self.king | attacked),
+        }
+    }
+
+    /// Game records rely on this order.
+    #[inline]
+    pub(crate) fn for_each_move(&self, mut visit: impl FnMut(MoveIndex)) {
+        if self.enemy_has_promoted() {
+            return;
+        }
+        let options = self.options();
+        let mut pawns =
+            |direction, origins| squares(origins).for_each(|origin| visit(MoveIndex::new(direction, origin)));
+        pawns(NORTH, options.pushers);
+        pawns(DOUBLE_PUSH, options.double_pushers);
+        pawns(NORTH_WEST, options.west_capturers);
+        pawns(NORTH_EAST, options.east_capturers);
+        squares(options.king_targets)
+            .for_each(|target| visit(MoveIndex::between_neighbours(self.king, target)));
+    }
+
+    /// Draws are ignored, but there are no moves after a promotion.
+    pub fn moves(&self) -> ArrayVec<Move, MOST_MOVES> {
+        let mut moves = ArrayVec::new();
+        self.for_each_move(|index| moves.push(self.move_of(index)));
+        moves
+    }
+
+    #[inline]
+    pub(crate) fn move_of(&self, index: MoveIndex) -> Move {
+        Move { index, mover: self.turn, by_king: index.origin() == self.king }
+    }
+
+    #[inline]
+    pub(crate) fn can_promote(&self) -> bool {
+        self.pawns & row(1) != 0 && self.options().pawn_movers() & row(1) != 0
+    }
+
+    /// `played` must be one of this position's moves.
+    #[inline]
+    pub fn play(&self, played: Move) -> Self {
+        let (origin, target) = (played.index.origin(), played.index.target());
+        let mut after = *self;
+        after.enemy_pawns &= !(1 << target);
+        if played.by_king {
+            after.king = target;
+        } else {
+            after.pawns ^= 1 << origin | 1 << target;
+            if target == self.en_passant && target != 0 {
+                after.enemy_pawns ^= 1 << (target + 8);
+            }
+        }
+        let is_quiet = played.by_king && after.enemy_pawns == self.enemy_pawns;
+        after.halfmoves = if is_quiet { self.halfmoves.saturating_add(1) } else { 0 };
+        after.fullmoves = self.fullmoves.saturating_add(self.turn.fold_wb(0, 1));
+        let mut after = after.turned();
+        // No other pawn can be giving check, so the capture is legal if a pawn stands ready.
+        if played.index.direction() == DOUBLE_PUSH && beside(1 << target) & self.enemy_pawns != 0 {
+            after.en_passant = (target + 8) ^ 56;
+        }
+        after
+    }
+
+    /// Counts the lines of `depth` plies.
+    pub fn perft(&self, depth: u32) -> u64 {
+        match depth {
+            0 => 1,
+            1 if !self.enemy_has_promoted() => self.options().count().into(),
+            _ => {
+                let mut lines = 0;
+                self.for_each_move(|index| lines += self.play(self.move_of(index)).perft(depth - 1));
+                lines
+            }
+        }
+    }
+}

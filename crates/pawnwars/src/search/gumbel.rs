@@ -1,0 +1,118 @@
+//! The Gumbel root with sequential halving (Danihelka and others, "Policy improvement by planning with Gumbel").
+
+use fastrand::Rng;
+
+use super::tree::Edge;
+use super::{Decision, PerMove, softmax};
+use crate::{SearchSettings, random};
+
+#[derive(Default)]
+pub(super) struct Halving {
+    /// With the incentives.
+    logits: PerMove<f32>,
+    noisy_logits: PerMove<f32>,
+    top_logit: f32,
+    evaluation: f32,
+    /// The moves not known to lose. The first `width` are the candidates, so one that loses is replaced.
+    order: PerMove<usize>,
+    width: usize,
+    phases: usize,
+    /// The visits that each candidate gets before the next halving.
+    quota: u32,
+}
+
+impl Halving {
+    pub(super) fn start(
+        &mut self,
+        edges: &[Edge],
+        evaluation: f32,
+        factors: &[f32],
+        settings: &SearchSettings,
+        rng: &mut Rng,
+    ) {
+        let bonus = |factor: f32| if factor == 1.0 { 0.0 } else { libm::logf(factor) };
+        // Beside huge logits the noise would be lost in rounding.
+        self.top_logit = edges.iter().map(|edge| edge.prior).fold(f32::MIN, f32::max);
+        self.logits = edges
+            .iter()
+            .zip(factors)
+            .map(|(edge, &factor)| edge.prior - self.top_logit + bonus(factor))
+            .collect();
+        self.noisy_logits = self.logits.iter().map(|logit| logit + random::gumbel(rng)).collect();
+        self.evaluation = evaluation;
+        self.order = (0..edges.len()).collect();
+        self.order.sort_by(|&a, &b| self.noisy_logits[b].total_cmp(&self.noisy_logits[a]));
+        self.width = edges.len().min(settings.candidates as usize);
+        self.phases = self.width.next_power_of_two().ilog2().max(1) as usize;
+        self.quota = self.visits_in_phase(settings);
+    }
+
+    fn visits_in_phase(&self, settings: &SearchSettings) -> u32 {
+        (settings.simulations / (self.phases * self.width) as u32).max(1)
+    }
+
+    /// The root's edge for the next simulation.
+    #[inline]
+    pub(super) fn next(&mut self, edges: &[Edge], settings: &SearchSettings) -> usize {
+        self.drop_lost(edges);
+        loop {
+            if let Some(&at) = self.order[..self.width].iter().find(|&&at| edges[at].visits < self.quota) {
+                return at;
+            }
+            self.rank(edges, settings);
+            self.width = self.width.div_ceil(2).max(2).min(self.width);
+            // The last two take turns, so that the budget cannot end with one far ahead in visits.
+            self.quota += if self.width > 2 { self.visits_in_phase(settings) } else { 1 };
+        }
+    }
+
+    #[inline]
+    fn drop_lost(&mut self, edges: &[Edge]) {
+        if self.order[..self.width].iter().any(|&at| edges[at].is_lost()) {
+            self.order.retain(|&mut at| !edges[at].is_lost());
+            self.width = self.width.min(self.order.len());
+        }
+    }
+
+    /// Puts the best candidate first. One without a visit comes last.
+    fn rank(&mut self, edges: &[Edge], settings: &SearchSettings) {
+        let scale = value_scale(edges, settings);
+        let score = |at: usize| match edges[at].visits {
+            0 => f32::NEG_INFINITY,
+            _ => self.noisy_logits[at] + scale * edges[at].mean,
+        };
+        self.order[..self.width].sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+    }
+
+    /// The root is not solved, so some move is not known to lose.
+    pub(super) fn decide(&mut self, edges: &[Edge], settings: &SearchSettings) -> Decision {
+        self.drop_lost(edges);
+        self.rank(edges, settings);
+        let (scale, unvisited) = (value_scale(edges, settings), self.value_of_unvisited(edges));
+        let value = |edge: &Edge| if edge.visits == 0 { unvisited } else { edge.mean };
+        let improved = |(edge, logit): (&Edge, &f32)| {
+            if edge.is_lost() { f32::MIN } else { logit + scale * value(edge) }
+        };
+        let mut policy: PerMove<f32> = edges.iter().zip(&self.logits).map(improved).collect();
+        softmax(&mut policy, |weight| weight);
+        let value = edges.iter().zip(&policy).map(|(edge, weight)| weight * value(edge)).sum();
+        Decision { chosen: self.order[0], policy, value }
+    }
+
+    /// The paper's mix of the root's evaluation with the visited moves' values, weighted by their priors.
+    fn value_of_unvisited(&self, edges: &[Edge]) -> f32 {
+        let (mut visits, mut priors, mut values) = (0.0, f32::MIN_POSITIVE, 0.0);
+        for edge in edges.iter().filter(|edge| edge.visits > 0) {
+            let prior = super::exp(edge.prior - self.top_logit);
+            (visits, priors, values) =
+                (visits + edge.visits as f32, priors + prior, values + prior * edge.mean);
+        }
+        (self.evaluation + visits * values / priors) / (1.0 + visits)
+    }
+}
+
+/// σ(q) divided by q.
+fn value_scale(edges: &[Edge], settings: &SearchSettings) -> f32 {
+    let most_visits = edges.iter().map(|edge| edge.visits).max().unwrap_or(0);
+    settings.value_scale * (settings.visit_offset + most_visits as f32)
+}

@@ -1,0 +1,58 @@
+//! Turns logits into probabilities, with the same bits on every machine.
+
+use plymill_net::MOST_MOVES;
+
+const LANES: usize = 8;
+
+#[inline]
+pub(super) fn softmax<T>(items: &mut [T], number: impl Fn(&mut T) -> &mut f32) {
+    let mut weights = [f32::MIN; MOST_MOVES];
+    weights.iter_mut().zip(&mut *items).for_each(|(weight, item)| *weight = *number(item));
+    // Whole groups of lanes, which the compiler vectorises.
+    let groups = &mut weights.as_chunks_mut::<LANES>().0[..items.len().div_ceil(LANES)];
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let tops = groups
+        .iter()
+        .fold([f32::MIN; LANES], |tops, group| std::array::from_fn(|lane| larger(tops[lane], group[lane])));
+    let (top, mut totals) = (tops.into_iter().fold(f32::MIN, larger), [0.0; LANES]);
+    for group in groups {
+        for (weight, total) in group.iter_mut().zip(&mut totals) {
+            *weight = exp(*weight - top);
+            *total += *weight;
+        }
+    }
+    let scale = 1.0 / totals.into_iter().sum::<f32>();
+    items.iter_mut().zip(weights).for_each(|(item, weight)| *number(item) = weight * scale);
+}
+
+/// For a power of at most 0. Unlike `libm`'s it has no branch. Its floor keeps slow subnormal floats out.
+#[inline(always)]
+pub(super) fn exp(power: f32) -> f32 {
+    /// Adding it rounds to a whole number, which then stands in the lowest bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let binary = if power > -50.0 { power } else { -50.0 } * std::f32::consts::LOG2_E;
+    let whole = binary + ROUNDER;
+    let rest = (binary - (whole - ROUNDER)) * std::f32::consts::LN_2;
+    let series =
+        1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
+    f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_plain_formula() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for length in (1..=MOST_MOVES).cycle().take(2000) {
+            let logits: Vec<f32> = (0..length).map(|_| 40.0 * rng.f32()).collect();
+            let (mut fast, total) = (logits.clone(), logits.iter().map(|logit| logit.exp()).sum::<f32>());
+            softmax(&mut fast, |logit| logit);
+            assert!(
+                fast.iter().zip(logits).all(|(fast, logit)| (fast * total / logit.exp() - 1.0).abs() < 2e-5)
+            );
+        }
+        assert!(exp(f32::NEG_INFINITY) < 1e-20);
+    }
+}

@@ -1,0 +1,126 @@
+//! Plays games, as many at once as the network wants in a batch.
+
+use fastrand::Rng;
+use plymill_net::{Evaluation, Network, Scratch};
+
+use crate::evaluator::Evaluator;
+use crate::random::{self, Purpose};
+use crate::record::Recorder;
+use crate::rules::Line;
+use crate::search::{Need, Search};
+use crate::{Position, Settings};
+
+/// Evaluations between two calls of `go_on`, where none waits for a batch.
+const BURST: usize = 1024;
+
+/// One thread's working memory. It never changes a game.
+#[derive(Default)]
+pub struct SelfPlay {
+    scratch: Scratch,
+}
+
+struct OpenGame {
+    number: u64,
+    line: Line,
+    search: Search,
+    rng: Rng,
+    recorder: Recorder,
+}
+
+enum Pause {
+    ForBatch,
+    AfterBurst,
+    GameOver,
+}
+
+impl OpenGame {
+    fn new(number: u64, opening: &Position, settings: &Settings) -> Self {
+        let start = settings.start_of(number, opening);
+        let rng = random::stream(settings.seed, number, Purpose::Search);
+        Self {
+            number,
+            line: Line::new(start),
+            search: Search::default(),
+            rng,
+            recorder: Recorder::new(start),
+        }
+    }
+
+    fn advance(
+        &mut self,
+        settings: &Settings,
+        evaluator: &mut Evaluator,
+        evaluation: &mut Evaluation,
+    ) -> Pause {
+        for _ in 0..BURST {
+            match self.search.advance(&mut self.line, settings, &mut self.rng) {
+                Need::Evaluation(leaf) if evaluator.answer_now(&leaf, evaluation) => {
+                    self.apply(evaluation, settings)
+                }
+                Need::Evaluation(_) => return Pause::ForBatch,
+                Need::Nothing(decision) => {
+                    self.recorder.push(&decision);
+                    self.line.play(self.line.position().moves()[decision.chosen]);
+                    if self.line.ending().is_some() {
+                        return Pause::GameOver;
+                    }
+                }
+            }
+        }
+        Pause::AfterBurst
+    }
+
+    #[inline]
+    fn apply(&mut self, evaluation: &Evaluation, settings: &Settings) {
+        self.search.apply(evaluation, self.line.position(), settings, &mut self.rng);
+    }
+}
+
+impl SelfPlay {
+    /// Plays `games`, each a number and an opening that is not a finished game, and gives `finished` their
+    /// numbers and records. A game is taken only when there is room for it. `go_on` is told the simulations so
+    /// far, many times a second, and can abandon the games under way.
+    pub fn play(
+        &mut self,
+        settings: &Settings,
+        network: Option<&Network>,
+        games: impl Iterator<Item = (u64, Position)>,
+        mut go_on: impl FnMut(u64) -> bool,
+        mut finished: impl FnMut(u64, Vec<u8>),
+    ) {
+        let mut evaluator = Evaluator::new(network, &mut self.scratch);
+        let mut games = games.map(|(number, opening)| OpenGame::new(number, &opening, settings)).fuse();
+        let mut batch = vec![Evaluation::default(); evaluator.batch_size()];
+        let (mut open, mut waiting, mut simulations) = (Vec::new(), 0, 0);
+        // The first `waiting` of the open games have their questions in the batch.
+        while go_on(simulations) {
+            open.extend(games.by_ref().take(batch.len() - open.len()));
+            if let Some(game) = open.get_mut(waiting) {
+                let before = game.search.all_simulations;
+                let pause = game.advance(settings, &mut evaluator, &mut batch[waiting]);
+                let own = game.search.all_simulations;
+                simulations += own - before;
+                match pause {
+                    Pause::ForBatch => waiting += 1,
+                    Pause::AfterBurst => {}
+                    Pause::GameOver => {
+                        finished(
+                            game.number,
+                            game.recorder.finish(game.number, evaluator.kernel_code(), own),
+                        );
+                        open.swap_remove(waiting);
+                    }
+                }
+            } else if waiting == 0 {
+                return;
+            } else {
+                evaluator.answer_batch(&mut batch[..waiting]);
+                open.iter_mut().zip(&batch).for_each(|(game, evaluation)| game.apply(evaluation, settings));
+                waiting = 0;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
