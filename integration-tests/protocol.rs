@@ -10,6 +10,7 @@ use tonic::Code;
 use tonic::transport::Channel;
 
 use crate::harness::{Server, run, text};
+use crate::runs::Folder;
 
 fn new_job(key: &str, spec: v1::SolveSpec) -> v1::CreateJobRequest {
     let spec = Some(v1::JobSpec { kind: Some(v1::job_spec::Kind::Solve(spec)) });
@@ -33,8 +34,8 @@ struct FakeWorker {
 impl FakeWorker {
     async fn register(server: &Server) -> Self {
         let mut work = WorkClient::connect(server.url.clone()).await.unwrap();
-        let hello =
-            v1::RegisterRequest { threads: 1, capabilities: vec!["solve".into()], ..Default::default() };
+        let capabilities = vec!["solve".into(), "selfplay".into()];
+        let hello = v1::RegisterRequest { threads: 1, capabilities, ..Default::default() };
         Self { id: work.register(hello).await.unwrap().into_inner().worker, work }
     }
 
@@ -162,4 +163,28 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
     worker.work.leave(v1::LeaveRequest { worker: worker.id }).await.unwrap();
     server.run(&["job", "results", "1", "--trees", text(folder.path())]).exits(0);
     run(&["verify", text(folder.path())]).exits(0);
+}
+
+#[tokio::test]
+async fn a_game_that_is_illegal_or_not_the_one_asked_for_is_never_stored() {
+    let (server, honest) = (Server::start(), Folder::new());
+    let worker = server.worker();
+    server.run(&honest.command(&["--games", "2"])).exits(0);
+    worker.signal("TERM");
+    worker.wait().exits(0);
+    let mut jobs = JobsClient::connect(server.url.clone()).await.unwrap();
+    let mut stream =
+        jobs.stream_games(v1::StreamGamesRequest { job: 1, after: 1, no_wait: true }).await.unwrap();
+    let second = stream.get_mut().message().await.unwrap().unwrap().games.remove(0).outcome;
+    let Some(v1::stored_game::Outcome::Record(second)) = second else { panic!("the game was played") };
+
+    let folder = Folder::new();
+    server.run(&folder.command(&["--games", "1", "--detach"])).exits(0);
+    let mut worker = FakeWorker::register(&server).await;
+    for record in [second[..second.len() - 1].to_vec(), vec![0xff; 64], second] {
+        worker.answer(|_| Outcome::Game(record)).await;
+    }
+    server.process.wait_to_say("the game does not replay");
+    folder.play(&[]).exits(3).says("1 of the games could not be played");
+    assert_eq!(folder.jsonl().says("not the game that was asked for").stdout, "");
 }

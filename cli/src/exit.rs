@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(Debug)]
@@ -20,6 +21,11 @@ pub(crate) enum Exit {
 impl Exit {
     pub(crate) fn usage(cause: impl Display) -> Self {
         Self::Usage(cause.to_string())
+    }
+
+    /// For an input that cannot be used.
+    pub(crate) fn of_file(path: &Path, cause: impl Display) -> Self {
+        Self::Usage(format!("{}: {cause}", path.display()))
     }
 
     pub(crate) fn failed(cause: impl Display) -> Self {

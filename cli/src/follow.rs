@@ -10,8 +10,13 @@ use crate::summary;
 
 /// Shows progress until the job has ended, and then its summary.
 pub(crate) async fn watch(client: &Client, job: &v1::Job) -> Result<(), Exit> {
-    let ended = until_ended(client, job, Progress::start(job)).await?;
+    let ended = wait(client, job).await?;
     conclude(&ended)
+}
+
+/// Shows progress until the job has ended, and gives the job as it is then.
+pub(crate) async fn wait(client: &Client, job: &v1::Job) -> Result<v1::Job, Exit> {
+    until_ended(client, job, Progress::start(job)).await
 }
 
 /// Writes the job's rows as they become ready, and then its summary.

@@ -30,7 +30,7 @@ impl Listing {
 fn record(fields: &Map<String, Value>) -> Vec<String> {
     let width = fields.keys().map(String::len).max().unwrap_or(0);
     let field = |(name, value): (&String, &Value)| match value {
-        Value::Array(rows) if !rows.is_empty() => nested(name, table(rows)),
+        Value::Array(rows) if rows.first().is_some_and(Value::is_object) => nested(name, table(rows)),
         Value::Object(fields) if !fields.is_empty() => nested(name, record(fields)),
         _ => vec![format!("{name:width$}  {}", cell(value))],
     };
@@ -59,6 +59,7 @@ fn cell(value: &Value) -> String {
     match value {
         // Titles and names come from other users, and must not steer the terminal.
         Value::String(text) => text.replace(char::is_control, "\u{fffd}"),
+        Value::Array(items) if !items.is_empty() => items.iter().map(cell).collect::<Vec<_>>().join(" "),
         Value::Null | Value::Array(_) | Value::Object(_) => "-".into(),
         Value::Bool(_) | Value::Number(_) => value.to_string(),
     }

@@ -5,12 +5,15 @@ mod commands;
 mod exit;
 mod follow;
 mod listing;
+mod network_file;
 mod output;
 mod progress;
 mod results;
+mod selfplay;
 mod signals;
 mod submit;
 mod summary;
+mod text_file;
 mod tree_input;
 mod upload;
 
@@ -24,7 +27,7 @@ use tracing_subscriber::EnvFilter;
 use crate::commands::Command;
 use crate::exit::Exit;
 
-/// Proves forced chess mates in bulk, on one machine or many.
+/// Proves forced chess mates and generates Pawn Wars self-play in bulk, on one machine or many.
 #[derive(Parser)]
 #[command(
     version,
@@ -33,6 +36,7 @@ use crate::exit::Exit;
 Examples:
   plymill solve examples/puzzles.epd
   plymill solve puzzles.csv.zst --server coordinator.example:7450 --output results.csv
+  plymill selfplay --games 1000 --out run
 
 Exit status: 0 done; 1 a row matched --fail-on, or a tree failed verify; 2 wrong arguments or
 unreadable input; 3 the job failed, or the coordinator refused or could not be reached; 130 interrupted."

@@ -67,28 +67,17 @@ impl OutputArgs {
         let format = match (self.format, &self.output) {
             (Some(format), _) => format,
             (None, Some(path)) if path.extension().is_some() => {
-                Format::from_extension(path).ok_or_else(|| {
-                    Exit::Usage(format!(
-                        "the extension of {} names no format; choose one with --format",
-                        path.display()
-                    ))
-                })?
+                Format::from_extension(path).ok_or_else(|| no_format(path))?
             }
             (None, _) => Format::Table,
         };
-        let (sink, draft): (Box<dyn Write + Send>, _) = match &self.output {
-            Some(path) if path != Path::new("-") => {
-                let (file, draft) = create(path)?;
-                (Box::new(file), draft)
-            }
-            _ => (Box::new(io::stdout()), None),
-        };
+        let (sink, draft) = open_sink(self.output.as_deref().unwrap_or(Path::new("-")))?;
         if let Some(folder) = &self.trees {
             fs::create_dir_all(folder).map_err(|error| {
                 Exit::Usage(format!("cannot make the folder {}: {error}", folder.display()))
             })?;
         }
-        let writer = RowWriter::new(format, BufWriter::new(sink)).map_err(Exit::of_output)?;
+        let writer = RowWriter::new(format, sink).map_err(Exit::of_output)?;
         Ok(Output {
             writer,
             draft,
@@ -99,6 +88,21 @@ impl OutputArgs {
             flagged: false,
         })
     }
+}
+
+pub(crate) fn no_format(path: &Path) -> Exit {
+    Exit::Usage(format!("the extension of {} names no format; choose one with --format", path.display()))
+}
+
+pub(crate) type Sink = BufWriter<Box<dyn Write + Send>>;
+
+/// `-` is standard output.
+pub(crate) fn open_sink(path: &Path) -> Result<(Sink, Option<Draft>), Exit> {
+    if path == Path::new("-") {
+        return Ok((BufWriter::new(Box::new(io::stdout())), None));
+    }
+    let (file, draft) = create(path)?;
+    Ok((BufWriter::new(Box::new(file)), draft))
 }
 
 /// A file under a temporary name, which is removed unless it is published.
@@ -136,7 +140,7 @@ pub(crate) fn create(path: &Path) -> Result<(File, Option<Draft>), Exit> {
 }
 
 pub(crate) struct Output {
-    writer: RowWriter<BufWriter<Box<dyn Write + Send>>>,
+    writer: RowWriter<Sink>,
     draft: Option<Draft>,
     results: Results,
     trees: Option<PathBuf>,

@@ -15,12 +15,14 @@ pub(crate) struct Progress(ProgressBar);
 impl Progress {
     pub(crate) fn start(job: &v1::Job) -> Self {
         let done_before = job.done;
-        let rate =
-            move |state: &ProgressState| (state.pos() - done_before) as f64 / state.elapsed().as_secs_f64();
+        let unit = if job.self_play_spec().is_some() { " games/s" } else { "/s" };
+        let rate = move |state: &ProgressState| {
+            state.pos().saturating_sub(done_before) as f64 / state.elapsed().as_secs_f64()
+        };
         let style = ProgressStyle::with_template(TEMPLATE)
             .expect("the template is valid")
             .with_key("rate", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                write!(out, "{:.1}/s", rate(state)).ok();
+                write!(out, "{:.1}{unit}", rate(state)).ok();
             })
             .with_key("left", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
                 let open = state.len().unwrap_or(0).saturating_sub(state.pos());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use plymill_proto::v1::{self, job_spec};
 
-use crate::cluster::{Client, Cluster, Location, Resources};
+use crate::cluster::{Client, Cluster, JobFlags};
 use crate::exit::{Exit, note, print};
 use crate::upload::Inputs;
 
@@ -16,16 +16,11 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// The flags of every command that starts a job of puzzles.
 #[derive(Args)]
 pub(crate) struct Submission {
-    #[command(flatten)]
-    location: Location,
-    /// Submit the job, print its id and leave it running
-    #[arg(long, requires = "server")]
-    pub detach: bool,
     /// When a puzzle is shared out by its first moves
-    #[arg(long, ignore_case = true, default_value = "auto")]
+    #[arg(long, ignore_case = true, default_value = "auto", help_heading = "Cluster")]
     split: Split,
     #[command(flatten)]
-    resources: Resources,
+    pub job: JobFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -49,34 +44,35 @@ impl Submission {
         inputs: Inputs,
         follow: impl AsyncFnOnce(&Client, &v1::Job) -> Result<T, Exit>,
     ) -> Result<Option<T>, Exit> {
-        let mut cluster = Cluster::open(&self.location)?;
+        let JobFlags { location, detach, resources } = &self.job;
+        let mut cluster = Cluster::open(location)?;
         let (created, sealed) = (Cell::new(None), Cell::new(false));
         let submit = async |client: &Client| {
             let job = self.create_job(client, spec, inputs.title.clone()).await?;
-            created.set(Some(job.id));
-            if self.location.server.is_some() && client.cluster().await?.workers.is_empty() {
-                note(format_args!("Job {} is waiting for a worker: none is connected.", job.id));
+            created.set(Some(job.clone()));
+            if location.server.is_some() {
+                client.note_if_unattended(job.id).await?;
             }
             let upload = async { inputs.upload(client, job.id).await.map(|()| sealed.set(true)) };
-            if self.detach {
+            if *detach {
                 return upload.await.and_then(|()| print(job.id)).map(|()| None);
             }
             tokio::try_join!(upload, follow(client, &job)).map(|((), followed)| Some(followed))
         };
-        let outcome = cluster.run(Some(&self.resources), submit).await;
+        let outcome = cluster.run(Some(resources), submit).await;
 
-        if let Some(job) = created.get() {
+        if let Some(job) = created.take() {
             let interrupted = matches!(outcome, Err(Exit::Interrupted));
             // Left unsealed, the job would wait for the rest of its input for ever.
             if !sealed.get()
-                && let Ok(Ok(job)) = tokio::time::timeout(FAREWELL, cluster.client.seal(job, true)).await
+                && let Ok(Ok(job)) = tokio::time::timeout(FAREWELL, cluster.client.seal(job.id, true)).await
                 && interrupted
                 && job.failure.is_some()
             {
                 note(format_args!("Only the first {} records were submitted.", job.total));
             }
             if interrupted {
-                self.location.explain_interruption(job);
+                location.explain_interruption(&job);
             }
         }
         cluster.close(outcome)

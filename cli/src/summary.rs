@@ -3,27 +3,48 @@
 use plymill_proto::v1::{self, job::Summary};
 use serde_json::{Value, json};
 
+use crate::selfplay::tally;
+
 /// Such as "12 puzzles in 0.04 s: 11 mate, 1 no_mate; 1 cooked".
 pub(crate) fn line(job: &v1::Job) -> String {
-    let count =
-        if job.done == job.total { job.total.to_string() } else { format!("{} of {}", job.done, job.total) };
-    let noun = if job.total == 1 { "puzzle" } else { "puzzles" };
-    let took = job.ended_unix_ms.map(|ended| ended.saturating_sub(job.created_unix_ms) as f64 / 1000.0);
-    let took = took.map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
+    let noun = if job.self_play_spec().is_some() { "game" } else { "puzzle" };
+    let seconds = job.ended_unix_ms.map(|ended| ended.saturating_sub(job.created_unix_ms) as f64 / 1000.0);
+    let took = seconds.map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
     let groups = match &job.summary {
         Some(Summary::Solve(summary)) => vec![
             counts(statuses(summary)),
             counts(summary.findings.iter().map(|(kind, rows)| (kind.as_str(), *rows))),
             counts([("cut short by a limit", summary.limited)]),
         ],
+        Some(Summary::SelfPlay(summary)) => {
+            let pace = seconds.map(|seconds| tally::pace(job.done, summary.simulations, seconds));
+            vec![tally::describe(summary), pace.unwrap_or_default()]
+        }
         None => Vec::new(),
     };
-    let groups: Vec<String> = groups.into_iter().filter(|group| !group.is_empty()).collect();
-    format!("{count} {noun}{took}{}{}", if groups.is_empty() { "" } else { ": " }, groups.join("; "))
+    let (count, groups) = (amount(job.done, job.total, noun), join(groups));
+    format!("{count}{took}{}{groups}", if groups.is_empty() { "" } else { ": " })
+}
+
+/// Such as "1 game" or "3 of 12 games".
+pub(crate) fn amount(done: u64, total: u64, noun: &str) -> String {
+    let part = if done == total { String::new() } else { format!("{done} of ") };
+    format!("{part}{total} {noun}{}", if total == 1 { "" } else { "s" })
+}
+
+pub(crate) fn join(groups: impl IntoIterator<Item = String>) -> String {
+    groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
 pub(crate) fn fields(job: &v1::Job) -> Value {
-    let Some(Summary::Solve(summary)) = &job.summary else { return Value::Null };
+    match &job.summary {
+        Some(Summary::Solve(summary)) => solve_fields(summary),
+        Some(Summary::SelfPlay(summary)) => tally::fields(summary),
+        None => Value::Null,
+    }
+}
+
+fn solve_fields(summary: &v1::SolveSummary) -> Value {
     let mut fields = Value::from_iter(statuses(summary));
     fields["limited"] = summary.limited.into();
     fields["findings"] = json!(summary.findings);
@@ -37,7 +58,7 @@ fn statuses(summary: &v1::SolveSummary) -> [(&str, u64); 5] {
     [("mate", mate), ("no_mate", no_mate), ("unknown", unknown), ("invalid", invalid), ("skipped", skipped)]
 }
 
-fn counts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>) -> String {
+pub(crate) fn counts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>) -> String {
     let counts =
         counts.into_iter().filter(|(_, rows)| *rows > 0).map(|(name, rows)| format!("{rows} {name}"));
     counts.collect::<Vec<_>>().join(", ")

@@ -12,6 +12,18 @@ use super::ServerUrl;
 const DEFAULT_MEMORY: ByteSize = ByteSize::mib(512);
 const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
 
+/// The flags of every command that starts a job.
+#[derive(Args)]
+pub(crate) struct JobFlags {
+    #[command(flatten)]
+    pub location: Location,
+    /// Submit the job, print its id and leave it running
+    #[arg(long, requires = "server")]
+    pub detach: bool,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]
 pub(crate) struct Location {

@@ -10,7 +10,7 @@ use tonic::metadata::BinaryMetadataValue;
 use tonic::transport::Channel;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, note};
 
 /// How long a coordinator that has once answered is waited for.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -84,6 +84,10 @@ impl Client {
         self.call(selector, async |mut jobs, request| jobs.get_job(request).await).await
     }
 
+    pub(crate) async fn resume(&self, job: u64) -> Result<v1::Job, Exit> {
+        self.call(v1::JobSelector::id(job), async |mut jobs, request| jobs.resume_job(request).await).await
+    }
+
     pub(crate) async fn seal(&self, job: u64, incomplete: bool) -> Result<v1::Job, Exit> {
         self.call(v1::SealJobRequest { job, incomplete }, async |mut jobs, request| {
             jobs.seal_job(request).await
@@ -93,6 +97,14 @@ impl Client {
 
     pub(crate) async fn cluster(&self) -> Result<v1::Cluster, Exit> {
         self.call(v1::GetClusterRequest {}, async |mut jobs, request| jobs.get_cluster(request).await).await
+    }
+
+    /// For a remote coordinator, where a job without workers would seem to hang.
+    pub(crate) async fn note_if_unattended(&self, job: u64) -> Result<(), Exit> {
+        if self.cluster().await?.workers.is_empty() {
+            note(format_args!("Job {job} is waiting for a worker: none is connected."));
+        }
+        Ok(())
     }
 
     /// Pauses before the next try, or gives up.

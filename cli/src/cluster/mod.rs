@@ -5,7 +5,9 @@ mod client;
 mod embedded;
 mod url;
 
-pub(crate) use self::args::{Location, Resources};
+use plymill_proto::v1;
+
+pub(crate) use self::args::{JobFlags, Location, Resources};
 pub(crate) use self::client::{Client, Jobs};
 use self::embedded::Embedded;
 pub(crate) use self::url::{DEFAULT_PORT, KEEPALIVE, ServerUrl};
@@ -75,11 +77,16 @@ impl Cluster {
 
 impl Location {
     /// Tells a user who stopped following a job how to get back to it.
-    pub(crate) fn explain_interruption(&self, job: u64) {
+    pub(crate) fn explain_interruption(&self, job: &v1::Job) {
+        let read = match job.self_play_spec() {
+            Some(_) => "export it:     plymill export --output games.pgn",
+            None => "read its rows: plymill job results",
+        };
+        let job = job.id;
         match (&self.server, &self.data) {
             (Some(server), _) => note(format_args!(
                 "Job {job} goes on.\n  watch it:      plymill job watch {job} --server {server}\n  \
-                 read its rows: plymill job results {job} --server {server}\n  \
+                 {read} {job} --server {server}\n  \
                  cancel it:     plymill job cancel {job} --server {server}"
             )),
             (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}")),

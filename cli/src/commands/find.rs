@@ -71,7 +71,7 @@ impl Find {
             fastest_from: self.skip_suboptimal_moves,
         };
         let tried = view.moves_tried(&view.start, 0);
-        if !self.generate_move_tree && !self.submission.detach {
+        if !self.generate_move_tree && !self.submission.job.detach {
             tried.iter().try_for_each(|&played| print(format_args!("Analyzing move: {}", spell(played))))?;
         }
         let (verdict, tree) = match self.job(&view) {
@@ -79,7 +79,7 @@ impl Find {
                 Some((verdict, tree)) => (self.refuse_if_unsettled(verdict)?, tree),
                 None => return Ok(()),
             },
-            None if self.submission.detach => {
+            None if self.submission.job.detach => {
                 return Err(Exit::usage("there is nothing to search, so no job to detach"));
             }
             None => (Verdict::default(), None),

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, SystemTime};
 
 use clap::{Args, Subcommand};
+use plymill_proto::v1::job_spec::Kind;
 use plymill_proto::v1::{self, JobState};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::cluster::{Client, Cluster, Jobs, Location, Resources};
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
-use crate::{follow, summary};
+use crate::{follow, selfplay, summary};
 
 /// List, follow and control jobs
 #[derive(Subcommand)]
@@ -65,10 +66,10 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         resources: Resources,
     },
-    /// End a job for good, keeping the rows that are finished
+    /// End a job for good, keeping the rows or games that are finished
     #[command(after_help = "Example:\n  plymill job cancel last --server localhost")]
     Cancel(Target),
-    /// Remove a job that has ended, with its rows
+    /// Remove a job that has ended, with its rows or games
     #[command(after_help = "Example:\n  plymill job delete 3 --server localhost")]
     Delete(Target),
 }
@@ -82,7 +83,7 @@ pub(crate) struct Target {
     location: Location,
 }
 
-fn selector(text: &str) -> Result<v1::JobSelector, &'static str> {
+pub(super) fn selector(text: &str) -> Result<v1::JobSelector, &'static str> {
     if text.eq_ignore_ascii_case("last") {
         return Ok(v1::JobSelector::last());
     }
@@ -102,18 +103,23 @@ impl JobCommand {
         let mut cluster = Cluster::open_existing(location)?;
         let (served, followed) = (location.server.is_some(), Cell::new(None));
         let outcome = cluster.run(resources, async |client| self.call(client, served, &followed).await).await;
-        if let (Err(Exit::Interrupted), Some(job)) = (&outcome, followed.get()) {
-            location.explain_interruption(job);
+        if let (Err(Exit::Interrupted), Some(job)) = (&outcome, followed.take()) {
+            location.explain_interruption(&job);
         }
         cluster.close(outcome)
     }
 
     /// Unless `served`, nothing works on the store's jobs but this command.
-    async fn call(&self, client: &Client, served: bool, followed: &Cell<Option<u64>>) -> Result<(), Exit> {
+    async fn call(
+        &self,
+        client: &Client,
+        served: bool,
+        followed: &Cell<Option<v1::Job>>,
+    ) -> Result<(), Exit> {
         // "last" is looked up once, so that a repeated call cannot hit a newer job.
         let find = async |target: &Target| {
             let job = client.job(target.job).await?;
-            followed.set((!job.has_ended()).then_some(job.id));
+            followed.set((!job.has_ended()).then(|| job.clone()));
             Ok::<_, Exit>((v1::JobSelector::id(job.id), job))
         };
         let confirm = |job: v1::Job| note(format_args!("Job {} is {}.", job.id, job.state().name()));
@@ -136,16 +142,16 @@ impl JobCommand {
                 client.call(find(target).await?.0, pause).await.map(confirm)
             }
             Self::Resume { target, output, .. } => {
-                let (selector, job) = find(target).await?;
-                let output =
-                    (!served || output.asks_for_output()).then(|| open_for(&job, output)).transpose()?;
+                let job = find(target).await?.1;
+                let writes_rows = output.asks_for_output() || (!served && job.solve_spec().is_some());
+                let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
                 if !served && !job.sealed {
                     client.seal(job.id, true).await?;
                 }
-                let job =
-                    client.call(selector, async |mut jobs, request| jobs.resume_job(request).await).await?;
+                let job = client.resume(job.id).await?;
                 match output {
                     Some(output) => return follow::rows(client, &job, output, true).await,
+                    None if !served => return follow::watch(client, &job).await,
                     None => confirm(job),
                 }
                 Ok(())
@@ -165,6 +171,12 @@ impl JobCommand {
 }
 
 fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
+    if job.self_play_spec().is_some() {
+        let id = job.id;
+        return Err(Exit::Usage(format!(
+            "job {id} has games, not rows; write them with `plymill export {id}`"
+        )));
+    }
     if output.asks_for_trees() && job.solve_spec().is_none_or(|spec| spec.trees.is_none()) {
         return Err(Exit::Usage(format!(
             "job {} has no trees: it was submitted without --trees or --extent",
@@ -186,7 +198,7 @@ async fn list(client: &Client, served: bool) -> Result<Value, Exit> {
 }
 
 fn outline(job: &v1::Job, served: bool) -> Value {
-    let kind = job.solve_spec().map(|_| "solve");
+    let kind = job.kind().map(Kind::name);
     let state = if job.state() == JobState::Running && !served { "interrupted" } else { job.state().name() };
     json!({
         "id": job.id, "kind": kind, "state": state, "done": job.done, "total": job.total,
@@ -200,13 +212,15 @@ fn details(job: &v1::Job, served: bool) -> Value {
     fields["ended"] = job.ended_unix_ms.map(timestamp).into();
     fields["sealed"] = job.sealed.into();
     fields["failure"] = job.failure.clone().into();
-    fields["settings"] = job.solve_spec().map_or(Value::Null, |spec| {
-        json!({
+    fields["settings"] = match job.kind() {
+        Some(Kind::Solve(spec)) => json!({
             "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
             "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
             "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
-        })
-    });
+        }),
+        Some(Kind::SelfPlay(spec)) => selfplay::spec_fields(spec),
+        None => Value::Null,
+    };
     fields["summary"] = summary::fields(job);
     fields
 }

@@ -2,10 +2,13 @@
 
 mod bench;
 mod coordinator;
+mod export;
 mod find;
 mod graph;
 mod job;
+mod net;
 mod perft;
+mod selfplay;
 mod show;
 mod solve;
 mod status;
@@ -22,12 +25,15 @@ pub(crate) enum Command {
     Find(find::Find),
     Verify(verify::Verify),
     Show(show::Show),
+    Selfplay(selfplay::SelfPlay),
+    Export(export::Export),
     #[command(subcommand)]
     Job(job::JobCommand),
     Status(status::Status),
     Coordinator(coordinator::Serve),
     Worker(worker::Work),
     Graph(graph::Draw),
+    Net(net::Args),
     Perft(perft::Perft),
     Bench(bench::Bench),
 }
@@ -44,11 +50,14 @@ impl Command {
             Self::Find(command) => command.run().await,
             Self::Verify(command) => command.run(),
             Self::Show(command) => command.run(),
+            Self::Selfplay(command) => command.run().await,
+            Self::Export(command) => command.run().await,
             Self::Job(command) => command.run().await,
             Self::Status(command) => command.run().await,
             Self::Coordinator(command) => command.run().await,
             Self::Worker(command) => command.run().await,
             Self::Graph(command) => command.run(),
+            Self::Net(args) => net::run(args),
             Self::Perft(command) => command.run(),
             Self::Bench(command) => command.run(),
         }

@@ -1,12 +1,17 @@
 //! `plymill perft`
 
-use clap::Args;
+use std::fmt::Display;
+
+use clap::{Args, ValueEnum};
 
 use crate::exit::{Exit, print};
 
 /// Count the move sequences of a given length, to check the move generator
 #[derive(Args)]
-#[command(after_help = "Example:\n  plymill perft --fen '4k3/8/8/8/8/8/8/4K2R w K -' --depth 5")]
+#[command(after_help = "\
+Examples:
+  plymill perft --fen '4k3/8/8/8/8/8/8/4K2R w K -' --depth 5
+  plymill perft --variant pawnwars --depth 6")]
 pub(crate) struct Perft {
     /// The position [default: the start of a game]
     #[arg(long)]
@@ -14,18 +19,31 @@ pub(crate) struct Perft {
     /// In plies
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=32))]
     depth: u32,
+    /// The game
+    #[arg(long, ignore_case = true, default_value = "chess")]
+    variant: Variant,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Variant {
+    Chess,
+    Pawnwars,
 }
 
 impl Perft {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let position = match &self.fen {
-            Some(fen) => {
-                plymill_puzzles::parse_position(fen)
-                    .map_err(|error| Exit::Usage(format!("--fen: {error}")))?
-                    .0
+        print(match self.variant {
+            Variant::Chess => {
+                let position =
+                    self.position(|fen| plymill_puzzles::parse_position(fen).map(|read| read.0))?;
+                plymill_mate::perft(&position, self.depth)
             }
-            None => Default::default(),
-        };
-        print(plymill_mate::perft(&position, self.depth))
+            Variant::Pawnwars => self.position(str::parse::<plymill_pawnwars::Position>)?.perft(self.depth),
+        })
+    }
+
+    fn position<P: Default, E: Display>(&self, parse: impl Fn(&str) -> Result<P, E>) -> Result<P, Exit> {
+        let parsed = self.fen.as_deref().map(parse).transpose();
+        parsed.map(Option::unwrap_or_default).map_err(|error| Exit::Usage(format!("--fen: {error}")))
     }
 }

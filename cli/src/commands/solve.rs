@@ -78,7 +78,7 @@ impl Solve {
     pub(super) async fn run(self) -> Result<(), Exit> {
         self.output.refuse_to_overwrite(&self.files)?;
         let inputs = Inputs::open(&self.files, &self.fen)?;
-        let output = if self.submission.detach {
+        let output = if self.submission.job.detach {
             if self.output.asks_for_output() {
                 note("note: a detached job writes nothing; give the output flags to `job results`");
             }

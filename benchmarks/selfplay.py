@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Time whole `plymill selfplay` commands, and with --memory measure the memory and the store of long runs."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+import timing
+
+MIB = 1 << 20
+
+
+def new_network(plymill: str, path: Path, *shape: str) -> str:
+    timing.run([plymill, "net", "new", *shape, "--output", str(path)])
+    return str(path)
+
+
+def simulations_a_second(plymill: str, network: str, games: int, threads: int, one_core: bool = False) -> float:
+    with tempfile.TemporaryDirectory() as run:
+        flags = ["--games", str(games), "--net", network, "--threads", str(threads), "--out", run]
+        played = timing.run([plymill, "selfplay", *flags], one_core=one_core)
+        job = json.loads(timing.run([plymill, "job", "show", "1", "--data", f"{run}/store", "--json"]).output)
+    return int(job["summary"]["simulations"]) / played.seconds
+
+
+def evaluations_a_second(plymill: str, network: str) -> float:
+    bench = timing.run([plymill, "net", "bench", network, "--json"], one_core=True)
+    return float(json.loads(bench.output)["evaluations_per_second"])
+
+
+def peak_mib(command: list[str]) -> float:
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return usage.ru_maxrss * 1024 / MIB
+
+
+def report_memory(plymill: str, network: str, games: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run = f"{folder}/run"
+        job = peak_mib([plymill, "selfplay", "--games", str(games), "--net", network, "--out", run])
+        stored = sum(path.stat().st_blocks * 512 for path in Path(run, "store").rglob("*"))
+        pgn = peak_mib([plymill, "export", run, "--format", "pgn", "--output", os.devnull])
+        npz = peak_mib([plymill, "export", run, "--format", "npz", "--output", f"{folder}/shards"])
+    peaks = f"job {job:.0f} MiB, PGN export {pgn:.0f} MiB, npz export {npz:.0f} MiB"
+    print(f"{games:9,} games: {peaks}; {stored / games:,.0f} bytes a game on disk")
+
+
+def report_speed(plymill: str, flat: str, residual: str, games: int, residual_games: int, repeat: int) -> None:
+    rounds = [
+        (
+            simulations_a_second(plymill, flat, games, threads=1),
+            simulations_a_second(plymill, flat, games, threads=1, one_core=True),
+            simulations_a_second(plymill, flat, games, threads=2),
+            evaluations_a_second(plymill, residual),
+            simulations_a_second(plymill, residual, residual_games, threads=1, one_core=True),
+        )
+        for _ in range(repeat)
+    ]
+    one, pinned, two, bare, whole = map(statistics.median, zip(*rounds, strict=True))
+    print(f"flat, one thread      {one:11,.0f} simulations/s")
+    print(f"flat, held to a core  {pinned:11,.0f} simulations/s")
+    print(f"flat, two threads     {two:11,.0f} simulations/s  {two / one:.2f} times one thread")
+    print(f"4x32, bare network    {bare:11,.0f} evaluations/s")
+    print(f"4x32, held to a core  {whole:11,.0f} simulations/s  {whole / bare:.0%} of the bare network")
+
+
+def main() -> None:
+    parser = timing.parser(__doc__)
+    parser.add_argument("--games", type=int, default=5000, help="games to time with the flat network")
+    parser.add_argument("--residual-games", type=int, default=256, help="games to time with the residual one")
+    parser.add_argument(
+        "--memory", type=int, nargs="*", metavar="GAMES", help="measure memory instead (default: 100000 1000000)"
+    )
+    args = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        flat = new_network(args.plymill, Path(folder, "flat.safetensors"), "--arch", "flat")
+        if args.memory is None:
+            shape = ["--arch", "residual", "--blocks", "4", "--channels", "32"]
+            residual = new_network(args.plymill, Path(folder, "residual.safetensors"), *shape)
+            report_speed(args.plymill, flat, residual, args.games, args.residual_games, args.repeat)
+        else:
+            for games in args.memory or (100_000, 1_000_000):
+                report_memory(args.plymill, flat, games)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+//! `plymill selfplay`
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use plymill_proto::{MOST_GAMES, v1};
+
+use crate::cluster::{Client, Cluster, JobFlags};
+use crate::exit::{Exit, note, print};
+use crate::network_file::NetworkFile;
+use crate::selfplay::{NO_NETWORK, Openings, Record, Run, SettingsFlags, tally};
+use crate::{follow, summary};
+
+/// Play Pawn Wars games in bulk, as training data
+#[derive(Args)]
+#[command(after_help = "\
+The same command continues a run, and a larger --games extends it. Flags that are left out are then the run's own.
+
+Examples:
+  plymill selfplay --games 1000 --out run
+  plymill selfplay --games 1000000 --out big --net flat.safetensors --preset recipe --server localhost")]
+pub(crate) struct SelfPlay {
+    /// How many games the run is to have in all
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_GAMES))]
+    games: Option<u64>,
+    /// The run's folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// A network's file, or "none" for an evaluator without weights [default: none]
+    #[arg(long, value_name = "FILE|none")]
+    net: Option<PathBuf>,
+    /// Start every game from this position
+    #[arg(long, conflicts_with = "openings")]
+    fen: Option<String>,
+    /// Start the games from these positions in turn: one FEN or EPD to a line
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsFlags,
+    #[command(flatten)]
+    job: JobFlags,
+}
+
+impl SelfPlay {
+    pub(super) async fn run(self) -> Result<(), Exit> {
+        let (mut run, games) = self.prepare()?;
+        let location = run.record.location(&self.out)?;
+        let has_jobs = run.record.jobs.iter().any(|part| part.id.is_some());
+        let mut cluster =
+            if has_jobs { Cluster::open_existing(&location) } else { Cluster::open(&location) }?;
+        let outcome = cluster
+            .run(Some(&self.job.resources), async |client| self.play(client, &mut run, games).await)
+            .await;
+        if let Err(Exit::Interrupted) = outcome {
+            match (&location.server, run.record.jobs.last().and_then(|part| part.id)) {
+                (Some(server), Some(job)) => note(format_args!(
+                    "The run goes on.\n  watch it:  the same command\n  cancel it: plymill job cancel {job} --server {server}"
+                )),
+                _ => note("Interrupted. The same command continues the run."),
+            }
+        }
+        cluster.close(outcome)
+    }
+
+    /// Checks every input before it touches the folder. Also gives the number of games that the run is to have.
+    fn prepare(&self) -> Result<(Run, u64), Exit> {
+        let kept = Record::read(&self.out)?;
+        let network = self
+            .net
+            .as_deref()
+            .filter(|path| *path != Path::new(NO_NETWORK))
+            .map(NetworkFile::read)
+            .transpose()?;
+        let openings = match (&self.fen, &self.openings) {
+            (Some(fen), _) => Some(Openings::of_fen(fen)?),
+            (None, Some(path)) => Some(Openings::read(path)?),
+            (None, None) => kept.is_none().then(Openings::default),
+        };
+        let asked =
+            self.asked(kept.clone().unwrap_or_else(Record::new), network.as_ref(), openings.as_ref())?;
+        let games = self.games.unwrap_or(asked.games());
+        if games == 0 {
+            return Err(Exit::usage("a new run needs --games"));
+        }
+        let mut differences = kept.as_ref().map_or_else(Vec::new, |kept| kept.differences(&asked));
+        if games < asked.games() {
+            differences.push(format!("games is {} there, not {games}, and can only grow", asked.games()));
+        }
+        if !differences.is_empty() {
+            let (folder, list) = (self.out.display(), differences.join("\n  "));
+            return Err(Exit::Usage(format!(
+                "{folder} holds a run with other settings:\n  {list}\nLeave these out to continue it, or choose another --out."
+            )));
+        }
+        let run = Run::lock(&self.out, kept.as_ref(), asked)?;
+        run.keep(network.as_ref(), openings.as_ref())?;
+        Ok((run, games))
+    }
+
+    /// `record`, with what the flags say in place of its own.
+    fn asked(
+        &self,
+        mut record: Record,
+        network: Option<&NetworkFile>,
+        openings: Option<&Openings>,
+    ) -> Result<Record, Exit> {
+        record.settings = self.settings.apply(record.settings)?;
+        if self.net.is_some() {
+            record.network = network.map_or(NO_NETWORK, |network| &network.hash).into();
+        }
+        record.openings = openings.map_or(record.openings, Openings::hash);
+        let location = &self.job.location;
+        record.server = location.server.as_ref().map(ToString::to_string).or(record.server);
+        if let Some(data) = &location.data {
+            let data = std::path::absolute(data).map_err(|error| Exit::of_file(data, error))?;
+            // Without a trailing slash, which would count as a difference.
+            record.data = Some(data.components().collect());
+        }
+        Ok(record)
+    }
+
+    async fn play(&self, client: &Client, run: &mut Run, games: u64) -> Result<(), Exit> {
+        let began = Instant::now();
+        // A mistyped --server must fail before it becomes the run's own.
+        client.cluster().await?;
+        let started = run.start(client, games).await?;
+        if let Some(job) = started.iter().find(|job| !job.has_ended()).filter(|_| run.record.server.is_some())
+        {
+            client.note_if_unattended(job.id).await?;
+        }
+        if self.job.detach {
+            return started.last().map_or(Ok(()), |job| print(job.id));
+        }
+
+        let mut ended = Vec::new();
+        for before in &started {
+            let job = follow::wait(client, before).await?;
+            if !before.has_ended() {
+                follow::fail_if_unsuccessful(&job)?;
+            }
+            ended.push(job);
+        }
+        let seconds = began.elapsed().as_secs_f64();
+        let sums = tally::of_run(client, &run.record.jobs, &ended).await?;
+        note(format_args!("{}: {}", summary::amount(games, games, "game"), tally::describe(&sums)));
+        note(work_done(&started, &ended, seconds));
+        match sums.failed {
+            0 => Ok(()),
+            failed => Err(Exit::Failed(format!(
+                "{failed} of the games could not be played; `plymill export` gives the causes"
+            ))),
+        }
+    }
+}
+
+/// The pace of this command alone, as the run may have lain idle before it.
+fn work_done(started: &[v1::Job], ended: &[v1::Job], seconds: f64) -> String {
+    let gain = |count: fn(&v1::Job) -> u64| -> u64 {
+        started.iter().zip(ended).map(|(before, after)| count(after).saturating_sub(count(before))).sum()
+    };
+    match (gain(|job| job.done), gain(|job| tally::of_job(job).simulations)) {
+        (0, _) => "The run was complete already.".into(),
+        (games, simulations) => {
+            format!("Played {games} in {seconds:.2} s: {}", tally::pace(games, simulations, seconds))
+        }
+    }
+}
