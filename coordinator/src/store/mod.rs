@@ -6,7 +6,7 @@ mod keys;
 mod tests;
 mod writer;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -66,6 +66,14 @@ pub fn holds_store(folder: &Path) -> bool {
     folder.join(LOG_FILE).is_file()
 }
 
+/// sled writes its settings piecemeal before it makes its log, and never recovers from a kill in between.
+fn forget_cut_settings(folder: &Path) {
+    let settings = folder.join("conf");
+    if !holds_store(folder) && fs::read(&settings).is_ok_and(|text| text.starts_with(b"segment_size")) {
+        fs::remove_file(settings).ok();
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Store {
     db: sled::Db,
@@ -75,6 +83,7 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn open(folder: &Path, temporary: bool) -> Result<Self, StoreError> {
+        forget_cut_settings(folder);
         let db = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open().map_err(|error| {
             if error.to_string().contains("could not acquire lock") {
                 StoreError::Locked(folder.into())

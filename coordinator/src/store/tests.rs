@@ -65,3 +65,11 @@ fn a_newer_store_is_refused() {
     }
     assert!(matches!(Store::open(copy.path(), false), Err(StoreError::Newer(_, 99))));
 }
+
+#[test]
+fn a_store_whose_making_was_cut_short_is_made_again() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("conf"), "segment_size: 524288\nuse_compression: false\nversion: 0.34\n")
+        .unwrap();
+    Store::open(folder.path(), false).unwrap();
+}

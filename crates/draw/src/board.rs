@@ -11,7 +11,8 @@ use crate::scene::{Area, Scene, Shape};
 
 const LIGHT_SQUARE: Rgb = Rgb::hex(0xF0DDBC);
 const DARK_SQUARE: Rgb = Rgb::hex(0xB98F68);
-const FRAME: Rgb = Rgb::hex(0x232834);
+const MARK: Rgb = Rgb::hex(0xE8D22E);
+pub(crate) const FRAME: Rgb = Rgb::hex(0x232834);
 const PIECE_BODY: Rgb = Rgb::hex(0xFFFFFF);
 const PIECE_INK: Rgb = Rgb::hex(0x14120F);
 
@@ -19,7 +20,14 @@ const PIECE_INK: Rgb = Rgb::hex(0x14120F);
 pub(crate) const SQUARES_ACROSS: f32 = 9.0;
 
 /// Edges are sharp if the corner and half of `square` are whole pixels.
-pub(crate) fn draw(scene: &mut Scene, board: &Board, font: &Font, (left, top): (f32, f32), square: f32) {
+pub(crate) fn draw(
+    scene: &mut Scene,
+    board: &Board,
+    marked: &[Square],
+    font: &Font,
+    (left, top): (f32, f32),
+    square: f32,
+) {
     let side = SQUARES_ACROSS * square;
     scene.block(Area { left, top, width: side, height: side }, square / 6.0, FRAME);
     let x = |file: File| left + square * (1.0 + file.to_u32() as f32);
@@ -30,6 +38,9 @@ pub(crate) fn draw(scene: &mut Scene, board: &Board, font: &Font, (left, top): (
     scene.block(Area { left, top, width: side, height: side }.grown(-square / 2.0), 0.0, LIGHT_SQUARE);
     for at in Square::ALL.into_iter().filter(|at| at.is_dark()) {
         scene.block(area(at), 0.0, DARK_SQUARE);
+    }
+    for &at in marked {
+        scene.block(area(at), 0.0, if at.is_dark() { DARK_SQUARE } else { LIGHT_SQUARE }.mix(MARK, 0.5));
     }
     for (file, rank) in File::ALL.into_iter().zip(Rank::ALL) {
         let places = [

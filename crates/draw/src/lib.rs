@@ -1,5 +1,6 @@
 //! Draws boards and trees, as SVG or PNG.
 
+mod animation;
 mod board;
 mod font;
 mod graph;
@@ -8,6 +9,7 @@ mod rgb;
 mod scene;
 mod svg;
 
+pub use animation::{Frame, write_gif};
 pub use font::{Font, NotAFont};
 pub use graph::{Graph, LONGEST_SIDE, NoRoom, Palette, Skip, Style};
 pub use rgb::{NotAColor, Rgb};

@@ -11,12 +11,16 @@ use crate::scene::{Area, Pen, Scene, Shape};
 
 impl Scene {
     pub fn to_png(&self) -> io::Result<Vec<u8>> {
+        self.to_pixels()?.encode_png().map_err(io::Error::other)
+    }
+
+    pub(crate) fn to_pixels(&self) -> io::Result<Pixmap> {
         let mut pixmap = Pixmap::new(self.width, self.height).ok_or(io::ErrorKind::InvalidInput)?;
         pixmap.fill(color(self.background));
         for shape in &self.shapes {
             rasterise(shape, &mut pixmap);
         }
-        pixmap.encode_png().map_err(io::Error::other)
+        Ok(pixmap)
     }
 }
 

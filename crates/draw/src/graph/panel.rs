@@ -104,7 +104,7 @@ impl<'a> Panel<'a> {
         scene.text(turn, left, top + unit * 1.7, palette.quiet_text());
         let board_top = (top + CAPTION_HEIGHT * unit).round();
         if let Some(board) = self.board {
-            board::draw(scene, board, &self.style.font, (left, board_top), self.square);
+            board::draw(scene, board, &[], &self.style.font, (left, board_top), self.square);
         }
         let legend_top = board_top + SQUARES_ACROSS * self.square + unit * 0.5;
         for (row, (key, name)) in self.legend.iter().enumerate() {
