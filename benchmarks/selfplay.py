@@ -39,10 +39,11 @@ def peak_mib(command: list[str]) -> float:
     return usage.ru_maxrss * 1024 / MIB
 
 
-def report_memory(plymill: str, network: str, games: int) -> None:
+def report_memory(plymill: str, network: str, games: int, simulations: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = f"{folder}/run"
-        job = peak_mib([plymill, "selfplay", "--games", str(games), "--net", network, "--out", run])
+        flags = ["--games", str(games), "--net", network, "--simulations", str(simulations), "--out", run]
+        job = peak_mib([plymill, "selfplay", *flags])
         stored = sum(path.stat().st_blocks * 512 for path in Path(run, "store").rglob("*"))
         pgn = peak_mib([plymill, "export", run, "--format", "pgn", "--output", os.devnull])
         npz = peak_mib([plymill, "export", run, "--format", "npz", "--output", f"{folder}/shards"])
@@ -76,6 +77,7 @@ def main() -> None:
     parser.add_argument(
         "--memory", type=int, nargs="*", metavar="GAMES", help="measure memory instead (default: 100000 1000000)"
     )
+    parser.add_argument("--simulations", type=int, default=32, help="simulations a move, with --memory")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -86,7 +88,7 @@ def main() -> None:
             report_speed(args.plymill, flat, residual, args.games, args.residual_games, args.repeat)
         else:
             for games in args.memory or (100_000, 1_000_000):
-                report_memory(args.plymill, flat, games)
+                report_memory(args.plymill, flat, games, args.simulations)
 
 
 if __name__ == "__main__":

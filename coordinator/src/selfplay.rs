@@ -6,7 +6,6 @@ use plymill_pawnwars::{Game, Position, Settings};
 use plymill_proto::MOST_GAMES;
 use plymill_proto::v1::{self, job, stored_game::Outcome, unit};
 use prost::Message;
-use shakmaty::Color;
 
 use crate::ids::UnitId;
 use crate::planner::{MOST_FAILURES, Planner, Step};
@@ -68,19 +67,6 @@ impl SelfPlayPlanner {
             _ => Err("the answer is not the game that was asked for".into()),
         }
     }
-
-    fn count(&mut self, game: &Game) {
-        let summary = &mut self.summary;
-        *match game.winner() {
-            Some(Color::White) => &mut summary.white_wins,
-            Some(Color::Black) => &mut summary.black_wins,
-            None => &mut summary.draws,
-        } += 1;
-        *summary.endings.entry(game.ending().name().into()).or_default() += 1;
-        summary.plies += game.ply_count() as u64;
-        summary.king_moves += game.king_moves() as u64;
-        summary.simulations = summary.simulations.saturating_add(game.simulations());
-    }
 }
 
 impl Planner for SelfPlayPlanner {
@@ -104,7 +90,7 @@ impl Planner for SelfPlayPlanner {
         let number = self.number(item);
         let outcome = match self.check(item, report) {
             Ok((game, record)) => {
-                self.count(&game);
+                self.summary.count(&game);
                 Outcome::Record(record)
             }
             Err(cause) => {

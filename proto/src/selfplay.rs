@@ -1,6 +1,6 @@
-//! Self-play settings, to and from their messages.
+//! Self-play settings, to and from their messages, and the sums over games.
 
-use plymill_pawnwars::{Incentives, KingIncentive, Root, SearchSettings, Settings, Starts};
+use plymill_pawnwars::{Game, Incentives, KingIncentive, Root, SearchSettings, Settings, Starts};
 
 use crate::v1::{self, self_play_settings};
 use crate::{Malformed, malformed};
@@ -72,6 +72,32 @@ impl v1::SelfPlaySpec {
         };
         settings.validate().map_err(malformed)?;
         Ok(settings)
+    }
+}
+
+impl v1::SelfPlaySummary {
+    pub fn count(&mut self, game: &Game) {
+        *match game.winner() {
+            Some(winner) => winner.fold_wb(&mut self.white_wins, &mut self.black_wins),
+            None => &mut self.draws,
+        } += 1;
+        *self.endings.entry(game.ending().name().into()).or_default() += 1;
+        self.plies += game.ply_count() as u64;
+        self.king_moves += game.king_moves() as u64;
+        self.simulations = self.simulations.saturating_add(game.simulations());
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.white_wins += more.white_wins;
+        self.black_wins += more.black_wins;
+        self.draws += more.draws;
+        self.failed += more.failed;
+        for (ending, games) in more.endings {
+            *self.endings.entry(ending).or_default() += games;
+        }
+        self.plies += more.plies;
+        self.king_moves += more.king_moves;
+        self.simulations = self.simulations.saturating_add(more.simulations);
     }
 }
 

@@ -185,6 +185,7 @@ fn rows(plane: u64) -> [[u8; 8]; 8] {
 
 /// Time a network on one thread, over the positions of random games
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  plymill net bench start.safetensors --seconds 5")]
 struct Bench {
     /// The network
     file: PathBuf,

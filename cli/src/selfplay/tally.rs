@@ -1,7 +1,6 @@
 //! Adds up the games of self-play jobs, and puts the sums in words.
 
 use indicatif::HumanCount;
-use plymill_pawnwars::Game;
 use plymill_proto::v1::{self, SelfPlaySummary, job::Summary};
 use serde_json::{Value, json};
 
@@ -27,44 +26,17 @@ pub(crate) async fn of_run(
     let mut sums = SelfPlaySummary::default();
     for (part, job) in parts.iter().zip(jobs) {
         if job.done == part.games {
-            add(&mut sums, of_job(job));
+            sums.add(of_job(job));
             continue;
         }
         // A cancelled job has also counted games that its successor played again.
         let count = |game| {
-            add(&mut sums, of_game(&game));
+            sums.count(&game);
             Ok(())
         };
         job::games(client, job.id, part.numbers(), count).await?;
     }
     Ok(sums)
-}
-
-fn of_game(game: &Game) -> SelfPlaySummary {
-    let white_won = game.winner().map(|winner| winner.is_white());
-    SelfPlaySummary {
-        white_wins: (white_won == Some(true)).into(),
-        black_wins: (white_won == Some(false)).into(),
-        draws: white_won.is_none().into(),
-        failed: 0,
-        endings: [(game.ending().name().into(), 1)].into(),
-        plies: game.ply_count() as u64,
-        king_moves: game.king_moves() as u64,
-        simulations: game.simulations(),
-    }
-}
-
-fn add(sums: &mut SelfPlaySummary, more: SelfPlaySummary) {
-    sums.white_wins += more.white_wins;
-    sums.black_wins += more.black_wins;
-    sums.draws += more.draws;
-    sums.failed += more.failed;
-    for (ending, games) in more.endings {
-        *sums.endings.entry(ending).or_default() += games;
-    }
-    sums.plies += more.plies;
-    sums.king_moves += more.king_moves;
-    sums.simulations = sums.simulations.saturating_add(more.simulations);
 }
 
 /// Such as "6 won by White, 4 drawn; 6 promotion, 4 stalemate; 61.2 plies a game, 28.0% king moves".
