@@ -14,7 +14,7 @@ use crate::runs::Folder;
 
 fn new_job(key: &str, spec: v1::SolveSpec) -> v1::CreateJobRequest {
     let spec = Some(v1::JobSpec { kind: Some(v1::job_spec::Kind::Solve(spec)) });
-    v1::CreateJobRequest { key: key.into(), title: "test".into(), spec }
+    v1::CreateJobRequest { key: key.into(), title: "test".into(), spec, ..Default::default() }
 }
 
 fn chunk(job: u64, chunk: u64, count: usize, tag_bytes: usize) -> v1::AppendPuzzlesRequest {
@@ -35,7 +35,7 @@ impl FakeWorker {
     async fn register(server: &Server) -> Self {
         let mut work = WorkClient::connect(server.url.clone()).await.unwrap();
         let capabilities = vec!["solve".into(), "selfplay".into()];
-        let hello = v1::RegisterRequest { threads: 1, capabilities, ..Default::default() };
+        let hello = v1::RegisterRequest { threads: 1, protocol: 1, capabilities, ..Default::default() };
         Self { id: work.register(hello).await.unwrap().into_inner().worker, work }
     }
 

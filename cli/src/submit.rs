@@ -44,7 +44,7 @@ impl Submission {
         inputs: Inputs,
         follow: impl AsyncFnOnce(&Client, &v1::Job) -> Result<T, Exit>,
     ) -> Result<Option<T>, Exit> {
-        let JobFlags { location, detach, resources } = &self.job;
+        let JobFlags { location, detach, resources, .. } = &self.job;
         let mut cluster = Cluster::open(location)?;
         let (created, sealed) = (Cell::new(None), Cell::new(false));
         let submit = async |client: &Client| {
@@ -90,7 +90,8 @@ impl Submission {
             Split::Never => v1::Split::Never,
         });
         let spec = Some(v1::JobSpec { kind: Some(job_spec::Kind::Solve(spec)) });
-        let request = v1::CreateJobRequest { key: uuid::Uuid::new_v4().to_string(), title, spec };
+        let request =
+            v1::CreateJobRequest { spec, ..self.job.request(uuid::Uuid::new_v4().to_string(), title) };
         client.call(request, async |mut jobs, request| jobs.create_job(request).await).await
     }
 }

@@ -1,5 +1,6 @@
 //! The `plymill.v1` gRPC protocol: generated code, conversions, and how a caller retries.
 
+mod caller;
 mod job;
 mod questions;
 mod retry;
@@ -7,6 +8,7 @@ mod rows;
 mod selfplay;
 mod trees;
 
+pub use caller::{Caller, Connection};
 pub use retry::{Backoff, is_transient};
 
 /// The code generated from `plymill/v1/*.proto`.
@@ -18,6 +20,9 @@ pub mod v1 {
 /// The metadata entry that names a client's user.
 pub const USER_METADATA: &str = "plymill-user-bin";
 
+/// The revision of the `Work` service. It grows when workers of the one before would give other results.
+pub const PROTOCOL: u32 = 1;
+
 /// The kinds of job, as a worker announces those that it can run.
 pub const SOLVE: &str = "solve";
 pub const SELF_PLAY: &str = "selfplay";
@@ -25,6 +30,8 @@ pub const SELF_PLAY: &str = "selfplay";
 /// The most games and openings of one self-play job.
 pub const MOST_GAMES: u64 = 1_000_000_000;
 pub const MOST_OPENINGS: usize = 100_000;
+
+pub const PRIORITIES: std::ops::RangeInclusive<i32> = -100..=100;
 
 /// The most bytes in a name, title or key.
 pub const LONGEST_NAME: usize = 256;

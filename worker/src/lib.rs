@@ -7,10 +7,10 @@ mod session;
 
 use std::time::Duration;
 
+use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
 use plymill_proto::{SELF_PLAY, SOLVE, v1};
 use tokio::sync::watch;
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 
 use crate::networks::Networks;
@@ -48,7 +48,7 @@ pub enum WorkerError {
 
 /// Works until ordered to stop. It waits for a coordinator that is away, however long that takes.
 pub async fn run(
-    channel: Channel,
+    channel: Connection,
     options: &Options,
     orders: watch::Receiver<Order>,
 ) -> Result<(), WorkerError> {
@@ -64,7 +64,7 @@ pub async fn run(
 }
 
 async fn serve(
-    client: WorkClient<Channel>,
+    client: WorkClient<Connection>,
     options: &Options,
     pool: &Pool,
     orders: &watch::Receiver<Order>,
@@ -74,6 +74,7 @@ async fn serve(
         version: env!("CARGO_PKG_VERSION").into(),
         threads: options.threads as u32,
         capabilities: vec![SOLVE.into(), SELF_PLAY.into()],
+        protocol: plymill_proto::PROTOCOL,
     };
     let mut networks = Networks::default();
     loop {

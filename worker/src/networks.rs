@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use plymill_net::{LARGEST_FILE, Network, Weights, content_hash};
+use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
 use plymill_proto::v1::{self, job_spec::Kind};
-use tonic::transport::Channel;
 use tonic::{Response, Status};
 
 use crate::session::retry;
@@ -20,7 +20,7 @@ pub(crate) struct Networks(VecDeque<(String, Arc<Network>)>);
 impl Networks {
     pub(crate) async fn of_lease(
         &mut self,
-        client: &WorkClient<Channel>,
+        client: &WorkClient<Connection>,
         lease: &v1::Lease,
     ) -> Result<Option<Arc<Network>>, String> {
         let hash = match lease.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
@@ -38,8 +38,8 @@ impl Networks {
     }
 }
 
-async fn fetch(client: &WorkClient<Channel>, job: u64, hash: String) -> Result<Network, String> {
-    let download = async |mut client: WorkClient<Channel>, request| {
+async fn fetch(client: &WorkClient<Connection>, job: u64, hash: String) -> Result<Network, String> {
+    let download = async |mut client: WorkClient<Connection>, request| {
         let (mut pieces, mut file) = (client.fetch_network(request).await?.into_inner(), Vec::new());
         while let Some(piece) = pieces.message().await?.filter(|_| file.len() <= LARGEST_FILE) {
             file.extend(piece.bytes);

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use plymill_mate::Control;
+use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
 use plymill_proto::{Backoff, PIECE_BYTES, is_transient, v1};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
-use tonic::transport::Channel;
 use tonic::{Response, Status};
 
 use crate::networks::Networks;
@@ -18,7 +18,7 @@ use crate::pool::{Pool, Task};
 use crate::{Order, ordered};
 
 pub(crate) struct Session<'a> {
-    client: WorkClient<Channel>,
+    client: WorkClient<Connection>,
     registration: v1::Registration,
     pool: &'a Pool,
     /// The leases received whose completion has not been acknowledged.
@@ -26,7 +26,11 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(client: WorkClient<Channel>, registration: v1::Registration, pool: &'a Pool) -> Self {
+    pub(crate) fn new(
+        client: WorkClient<Connection>,
+        registration: v1::Registration,
+        pool: &'a Pool,
+    ) -> Self {
         Self { client, registration, pool, held: watch::Sender::default() }
     }
 
@@ -167,9 +171,9 @@ impl Drop for Session<'_> {
 
 /// Repeats a call until the coordinator answers or refuses it.
 pub(crate) async fn retry<Q: Clone, A, F: Future<Output = Result<Response<A>, Status>>>(
-    client: &WorkClient<Channel>,
+    client: &WorkClient<Connection>,
     request: &Q,
-    call: impl Fn(WorkClient<Channel>, Q) -> F,
+    call: impl Fn(WorkClient<Connection>, Q) -> F,
 ) -> Result<A, Status> {
     let mut backoff = None;
     loop {

@@ -67,7 +67,10 @@ impl Embedded {
         let (_operator, orders) = watch::channel(Order::Work);
         let work = async {
             match worker {
-                Some(options) => plymill_worker::run(self.channel(), &options, orders).await,
+                Some(options) => {
+                    plymill_worker::run(plymill_proto::Caller::default().on(self.channel()), &options, orders)
+                        .await
+                }
                 None => std::future::pending().await,
             }
         };

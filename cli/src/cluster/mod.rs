@@ -1,15 +1,19 @@
 //! Gives a command a coordinator to talk to: a remote one, or one of its own.
 
-mod args;
 mod client;
 mod embedded;
+mod job_flags;
+mod location;
+mod resources;
 mod url;
 
 use plymill_proto::v1;
 
-pub(crate) use self::args::{JobFlags, Location, Resources};
 pub(crate) use self::client::{Client, Jobs};
 use self::embedded::Embedded;
+pub(crate) use self::job_flags::JobFlags;
+pub(crate) use self::location::{Location, Remote};
+pub(crate) use self::resources::Resources;
 pub(crate) use self::url::{DEFAULT_PORT, KEEPALIVE, ServerUrl};
 use crate::exit::{Exit, note};
 use crate::signals::Signals;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod coordinator;
+mod credentials;
 mod export;
 mod find;
 mod graph;
@@ -12,6 +13,7 @@ mod selfplay;
 mod show;
 mod solve;
 mod status;
+mod store;
 mod verify;
 mod worker;
 
@@ -32,6 +34,10 @@ pub(crate) enum Command {
     Status(status::Status),
     Coordinator(coordinator::Serve),
     Worker(worker::Work),
+    #[command(subcommand)]
+    Store(store::StoreCommand),
+    #[command(subcommand)]
+    Credentials(credentials::CredentialsCommand),
     Graph(graph::Draw),
     Net(net::Args),
     Perft(perft::Perft),
@@ -56,6 +62,8 @@ impl Command {
             Self::Status(command) => command.run().await,
             Self::Coordinator(command) => command.run().await,
             Self::Worker(command) => command.run().await,
+            Self::Store(command) => command.run(),
+            Self::Credentials(command) => command.run(),
             Self::Graph(command) => command.run(),
             Self::Net(args) => net::run(args),
             Self::Perft(command) => command.run(),

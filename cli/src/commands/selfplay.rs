@@ -124,7 +124,7 @@ impl SelfPlay {
         let began = Instant::now();
         // A mistyped --server must fail before it becomes the run's own.
         client.cluster().await?;
-        let started = run.start(client, games).await?;
+        let started = run.start(client, &self.job, games).await?;
         if let Some(job) = started.iter().find(|job| !job.has_ended()).filter(|_| run.record.server.is_some())
         {
             client.note_if_unattended(job.id).await?;

@@ -4,7 +4,7 @@ use clap::Args;
 use plymill_worker::Order;
 use tokio::sync::watch;
 
-use crate::cluster::{Resources, ServerUrl};
+use crate::cluster::{Remote, Resources};
 use crate::exit::Exit;
 use crate::signals::{Signals, Stop};
 
@@ -17,9 +17,8 @@ a second, or SIGTERM, hands them back at once.
 Example:
   plymill worker --server coordinator.example:7450 --threads 8 --memory 4GiB")]
 pub(crate) struct Work {
-    /// The coordinator
-    #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
-    server: ServerUrl,
+    #[command(flatten)]
+    server: Remote,
     #[command(flatten)]
     resources: Resources,
 }
@@ -37,7 +36,7 @@ impl Work {
             tracing::info!("handing the units back");
             operator.send_replace(Order::HandBack);
         });
-        plymill_worker::run(self.server.channel(), &self.resources.worker_options(), orders)
+        plymill_worker::run(self.server.connect()?, &self.resources.worker_options(), orders)
             .await
             .map_err(Exit::failed)
     }

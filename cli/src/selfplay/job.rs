@@ -18,9 +18,8 @@ const OPENINGS_PER_MESSAGE: usize = 10_000;
 
 /// Games to be played.
 pub(crate) struct Order<'a> {
-    /// An order that is repeated under the same key gives the same job.
-    pub key: String,
-    pub title: String,
+    /// Without its spec.
+    pub request: v1::CreateJobRequest,
     pub settings: &'a Settings,
     pub network: Option<&'a NetworkFile>,
     pub openings: &'a Openings,
@@ -29,7 +28,7 @@ pub(crate) struct Order<'a> {
 }
 
 pub(crate) async fn create(client: &Client, order: Order<'_>) -> Result<v1::Job, Exit> {
-    let Order { key, title, settings, network, openings, first_game, games } = order;
+    let Order { request, settings, network, openings, first_game, games } = order;
     let (hash, file) = network.map_or(("", &[][..]), |network| (&network.hash, &network.bytes));
     let fens: Vec<String> = openings.fens().collect();
     let spec = v1::SelfPlaySpec {
@@ -40,7 +39,7 @@ pub(crate) async fn create(client: &Client, order: Order<'_>) -> Result<v1::Job,
         openings: fens.len() as u64,
     };
     let job =
-        v1::CreateJobRequest { key, title, spec: Some(v1::JobSpec { kind: Some(Kind::SelfPlay(spec)) }) };
+        v1::CreateJobRequest { spec: Some(v1::JobSpec { kind: Some(Kind::SelfPlay(spec)) }), ..request };
 
     let blank = v1::SelfPlayUpload::default;
     let mut messages = vec![v1::SelfPlayUpload { job: Some(job), ..blank() }];

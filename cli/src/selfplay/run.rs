@@ -12,7 +12,7 @@ use plymill_proto::v1::{self, JobState};
 use super::job::{self, Order};
 use super::record::FILE_NAME;
 use super::{NO_NETWORK, Openings, Part, Record};
-use crate::cluster::Client;
+use crate::cluster::{Client, JobFlags};
 use crate::exit::Exit;
 use crate::network_file::NetworkFile;
 use crate::output::{self, Draft};
@@ -53,7 +53,12 @@ impl Run {
     }
 
     /// Sees to it that the first `games` games are finished or being played, and gives a job for each part.
-    pub(crate) async fn start(&mut self, client: &Client, games: u64) -> Result<Vec<v1::Job>, Exit> {
+    pub(crate) async fn start(
+        &mut self,
+        client: &Client,
+        flags: &JobFlags,
+        games: u64,
+    ) -> Result<Vec<v1::Job>, Exit> {
         let before = self.record.games();
         if games > before {
             self.record.jobs.push(Part {
@@ -67,7 +72,7 @@ impl Run {
         while let Some(&part) = self.record.jobs.get(jobs.len()) {
             let job = match self.record.job(client, &part).await? {
                 Some(job) => job,
-                None => self.create_job(client, jobs.len()).await?,
+                None => self.create_job(client, flags, jobs.len()).await?,
             };
             match job.state() {
                 JobState::Running | JobState::Paused => jobs.push(client.resume(job.id).await?),
@@ -78,7 +83,7 @@ impl Run {
         Ok(jobs)
     }
 
-    async fn create_job(&mut self, client: &Client, at: usize) -> Result<v1::Job, Exit> {
+    async fn create_job(&mut self, client: &Client, flags: &JobFlags, at: usize) -> Result<v1::Job, Exit> {
         let network = (self.record.network != NO_NETWORK)
             .then(|| NetworkFile::read(&self.network_path()))
             .transpose()?;
@@ -92,9 +97,9 @@ impl Run {
         }
         self.save()?;
         let part = self.record.jobs[at];
+        let title = format!("{:.50}", self.folder.file_name().unwrap_or_default().to_string_lossy());
         let order = Order {
-            key: self.record.key(&part),
-            title: format!("{:.50}", self.folder.file_name().unwrap_or_default().to_string_lossy()),
+            request: flags.request(self.record.key(&part), title),
             settings: &self.record.settings,
             network: network.as_ref(),
             openings: &openings,

@@ -34,7 +34,7 @@ impl From<UnknownWorker> for Status {
 
 impl Engine {
     pub(crate) fn register(&mut self, request: v1::RegisterRequest) -> v1::Registration {
-        let v1::RegisterRequest { name, version, threads, capabilities } = request;
+        let v1::RegisterRequest { name, version, threads, capabilities, .. } = request;
         // Random, so that no worker of before a restart is taken for one of today's.
         let id = WorkerId(fastrand::u64(..1 << 53));
         tracing::info!(worker = id.0, name, version, threads, "a worker joined");
@@ -103,6 +103,7 @@ impl Engine {
             running_jobs: running.count() as u64,
             queued_units: self.scheduler.queued_units() as u64,
             leased_units: self.scheduler.leased_units() as u64,
+            ..v1::Cluster::default()
         }
     }
 

@@ -1,39 +1,13 @@
-//! The flags that say where a job runs, and with what.
+//! The threads and memory that this process searches with.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::thread;
 
 use bytesize::ByteSize;
 use clap::Args;
 
-use super::ServerUrl;
-
 const DEFAULT_MEMORY: ByteSize = ByteSize::mib(512);
 const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
-
-/// The flags of every command that starts a job.
-#[derive(Args)]
-pub(crate) struct JobFlags {
-    #[command(flatten)]
-    pub location: Location,
-    /// Submit the job, print its id and leave it running
-    #[arg(long, requires = "server")]
-    pub detach: bool,
-    #[command(flatten)]
-    pub resources: Resources,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Cluster")]
-pub(crate) struct Location {
-    /// Use this coordinator, in place of one inside this process
-    #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
-    pub server: Option<ServerUrl>,
-    /// Without a server: keep jobs in this store, so that they can be resumed and read again
-    #[arg(long, value_name = "DIR", conflicts_with = "server")]
-    pub data: Option<PathBuf>,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Searching in this process")]

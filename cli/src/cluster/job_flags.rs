@@ -1,0 +1,39 @@
+//! The flags of every command that starts a job.
+
+use clap::Args;
+use plymill_proto::{PRIORITIES, v1};
+
+use super::{Location, Resources};
+
+#[derive(Args)]
+pub(crate) struct JobFlags {
+    #[command(flatten)]
+    pub location: Location,
+    /// Submit the job, print its id and leave it running
+    #[arg(long, requires = "server")]
+    pub detach: bool,
+    /// From -100 to 100: among your own jobs, a higher one is served first
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true, value_parser = priority)]
+    priority: i32,
+    /// Have a second worker repeat this share of the work, from 0 to 1
+    #[arg(long, value_name = "FRACTION", default_value_t = 0.0, value_parser = fraction)]
+    recheck: f64,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+impl JobFlags {
+    /// The request for a job that is still to be given its spec. Repeated under one key, it gives one job.
+    pub(crate) fn request(&self, key: String, title: String) -> v1::CreateJobRequest {
+        v1::CreateJobRequest { key, title, spec: None, priority: self.priority, recheck: self.recheck }
+    }
+}
+
+fn priority(text: &str) -> Result<i32, &'static str> {
+    text.parse().ok().filter(|priority| PRIORITIES.contains(priority)).ok_or("expected -100 to 100")
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    let fraction = text.parse().ok().filter(|fraction| (0.0..=1.0).contains(fraction));
+    fraction.ok_or("expected a number from 0 to 1, such as 0.05")
+}

@@ -1,0 +1,12 @@
+//! `plymill store`
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum StoreCommand {}
+
+impl StoreCommand {
+    pub(super) fn run(self) -> Result<(), Exit> {
+        match self {}
+    }
+}
