@@ -1,10 +1,11 @@
 //! The threads and memory that this process searches with.
 
-use std::num::NonZeroUsize;
-use std::thread;
+mod allocation;
 
 use bytesize::ByteSize;
 use clap::Args;
+
+use self::allocation::Allocation;
 
 const DEFAULT_MEMORY: ByteSize = ByteSize::mib(512);
 const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
@@ -12,10 +13,11 @@ const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
 #[derive(Args)]
 #[command(next_help_heading = "Searching in this process")]
 pub(crate) struct Resources {
-    /// Search threads [default: every core]
+    /// Search threads [default: every core that this process is granted]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
-    /// The most memory for the search table, such as 64MB or 2GiB [default: 512MiB]
+    /// The most memory for the search table, such as 64MB or 2GiB [default: 512MiB, or half of a
+    /// container's or Slurm job's memory if that is less]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<ByteSize>,
 }
@@ -26,19 +28,38 @@ impl Resources {
     }
 
     pub(crate) fn worker_options(&self) -> plymill_worker::Options {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let granted = Allocation::of_this_process();
         let host = gethostname::gethostname();
         plymill_worker::Options {
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
-            threads: self.threads.map_or_else(cores, usize::from),
-            memory: usize::try_from(self.memory.unwrap_or(DEFAULT_MEMORY).as_u64()).unwrap_or(usize::MAX),
+            threads: self.threads.map_or(granted.cores, usize::from),
+            memory: table_bytes(self.memory, granted.memory),
         }
     }
+}
+
+/// The other half of a limit is for stacks, trees, networks and messages.
+fn table_bytes(asked: Option<ByteSize>, limit: Option<u64>) -> usize {
+    let within = |limit: u64| ByteSize(limit / 2).clamp(LEAST_MEMORY, DEFAULT_MEMORY);
+    usize::try_from(asked.or(limit.map(within)).unwrap_or(DEFAULT_MEMORY).as_u64()).unwrap_or(usize::MAX)
 }
 
 fn memory(text: &str) -> Result<ByteSize, String> {
     match text.parse() {
         Ok(size) if size >= LEAST_MEMORY => Ok(size),
         _ => Err("expected a size of at least 1MB, with its unit, such as 64MB or 2GiB".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_takes_at_most_half_of_a_limit_unless_a_flag_says_otherwise() {
+        assert_eq!(table_bytes(None, None), 512 << 20);
+        assert_eq!(table_bytes(None, Some(64 << 30)), 512 << 20);
+        assert_eq!(table_bytes(None, Some(200 << 20)), 100 << 20);
+        assert_eq!(table_bytes(Some(ByteSize::mib(180)), Some(200 << 20)), 180 << 20);
     }
 }

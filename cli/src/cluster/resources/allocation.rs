@@ -1,0 +1,144 @@
+//! The share of this machine that a container or a Slurm job may use.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{env, fs, thread};
+
+use bytesize::MIB;
+
+pub(super) struct Allocation {
+    pub cores: usize,
+    /// In bytes, if there is a limit.
+    pub memory: Option<u64>,
+}
+
+impl Allocation {
+    pub(super) fn of_this_process() -> Self {
+        let slurm = Slurm::from_environment(|name| env::var(name).ok());
+        // This follows the affinity mask and a cgroup's CPU quota.
+        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Self::tightest(cores, cgroup_memory(|path| fs::read_to_string(path).ok()), &slurm)
+    }
+
+    fn tightest(cores: usize, cgroup_memory: Option<u64>, slurm: &Slurm) -> Self {
+        let granted = slurm.cpus().and_then(|cpus| usize::try_from(cpus).ok());
+        Self {
+            cores: granted.map_or(cores, |granted| granted.min(cores)),
+            memory: cgroup_memory.into_iter().chain(slurm.memory()).min(),
+        }
+    }
+}
+
+/// What Slurm has granted. Not every site enforces it.
+struct Slurm {
+    task_cpus: Option<u64>,
+    node_cpus: Option<u64>,
+    node_mib: Option<u64>,
+    cpu_mib: Option<u64>,
+}
+
+impl Slurm {
+    fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Self {
+        // Zero stands for all of the node.
+        let number = |name| variable(name)?.trim().parse().ok().filter(|&number| number > 0);
+        Self {
+            task_cpus: number("SLURM_CPUS_PER_TASK"),
+            node_cpus: number("SLURM_CPUS_ON_NODE"),
+            node_mib: number("SLURM_MEM_PER_NODE"),
+            cpu_mib: number("SLURM_MEM_PER_CPU"),
+        }
+    }
+
+    fn cpus(&self) -> Option<u64> {
+        self.task_cpus.or(self.node_cpus)
+    }
+
+    fn memory(&self) -> Option<u64> {
+        // A job's tasks on one node share its memory there.
+        let tasks = self.node_cpus.zip(self.task_cpus).map_or(1, |(node, task)| (node / task).max(1));
+        let by_node = self.node_mib.map(|mib| mib / tasks);
+        let by_cpu = self.cpu_mib.map(|mib| mib.saturating_mul(self.cpus().unwrap_or(1)));
+        by_node.into_iter().chain(by_cpu).min().map(|mib| mib.saturating_mul(MIB))
+    }
+}
+
+/// The lowest limit on this process's cgroup or on any above it.
+fn cgroup_memory(read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
+    let memberships = read(Path::new("/proc/self/cgroup"))?;
+    memberships.lines().flat_map(limit_files).filter_map(|file| read(&file)?.trim().parse().ok()).min()
+}
+
+/// Where the limits of a membership, `id:controllers:path`, may be. A container may see only the last,
+/// because its own cgroup is mounted as the root.
+fn limit_files(membership: &str) -> Vec<PathBuf> {
+    let mut fields = membership.splitn(3, ':').skip(1);
+    let (root, names): (_, &[_]) = match fields.next() {
+        Some("") => ("/sys/fs/cgroup", &["memory.high", "memory.max"]),
+        Some(controllers) if controllers.split(',').any(|controller| controller == "memory") => {
+            ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"])
+        }
+        _ => return Vec::new(),
+    };
+    let groups = Path::new(fields.next().unwrap_or_default().trim_start_matches('/')).ancestors();
+    groups.flat_map(|group| names.iter().map(move |name| Path::new(root).join(group).join(name))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn slurm(variables: &[(&str, &str)]) -> Slurm {
+        Slurm::from_environment(|wanted| {
+            let found = variables.iter().find(|(name, _)| wanted.strip_prefix("SLURM_") == Some(name));
+            found.map(|(_, value)| (*value).to_owned())
+        })
+    }
+
+    fn limit(memberships: &str, files: &[(&str, &str)]) -> Option<u64> {
+        cgroup_memory(|path| match path.strip_prefix("/sys/fs/cgroup") {
+            Ok(path) => files.iter().find(|file| path == Path::new(file.0)).map(|file| file.1.to_owned()),
+            Err(_) => Some(memberships.to_owned()),
+        })
+    }
+
+    #[test]
+    fn an_ancestors_limit_binds_a_cgroup() {
+        let files = [("job/step/memory.max", "max\n"), ("job/memory.max", "300\n"), ("memory.max", "900\n")];
+        assert_eq!(limit("0::/job/step\n", &files), Some(300));
+        assert_eq!(limit("0::/\n", &files), Some(900));
+        assert_eq!(limit("0::/a:b\n", &[("a:b/memory.high", "5"), ("a:b/memory.max", "7")]), Some(5));
+    }
+
+    #[test]
+    fn a_version_1_container_sees_its_limit_at_the_root() {
+        let memberships = "5:cpu:/other\n4:blkio,memory:/docker/1f\n0::/\n";
+        let files = [("memory/memory.limit_in_bytes", "700\n"), ("memory/other/memory.limit_in_bytes", "1")];
+        assert_eq!(limit(memberships, &files), Some(700));
+    }
+
+    #[test]
+    fn what_is_missing_or_makes_no_sense_is_no_limit() {
+        assert_eq!(cgroup_memory(|_| None), None);
+        assert_eq!(limit("nonsense\n0::/\n", &[("memory.max", "max\n")]), None);
+        let slurm = slurm(&[("CPUS_PER_TASK", "many"), ("CPUS_ON_NODE", "-1"), ("MEM_PER_NODE", "0")]);
+        let allocation = Allocation::tightest(8, None, &slurm);
+        assert_eq!((allocation.cores, allocation.memory), (8, None));
+    }
+
+    #[test]
+    fn a_slurm_task_gets_its_share_of_the_node() {
+        let tasks = slurm(&[("CPUS_PER_TASK", "4"), ("CPUS_ON_NODE", "16"), ("MEM_PER_NODE", "1000")]);
+        assert_eq!((tasks.cpus(), tasks.memory()), (Some(4), Some(250 * MIB)));
+        let whole = slurm(&[("CPUS_ON_NODE", "16"), ("MEM_PER_CPU", "100")]);
+        assert_eq!((whole.cpus(), whole.memory()), (Some(16), Some(1600 * MIB)));
+    }
+
+    #[test]
+    fn the_tightest_limit_wins() {
+        let slurm = slurm(&[("CPUS_PER_TASK", "4"), ("MEM_PER_NODE", "100")]);
+        let roomy = Allocation::tightest(64, Some(900 * MIB), &slurm);
+        assert_eq!((roomy.cores, roomy.memory), (4, Some(100 * MIB)));
+        let tight = Allocation::tightest(2, Some(50 * MIB), &slurm);
+        assert_eq!((tight.cores, tight.memory), (2, Some(50 * MIB)));
+    }
+}
