@@ -12,7 +12,7 @@ from pathlib import Path
 import cluster
 import timing
 
-KILL_AT_SHARE = 0.9
+KILL_AT_SHARE = 0.8
 POLL_SECONDS = 0.05
 
 
@@ -76,7 +76,7 @@ def killed(args: argparse.Namespace, puzzles: Path, size: int) -> None:
             raise SystemExit(f"solve exited with {client.returncode}")
         megabytes = coordinator.peak_megabytes()
     print(
-        f"  kill -9 at {kept / size:.0%}: serving after {serving:.2f} s, new rows after {working:.2f} s; "
+        f"  kill -9 at {kept / size:.1%}: serving after {serving:.2f} s, new rows after {working:.2f} s; "
         f"peak memory then {megabytes:.0f} MB; every row is right and present once"
     )
 
