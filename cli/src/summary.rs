@@ -10,7 +10,7 @@ pub(crate) fn line(job: &v1::Job) -> String {
     let noun = if job.self_play_spec().is_some() { "game" } else { "puzzle" };
     let seconds = job.ended_unix_ms.map(|ended| ended.saturating_sub(job.created_unix_ms) as f64 / 1000.0);
     let took = seconds.map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
-    let groups = match &job.summary {
+    let mut groups = match &job.summary {
         Some(Summary::Solve(summary)) => vec![
             counts(statuses(summary)),
             counts(summary.findings.iter().map(|(kind, rows)| (kind.as_str(), *rows))),
@@ -22,8 +22,20 @@ pub(crate) fn line(job: &v1::Job) -> String {
         }
         None => Vec::new(),
     };
+    groups.push(rechecks([job]));
     let (count, groups) = (amount(job.done, job.total, noun), join(groups));
     format!("{count}{took}{}{groups}", if groups.is_empty() { "" } else { ": " })
+}
+
+/// Empty if nothing was to be rechecked.
+pub(crate) fn rechecks<'a>(jobs: impl IntoIterator<Item = &'a v1::Job>) -> String {
+    let all: Vec<_> = jobs.into_iter().filter_map(|job| job.rechecks).collect();
+    let sum = |count: fn(&v1::Rechecks) -> u64| all.iter().map(count).sum();
+    counts([
+        ("rechecks agreed", sum(|rechecks| rechecks.agreed)),
+        ("rechecks contradicted", sum(|rechecks| rechecks.contradicted)),
+        ("rechecks not made, for lack of a second suitable worker", sum(|rechecks| rechecks.unchecked)),
+    ])
 }
 
 /// Such as "1 game" or "3 of 12 games".

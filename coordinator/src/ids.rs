@@ -1,5 +1,7 @@
 //! Names for jobs, workers, leases and units.
 
+use std::ops::RangeInclusive;
+
 use plymill_proto::v1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +21,10 @@ pub(crate) struct UnitId {
 }
 
 impl UnitId {
+    pub(crate) fn all_of(item: u64) -> RangeInclusive<Self> {
+        Self { item, part: 0 }..=Self { item, part: u64::MAX }
+    }
+
     pub(crate) fn message(self, job: JobId) -> v1::UnitId {
         v1::UnitId { job: job.0, item: self.item, part: self.part }
     }

@@ -4,9 +4,12 @@ mod engine;
 mod ids;
 mod planner;
 mod report;
+mod run;
 mod scheduler;
 mod selfplay;
 mod service;
+#[cfg(test)]
+mod simulation;
 mod solve;
 mod store;
 

@@ -9,9 +9,6 @@ use crate::selfplay::SelfPlayPlanner;
 use crate::solve::SolvePlanner;
 use crate::store::StoreError;
 
-/// An item is given up after this many units that failed or whose answers cannot be true.
-pub(crate) const MOST_FAILURES: u8 = 3;
-
 /// Turns a job's items into units, and their answers into results. It does no I/O.
 pub(crate) trait Planner: Send {
     /// Which of the job's stored inputs an item starts from.
@@ -24,7 +21,14 @@ pub(crate) trait Planner: Send {
     fn question(&self, unit: UnitId) -> unit::Question;
 
     /// Takes what a worker made of a wanted unit, or what came of the item's chore.
-    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Step;
+    /// If that cannot be true, it changes nothing and gives the cause.
+    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Result<Step, String>;
+
+    /// Sets two workers' reports on one unit side by side.
+    fn compare(&self, unit: UnitId, reports: [&Report; 2], same_release: bool) -> Comparison;
+
+    /// Finishes an item as failed.
+    fn give_up(&mut self, item: u64, cause: &str) -> Step;
 
     /// Counts over every finished item.
     fn summary(&self) -> job::Summary;
@@ -45,6 +49,14 @@ pub(crate) enum Step {
         /// Such as a tree.
         blob: Option<Vec<u8>>,
     },
+}
+
+pub(crate) enum Comparison {
+    /// With what both reports vouch for.
+    Agreed(Report),
+    Contradiction,
+    /// They may differ although both are right.
+    Incomparable,
 }
 
 pub(crate) type Chore = Box<dyn FnOnce() -> Report + Send>;

@@ -11,8 +11,8 @@ use crate::ids::{LeaseId, UnitId};
 const LONGEST_CAUSE: usize = 500;
 
 /// What a planner is told about one of its items.
+#[derive(Clone)]
 pub(crate) enum Report {
-    Failure(String),
     Mate(v1::MateAnswer),
     /// The referee has accepted it as a tree of this position.
     Subtree(Tree, Box<Chess>),
@@ -23,9 +23,25 @@ pub(crate) enum Report {
     MergedTree(Vec<u8>),
 }
 
+impl Report {
+    /// Whether it rests on the worker's word, which only a second worker can test.
+    pub(crate) fn is_worth_repeating(&self) -> bool {
+        matches!(self, Self::Mate(_) | Self::Game(..))
+    }
+}
+
+/// Why a unit has no report.
+#[derive(Clone)]
+pub(crate) enum Fault {
+    /// The worker says that it could not run the unit.
+    Declared(String),
+    /// The worker's result cannot be true, whatever was asked.
+    Invalid(String),
+}
+
 pub(crate) struct CheckedLease {
     pub id: LeaseId,
-    pub reports: Vec<(UnitId, Report)>,
+    pub reports: Vec<(UnitId, Result<Report, Fault>)>,
 }
 
 /// Whether [`check`] has real work to do, and so needs a thread of its own.
@@ -38,9 +54,7 @@ pub(crate) fn is_costly(leases: &[v1::CompletedLease]) -> bool {
 
 pub(crate) fn check(leases: Vec<v1::CompletedLease>) -> Vec<CheckedLease> {
     let report = |v1::UnitResult { id, outcome }| {
-        id.map(|id| {
-            (UnitId { item: id.item, part: id.part }, check_outcome(outcome).unwrap_or_else(Report::Failure))
-        })
+        id.map(|id| (UnitId { item: id.item, part: id.part }, check_outcome(outcome)))
     };
     let lease = |v1::CompletedLease { id, results }| CheckedLease {
         id: LeaseId(id),
@@ -49,19 +63,20 @@ pub(crate) fn check(leases: Vec<v1::CompletedLease>) -> Vec<CheckedLease> {
     leases.into_iter().map(lease).collect()
 }
 
-fn check_outcome(outcome: Option<Outcome>) -> Result<Report, String> {
-    match outcome.ok_or("the answer is of no kind that this coordinator knows")? {
-        Outcome::Failure(cause) => Err(format!("{cause:.LONGEST_CAUSE$}")),
-        Outcome::Game(record) => {
-            let game = Game::decode(&record).map_err(|error| format!("the game does not replay: {error}"))?;
-            Ok(Report::Game(Box::new(game), record))
-        }
-        Outcome::Mate(answer) => Ok(Report::Mate(answer)),
-        Outcome::Subtree(v1::SubtreeAnswer { tree: None }) => Ok(Report::SubtreeTooLarge),
-        Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree) }) => {
-            let tree = Tree::try_from(tree).map_err(|error| error.to_string())?;
+fn check_outcome(outcome: Option<Outcome>) -> Result<Report, Fault> {
+    match outcome {
+        None => Err(Fault::Invalid("the answer is of no kind that this coordinator knows".into())),
+        Some(Outcome::Failure(cause)) => Err(Fault::Declared(format!("{cause:.LONGEST_CAUSE$}"))),
+        Some(Outcome::Game(record)) => match Game::decode(&record) {
+            Ok(game) => Ok(Report::Game(Box::new(game), record)),
+            Err(error) => Err(Fault::Invalid(format!("the game does not replay: {error}"))),
+        },
+        Some(Outcome::Mate(answer)) => Ok(Report::Mate(answer)),
+        Some(Outcome::Subtree(v1::SubtreeAnswer { tree: None })) => Ok(Report::SubtreeTooLarge),
+        Some(Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree) })) => {
+            let tree = Tree::try_from(tree).map_err(|error| Fault::Invalid(error.to_string()))?;
             let position = plymill_referee::verify(&tree)
-                .map_err(|fault| format!("the referee refused a subtree {fault}"))?;
+                .map_err(|fault| Fault::Invalid(format!("the referee refused a subtree {fault}")))?;
             Ok(Report::Subtree(tree, Box::new(position)))
         }
     }

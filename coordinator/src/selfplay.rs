@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use plymill_pawnwars::{Game, Position, Settings};
+use plymill_pawnwars::{Position, Settings};
 use plymill_proto::MOST_GAMES;
 use plymill_proto::v1::{self, job, stored_game::Outcome, unit};
 use prost::Message;
 
 use crate::ids::UnitId;
-use crate::planner::{MOST_FAILURES, Planner, Step};
+use crate::planner::{Comparison, Planner, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
 use crate::store::StoreError;
@@ -16,16 +16,12 @@ use crate::store::StoreError;
 /// Far beyond any run, and within what every JSON reader counts exactly.
 const LAST_FIRST_GAME: u64 = 1 << 50;
 
-struct OpenGame {
-    opening: Position,
-    failures: u8,
-}
-
 pub(crate) struct SelfPlayPlanner {
     settings: Settings,
     first_game: u64,
     openings: u64,
-    open: HashMap<u64, OpenGame>,
+    /// The opening of each open game.
+    open: HashMap<u64, Position>,
     summary: v1::SelfPlaySummary,
 }
 
@@ -56,16 +52,10 @@ impl SelfPlayPlanner {
         self.first_game + item - 1
     }
 
-    fn check(&self, item: u64, report: Report) -> Result<(Box<Game>, Vec<u8>), String> {
-        let number = self.number(item);
-        let start = || self.settings.start_of(number, &self.open[&item].opening);
-        match report {
-            Report::Game(game, record) if game.number() == number && game.start() == start() => {
-                Ok((game, record))
-            }
-            Report::Failure(cause) => Err(cause),
-            _ => Err("the answer is not the game that was asked for".into()),
-        }
+    fn finish(&mut self, item: u64, outcome: Outcome) -> Step {
+        self.open.remove(&item);
+        let game = v1::StoredGame { number: self.number(item), outcome: Some(outcome) };
+        Step::Finished { result: game.encode_to_vec(), blob: None }
     }
 }
 
@@ -77,45 +67,49 @@ impl Planner for SelfPlayPlanner {
     fn open(&mut self, item: u64, input: &[u8], _: Option<&[u8]>) -> Result<Step, StoreError> {
         let opening =
             str::from_utf8(input).ok().and_then(|fen| fen.parse().ok()).ok_or(StoreError::Damaged)?;
-        self.open.insert(item, OpenGame { opening, failures: 0 });
-        Ok(to_be_played())
+        self.open.insert(item, opening);
+        Ok(Step::Open { offers: vec![Offer { part: 0, rank: 0, easy: true }], progress: None })
     }
 
     fn question(&self, unit: UnitId) -> unit::Question {
-        let opening = self.open[&unit.item].opening.to_string();
+        let opening = self.open[&unit.item].to_string();
         unit::Question::Game(v1::GameQuestion { number: self.number(unit.item), opening })
     }
 
-    fn accept(&mut self, UnitId { item, .. }: UnitId, report: Report, _: bool) -> Step {
+    fn accept(&mut self, UnitId { item, .. }: UnitId, report: Report, _: bool) -> Result<Step, String> {
         let number = self.number(item);
-        let outcome = match self.check(item, report) {
-            Ok((game, record)) => {
+        match report {
+            Report::Game(game, record)
+                if game.number() == number
+                    && game.start() == self.settings.start_of(number, &self.open[&item]) =>
+            {
                 self.summary.count(&game);
-                Outcome::Record(record)
+                Ok(self.finish(item, Outcome::Record(record)))
             }
-            Err(cause) => {
-                tracing::warn!(game = number, cause, "a unit failed");
-                let game = self.open.get_mut(&item).expect("a wanted unit belongs to an open game");
-                game.failures += 1;
-                if game.failures < MOST_FAILURES {
-                    return to_be_played();
-                }
-                self.summary.failed += 1;
-                Outcome::Failure(cause)
-            }
-        };
-        self.open.remove(&item);
-        Step::Finished {
-            result: v1::StoredGame { number, outcome: Some(outcome) }.encode_to_vec(),
-            blob: None,
+            _ => Err("the answer is not the game that was asked for".into()),
         }
+    }
+
+    fn compare(&self, _: UnitId, reports: [&Report; 2], same_release: bool) -> Comparison {
+        match reports {
+            [Report::Game(_, one), Report::Game(_, other)] if one == other => {
+                Comparison::Agreed(reports[0].clone())
+            }
+            [Report::Game(one, _), Report::Game(other, _)]
+                if !same_release || one.kernel() != other.kernel() =>
+            {
+                Comparison::Incomparable
+            }
+            _ => Comparison::Contradiction,
+        }
+    }
+
+    fn give_up(&mut self, item: u64, cause: &str) -> Step {
+        self.summary.failed += 1;
+        self.finish(item, Outcome::Failure(cause.into()))
     }
 
     fn summary(&self) -> job::Summary {
         job::Summary::SelfPlay(self.summary.clone())
     }
-}
-
-fn to_be_played() -> Step {
-    Step::Open { offers: vec![Offer { part: 0, rank: 0, easy: true }], progress: None }
 }

@@ -1,5 +1,6 @@
 //! The worker: it pulls units from a coordinator and runs them on its own threads.
 
+mod held;
 mod networks;
 mod pool;
 mod runner;
@@ -26,6 +27,8 @@ pub struct Options {
     pub threads: usize,
     /// The most bytes that the search table may take.
     pub memory: usize,
+    /// Stop after this long without work.
+    pub idle_exit: Option<Duration>,
 }
 
 /// What the worker's operator wants. It only ever moves down this list.
@@ -46,15 +49,23 @@ pub enum WorkerError {
     Refused(#[from] Status),
 }
 
-/// Works until ordered to stop. It waits for a coordinator that is away, however long that takes.
+/// Works until ordered to stop. Unless it is to stop when idle, it waits for a coordinator that is away.
 pub async fn run(
     channel: Connection,
     options: &Options,
-    orders: watch::Receiver<Order>,
+    operator: watch::Receiver<Order>,
 ) -> Result<(), WorkerError> {
+    let (give, orders) = watch::channel(Order::Work);
     let pool = Pool::start(options.threads, options.memory, &orders)?;
     let out_of_time = async {
-        ordered(&orders, Order::HandBack).await;
+        tokio::select! {
+            () = ordered(&operator, Order::Drain) => {
+                give.send_replace(Order::Drain);
+                ordered(&operator, Order::HandBack).await;
+            }
+            () = pool.idle_for(options.idle_exit.unwrap_or(Duration::MAX)) => tracing::info!("idle for too long; leaving"),
+        }
+        give.send_replace(Order::HandBack);
         tokio::time::sleep(HAND_BACK_TIME).await;
     };
     tokio::select! {

@@ -1,15 +1,16 @@
 //! The threads that run leases, away from the async runtime.
 
 use std::sync::Arc;
-
+use std::time::Duration;
 use std::{io, thread};
 
-use plymill_mate::{Control, Table};
+use plymill_mate::Table;
 use plymill_net::Network;
-use plymill_proto::v1;
+use plymill_proto::v1::{self, held_lease::Stage};
 use tokio::sync::{mpsc, watch};
 
 use crate::Order;
+use crate::held::Held;
 use crate::runner::Runner;
 
 /// Enough for the deepest search. Only the pages that a search reaches are ever used.
@@ -19,36 +20,54 @@ pub(crate) struct Task {
     pub lease: v1::Lease,
     /// The job's network if it has one, or why it could not be had.
     pub network: Result<Option<Arc<Network>>, String>,
-    pub control: Arc<Control>,
+    pub held: Arc<Held>,
     pub done: mpsc::UnboundedSender<v1::CompletedLease>,
 }
 
 /// Its threads end once it is dropped.
 pub(crate) struct Pool {
     tasks: crossbeam_channel::Sender<Task>,
+    /// Tasks that are queued or running.
+    busy: watch::Sender<usize>,
 }
 
 impl Pool {
     pub(crate) fn start(threads: usize, memory: usize, orders: &watch::Receiver<Order>) -> io::Result<Self> {
         let (tasks, queue) = crossbeam_channel::unbounded::<Task>();
-        let table = Arc::new(Table::new(memory));
+        let (table, busy) = (Arc::new(Table::new(memory)), watch::Sender::new(0));
         for number in 0..threads {
-            let (queue, table, orders) = (queue.clone(), table.clone(), orders.clone());
+            let (busy, queue, table, orders) = (busy.clone(), queue.clone(), table.clone(), orders.clone());
             thread::Builder::new().name(format!("search-{number}")).stack_size(STACK_BYTES).spawn(
                 move || {
                     let mut runner = Runner::new(table, orders);
                     for task in queue {
+                        task.held.enter(Stage::Running);
                         let results = runner.run(&task);
+                        task.held.enter(Stage::InTransit);
+                        busy.send_modify(|tasks| *tasks -= 1);
                         // Nobody listens if the session has ended, and then the lease has too.
                         task.done.send(v1::CompletedLease { id: task.lease.id, results }).ok();
                     }
                 },
             )?;
         }
-        Ok(Self { tasks })
+        Ok(Self { tasks, busy })
     }
 
     pub(crate) fn submit(&self, task: Task) {
+        task.held.enter(Stage::Queued);
+        self.busy.send_modify(|tasks| *tasks += 1);
         self.tasks.send(task).expect("the threads outlive the pool");
+    }
+
+    /// Waits until the pool has had nothing to do for this long.
+    pub(crate) async fn idle_for(&self, time: Duration) {
+        let mut busy = self.busy.subscribe();
+        loop {
+            busy.wait_for(|tasks| *tasks == 0).await.map(drop).ok();
+            if tokio::time::timeout(time, busy.changed()).await.is_err() {
+                return;
+            }
+        }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use plymill_mate::Control;
 use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
 use plymill_proto::{Backoff, PIECE_BYTES, is_transient, v1};
@@ -13,6 +13,7 @@ use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tonic::{Response, Status};
 
+use crate::held::Held;
 use crate::networks::Networks;
 use crate::pool::{Pool, Task};
 use crate::{Order, ordered};
@@ -22,7 +23,9 @@ pub(crate) struct Session<'a> {
     registration: v1::Registration,
     pool: &'a Pool,
     /// The leases received whose completion has not been acknowledged.
-    held: watch::Sender<HashMap<u64, Arc<Control>>>,
+    held: watch::Sender<HashMap<u64, Arc<Held>>>,
+    /// Of the leases that are no longer held.
+    past_nodes: AtomicU64,
 }
 
 impl<'a> Session<'a> {
@@ -31,7 +34,7 @@ impl<'a> Session<'a> {
         registration: v1::Registration,
         pool: &'a Pool,
     ) -> Self {
-        Self { client, registration, pool, held: watch::Sender::default() }
+        Self { client, registration, pool, held: watch::Sender::default(), past_nodes: AtomicU64::new(0) }
     }
 
     /// Ends when the worker has left as ordered, or with the coordinator's refusal.
@@ -83,14 +86,14 @@ impl<'a> Session<'a> {
             // They are held, and so renewed, while a network is being fetched.
             let mut unstarted = Unstarted { done, tasks: VecDeque::new() };
             for lease in delivery.leases {
-                let control = Arc::new(Control::default());
-                self.held.send_modify(|held| drop(held.insert(lease.id, control.clone())));
-                unstarted.tasks.push_back((lease, control));
+                let held = Arc::new(Held::new());
+                self.held.send_modify(|all| drop(all.insert(lease.id, held.clone())));
+                unstarted.tasks.push_back((lease, held));
             }
             while let Some((lease, _)) = unstarted.tasks.front() {
                 let network = networks.of_lease(&self.client, lease).await;
-                if let Some((lease, control)) = unstarted.tasks.pop_front() {
-                    self.pool.submit(Task { lease, network, control, done: done.clone() });
+                if let Some((lease, held)) = unstarted.tasks.pop_front() {
+                    self.pool.submit(Task { lease, network, held, done: done.clone() });
                 }
             }
         }
@@ -99,9 +102,10 @@ impl<'a> Session<'a> {
     async fn send_heartbeats(&self) -> Result<Infallible, Status> {
         loop {
             tokio::time::sleep(Duration::from_millis(self.registration.heartbeat_ms.into())).await;
-            let lease = |(&id, control): (_, &Arc<Control>)| v1::HeldLease { id, progress: control.nodes() };
-            let leases = self.held.borrow().iter().map(lease).collect();
-            let request = v1::HeartbeatRequest { worker: self.registration.worker, leases };
+            let leases: Vec<_> = self.held.borrow().iter().map(|(id, held)| held.report(*id)).collect();
+            let nodes =
+                self.past_nodes.load(Relaxed) + leases.iter().map(|lease| lease.progress).sum::<u64>();
+            let request = v1::HeartbeatRequest { worker: self.registration.worker, leases, nodes };
             match self.client.clone().heartbeat(request).await {
                 Ok(response) => self.cancel(&response.get_ref().revoked),
                 Err(status) if is_transient(&status) => {}
@@ -134,25 +138,27 @@ impl<'a> Session<'a> {
                 };
                 retry(&self.client, &pieces, send).await?;
             }
-            self.held
-                .send_modify(|held| request.leases.iter().for_each(|lease| drop(held.remove(&lease.id))));
+            self.held.send_modify(|all| {
+                let completed = request.leases.iter().filter_map(|lease| all.remove(&lease.id));
+                self.past_nodes.fetch_add(completed.map(|held| held.control.nodes()).sum(), Relaxed);
+            });
         }
     }
 
     fn cancel(&self, leases: &[u64]) {
         let held = self.held.borrow();
-        leases.iter().filter_map(|lease| held.get(lease)).for_each(|control| control.cancel());
+        leases.iter().filter_map(|lease| held.get(lease)).for_each(|held| held.control.cancel());
     }
 
     fn cancel_all(&self) {
-        self.held.borrow().values().for_each(|control| control.cancel());
+        self.held.borrow().values().for_each(|held| held.control.cancel());
     }
 }
 
 /// Leases that have not reached the pool. They are handed back if pulling stops first.
 struct Unstarted<'a> {
     done: &'a mpsc::UnboundedSender<v1::CompletedLease>,
-    tasks: VecDeque<(v1::Lease, Arc<Control>)>,
+    tasks: VecDeque<(v1::Lease, Arc<Held>)>,
 }
 
 impl Drop for Unstarted<'_> {

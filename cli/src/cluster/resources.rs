@@ -29,6 +29,7 @@ impl Resources {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let host = gethostname::gethostname();
         plymill_worker::Options {
+            idle_exit: None,
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
             threads: self.threads.map_or_else(cores, usize::from),
             memory: usize::try_from(self.memory.unwrap_or(DEFAULT_MEMORY).as_u64()).unwrap_or(usize::MAX),

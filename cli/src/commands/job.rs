@@ -212,6 +212,10 @@ fn details(job: &v1::Job, served: bool) -> Value {
     fields["ended"] = job.ended_unix_ms.map(timestamp).into();
     fields["sealed"] = job.sealed.into();
     fields["failure"] = job.failure.clone().into();
+    let v1::Rechecks { agreed, contradicted, unchecked } = job.rechecks.unwrap_or_default();
+    fields["priority"] = job.priority.into();
+    fields["recheck"] = job.recheck.into();
+    fields["rechecks"] = json!({ "agreed": agreed, "contradicted": contradicted, "unchecked": unchecked });
     fields["settings"] = match job.kind() {
         Some(Kind::Solve(spec)) => json!({
             "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,

@@ -143,7 +143,8 @@ impl SelfPlay {
         }
         let seconds = began.elapsed().as_secs_f64();
         let sums = tally::of_run(client, &run.record.jobs, &ended).await?;
-        note(format_args!("{}: {}", summary::amount(games, games, "game"), tally::describe(&sums)));
+        let described = summary::join([tally::describe(&sums), summary::rechecks(&ended)]);
+        note(format_args!("{}: {described}", summary::amount(games, games, "game")));
         note(work_done(&started, &ended, seconds));
         match sums.failed {
             0 => Ok(()),

@@ -1,7 +1,9 @@
 //! `plymill worker`
 
+use std::time::Duration;
+
 use clap::Args;
-use plymill_worker::Order;
+use plymill_worker::{Options, Order};
 use tokio::sync::watch;
 
 use crate::cluster::{Remote, Resources};
@@ -19,6 +21,9 @@ Example:
 pub(crate) struct Work {
     #[command(flatten)]
     server: Remote,
+    /// Exit after this long without work, such as 90s or 5m, whether or not the coordinator is there
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    idle_exit: Option<Duration>,
     #[command(flatten)]
     resources: Resources,
 }
@@ -36,8 +41,7 @@ impl Work {
             tracing::info!("handing the units back");
             operator.send_replace(Order::HandBack);
         });
-        plymill_worker::run(self.server.connect()?, &self.resources.worker_options(), orders)
-            .await
-            .map_err(Exit::failed)
+        let options = Options { idle_exit: self.idle_exit, ..self.resources.worker_options() };
+        plymill_worker::run(self.server.connect()?, &options, orders).await.map_err(Exit::failed)
     }
 }

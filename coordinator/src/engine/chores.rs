@@ -5,13 +5,11 @@ use std::{io, thread};
 
 use crossbeam_channel::Sender;
 
-use super::{Engine, EngineHandle};
-use crate::ids::{JobId, UnitId};
+use super::EngineHandle;
+use crate::ids::JobId;
 use crate::planner::Chore;
-use crate::report::Report;
 
-/// The thread ends once every clone is dropped.
-#[derive(Clone)]
+/// The thread ends once this is dropped.
 pub(super) struct Chores(Sender<(JobId, u64, Chore)>);
 
 impl Chores {
@@ -19,10 +17,10 @@ impl Chores {
         let (queue, queued) = crossbeam_channel::unbounded::<(_, _, Chore)>();
         thread::Builder::new().name("chores".into()).spawn(move || {
             for (job, item, chore) in queued {
-                let report = panic::catch_unwind(AssertUnwindSafe(chore)).unwrap_or_else(|_| {
-                    Report::Failure("the coordinator panicked; its log has the details".into())
+                let report = panic::catch_unwind(AssertUnwindSafe(chore)).ok();
+                engine.send(move |engine| {
+                    engine.with_run(job, |run, scheduler| run.finish_chore(item, report, scheduler))
                 });
-                engine.send(move |engine| engine.finish_chore(job, item, report));
             }
         })?;
         Ok(Self(queue))
@@ -30,14 +28,5 @@ impl Chores {
 
     pub(super) fn start(&self, job: JobId, item: u64, chore: Chore) {
         self.0.send((job, item, chore)).expect("the thread outlives its queue");
-    }
-}
-
-impl Engine {
-    fn finish_chore(&mut self, job: JobId, item: u64, report: Report) {
-        if let Some(run) = self.runs.get_mut(&job) {
-            run.accept(UnitId { item, part: 0 }, report, &mut self.scheduler, &mut self.changes);
-            self.changed_jobs.insert(job);
-        }
     }
 }

@@ -8,10 +8,12 @@ use tokio::sync::watch;
 use tonic::Status;
 
 use super::Engine;
-use super::run::Run;
 use crate::ids::JobId;
 use crate::planner;
+use crate::run::Run;
+use crate::scheduler::Terms;
 use crate::store::{JobRecord, NETWORK_BLOB, Table};
+use plymill_proto::PRIORITIES;
 
 pub(super) struct JobEntry {
     pub(super) record: JobRecord,
@@ -41,14 +43,28 @@ impl Engine {
             }
             return Ok(record.job.clone());
         }
-        let id = JobId(self.last_job.0 + 1);
-        let (title, spec, created_unix_ms) = (request.title, request.spec, unix_ms());
-        let mut job = v1::Job { id: id.0, title, owner, spec, created_unix_ms, ..v1::Job::default() };
+        let v1::CreateJobRequest { key, title, spec, priority, recheck } = request;
+        if !PRIORITIES.contains(&priority) || !(0.0..=1.0).contains(&recheck) {
+            return Err(Status::invalid_argument(
+                "a priority is from -100 to 100, and a recheck from 0 to 1",
+            ));
+        }
+        let (id, created_unix_ms) = (JobId(self.last_job.0 + 1), unix_ms());
+        let mut job = v1::Job {
+            id: id.0,
+            title,
+            owner,
+            spec,
+            priority,
+            recheck,
+            created_unix_ms,
+            ..v1::Job::default()
+        };
         job.summary = Some(planner::for_job(&job).map_err(Status::invalid_argument)?.summary());
         tracing::info!(job = id.0, title = job.title, owner = job.owner, "created");
         self.last_job = id;
         self.changes.set_last_job(id);
-        self.jobs.insert(id, JobEntry::new(JobRecord { job, key: request.key }));
+        self.jobs.insert(id, JobEntry::new(JobRecord { job, key }));
         self.resume_job(id)
     }
 
@@ -174,12 +190,11 @@ impl Engine {
     pub(super) fn start_run(&mut self, id: JobId) -> Result<(), Status> {
         if !self.runs.contains_key(&id) {
             let job = self.job(id)?;
-            let run = Run::new(
-                job,
-                planner::for_job(job).map_err(Status::failed_precondition)?,
-                self.chores.clone(),
-            );
-            self.scheduler.add_job(id, job.kind().map_or("", job_spec::Kind::name));
+            let run =
+                Run::new(job, planner::for_job(job).map_err(Status::failed_precondition)?, fastrand::u64(..));
+            let capability = job.kind().map_or("", job_spec::Kind::name).into();
+            self.scheduler
+                .add_job(id, Terms { capability, owner: job.owner.clone(), priority: job.priority });
             self.runs.insert(id, run);
         }
         Ok(())

@@ -2,9 +2,11 @@
 //! is dropped half-way changes nothing; what it decides goes to the store's writer.
 
 mod chores;
+mod clock;
 mod handle;
 mod jobs;
-mod run;
+mod rates;
+mod window;
 mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,26 +15,22 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use plymill_proto::v1::JobState;
+use plymill_proto::v1::{self, JobState};
 
 use self::chores::Chores;
+use self::clock::Clock;
 use self::handle::Command;
 pub(crate) use self::handle::EngineHandle;
 use self::jobs::JobEntry;
-use self::run::Run;
 use self::workers::WorkerEntry;
 use crate::Options;
 use crate::ids::{JobId, WorkerId};
+use crate::run::Run;
 use crate::scheduler::Scheduler;
 use crate::store::{Changes, Store, StoreError, Writer};
 
 /// How often deadlines are looked at.
 const TICK: Duration = Duration::from_millis(200);
-/// Units that the scheduler holds for each thread, and the least and most for all jobs together.
-const WINDOW_PER_THREAD: usize = 1024;
-const WINDOW: (usize, usize) = (2048, 32_768);
-/// However many jobs there are, each has this many.
-const SMALLEST_JOB_WINDOW: usize = 64;
 
 pub(crate) struct Engine {
     handle: EngineHandle,
@@ -47,7 +45,10 @@ pub(crate) struct Engine {
     /// What the commands since the last commit have changed.
     changes: Changes,
     changed_jobs: BTreeSet<JobId>,
-    started: Instant,
+    /// The cause for each name that is refused.
+    shut_out: BTreeMap<String, String>,
+    counts: v1::ClusterCounts,
+    clock: Clock,
     lease_time: Duration,
     stopping: bool,
 }
@@ -68,7 +69,9 @@ pub(crate) fn start(
         last_job: store.last_job()?,
         changes: Changes::default(),
         changed_jobs: BTreeSet::new(),
-        started: Instant::now(),
+        shut_out: BTreeMap::new(),
+        counts: v1::ClusterCounts::default(),
+        clock: Clock::start(),
         lease_time: options.lease,
         stopping: false,
     };
@@ -104,6 +107,7 @@ impl Engine {
                 return Ok(());
             }
             let first = commands.recv_deadline(if more_to_load { Instant::now() } else { next_tick });
+            self.clock.advance();
             for command in first.into_iter().chain(commands.try_iter().take(commands.len())) {
                 command(self);
             }
@@ -112,25 +116,5 @@ impl Engine {
                 next_tick = Instant::now() + TICK;
             }
         }
-    }
-
-    /// Tops up each job's window from the store. Returns whether there is more to load at once.
-    fn refill(&mut self) -> Result<bool, StoreError> {
-        let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
-        let window = (window / self.runs.len().max(1)).max(SMALLEST_JOB_WINDOW);
-        let mut more_to_load = false;
-        for (&id, run) in &mut self.runs {
-            let entry = &self.jobs[&id];
-            let stored = entry.durable.borrow().total;
-            let wants_more = |run: &Run, scheduler: &Scheduler| {
-                run.loaded() < stored && scheduler.units_of(id).max(run.open_items()) < window
-            };
-            if entry.record.job.state() == JobState::Running && wants_more(run, &self.scheduler) {
-                run.load(stored, &self.store, &mut self.scheduler, &mut self.changes)?;
-                self.changed_jobs.insert(id);
-                more_to_load |= wants_more(run, &self.scheduler);
-            }
-        }
-        Ok(more_to_load)
     }
 }

@@ -2,6 +2,9 @@
 //! events and the time go in, and deliveries come out.
 
 mod dispatch;
+mod health;
+#[cfg(test)]
+mod invariants;
 mod queue;
 #[cfg(test)]
 mod tests;
@@ -10,14 +13,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub(crate) use self::dispatch::Delivery;
-use self::queue::{Place, Queue};
+#[cfg(test)]
+pub(crate) use self::dispatch::Grant;
+pub(crate) use self::health::Stage;
+use self::queue::Queue;
+pub(crate) use self::queue::{MOST_LOSSES_ALONE, Route};
 use crate::ids::{JobId, LeaseId, UnitId, WorkerId};
 
 /// Time since the scheduler started.
 pub(crate) type Moment = Duration;
 
 /// A unit that a planner wants run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Offer {
     pub part: u64,
     /// Orders the units of one item. Lower goes first.
@@ -26,28 +33,50 @@ pub(crate) struct Offer {
     pub easy: bool,
 }
 
+/// Who may run a job, and when it is its turn.
+#[derive(Clone, Debug)]
+pub(crate) struct Terms {
+    pub capability: String,
+    pub owner: String,
+    /// Orders the jobs of one owner. Higher goes first.
+    pub priority: i32,
+}
+
 /// The worker has left or expired, or registered before a restart.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct UnknownWorker;
 
-#[derive(Debug)]
-struct Job {
-    capability: &'static str,
-    paused: bool,
-    queue: Queue,
-    /// The job whose last lease is oldest goes next.
+/// What an owner or a job has had of the cluster. The least goes next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Share {
+    leases: usize,
     last_lease: Option<LeaseId>,
 }
 
 #[derive(Debug)]
+struct Job {
+    terms: Terms,
+    paused: bool,
+    queue: Queue,
+    share: Share,
+}
+
+#[derive(Debug, Default)]
 struct Worker {
     threads: usize,
     capabilities: Vec<String>,
     leases: BTreeSet<LeaseId>,
     /// Leases that ended early, of which the worker has not been told.
     revoked: Vec<LeaseId>,
+    /// Leases that were revoked for lack of progress, and that still block a thread each.
+    hung: BTreeSet<LeaseId>,
     pulling: bool,
-    deadline: Moment,
+    /// Its one lease is a unit that runs alone.
+    exclusive: bool,
+    /// When it last sent a heartbeat.
+    heard: Moment,
+    /// When any of its leases last advanced or was completed.
+    advanced: Moment,
 }
 
 #[derive(Debug)]
@@ -55,32 +84,40 @@ struct Lease {
     worker: WorkerId,
     job: JobId,
     units: Vec<UnitId>,
-    deadline: Moment,
+    stage: Stage,
+    /// When it was granted, or last listed in a heartbeat.
+    heard: Moment,
+    advanced: Moment,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Scheduler {
     lease_time: Duration,
     jobs: BTreeMap<JobId, Job>,
+    owners: BTreeMap<String, Share>,
     workers: BTreeMap<WorkerId, Worker>,
     leases: BTreeMap<LeaseId, Lease>,
     threads: usize,
-    next_lease: u64,
+    leases_granted: u64,
 }
 
 impl Scheduler {
     pub(crate) fn new(lease_time: Duration) -> Self {
-        let (jobs, workers, leases) = Default::default();
-        Self { lease_time, jobs, workers, leases, threads: 0, next_lease: 1 }
+        Self { lease_time, ..Self::default() }
     }
 
-    pub(crate) fn add_job(&mut self, job: JobId, capability: &'static str) {
-        self.jobs.insert(job, Job { capability, paused: false, queue: Queue::new(), last_lease: None });
+    pub(crate) fn add_job(&mut self, job: JobId, terms: Terms) {
+        self.owners.entry(terms.owner.clone()).or_default();
+        self.jobs.insert(job, Job { terms, paused: false, queue: Queue::new(), share: Share::default() });
     }
 
     pub(crate) fn remove_job(&mut self, job: JobId) {
         self.set_paused(job, true);
-        self.jobs.remove(&job);
+        if let Some(Job { terms, .. }) = self.jobs.remove(&job)
+            && self.jobs.values().all(|other| other.terms.owner != terms.owner)
+        {
+            self.owners.remove(&terms.owner);
+        }
     }
 
     /// Pausing revokes the job's leases.
@@ -88,7 +125,9 @@ impl Scheduler {
         let Some(entry) = self.jobs.get_mut(&job) else { return };
         entry.paused = paused;
         if paused {
-            self.revoke_where(|lease| lease.job == job);
+            for id in self.leases_where(|lease| lease.job == job) {
+                self.revoke(id);
+            }
         }
     }
 
@@ -105,12 +144,11 @@ impl Scheduler {
     }
 
     pub(crate) fn register(&mut self, id: WorkerId, threads: usize, capabilities: Vec<String>, now: Moment) {
-        let (leases, revoked) = Default::default();
-        let deadline = now + self.lease_time;
-        self.workers.insert(id, Worker { threads, capabilities, leases, revoked, pulling: false, deadline });
+        self.workers.insert(id, Worker { threads, capabilities, heard: now, ..Worker::default() });
         self.threads += threads;
     }
 
+    /// Its units wait again, and are not suspected of anything.
     pub(crate) fn remove_worker(&mut self, id: WorkerId) {
         let Some(worker) = self.workers.remove(&id) else { return };
         self.threads -= worker.threads;
@@ -128,26 +166,6 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Renews the listed leases, and returns those that the worker no longer holds.
-    /// A lease whose delivery was lost is never listed, so it expires.
-    pub(crate) fn heartbeat(
-        &mut self,
-        worker: WorkerId,
-        listed: impl IntoIterator<Item = LeaseId>,
-        now: Moment,
-    ) -> Result<Vec<LeaseId>, UnknownWorker> {
-        let deadline = now + self.lease_time;
-        self.workers.get_mut(&worker).ok_or(UnknownWorker)?.deadline = deadline;
-        let mut gone = Vec::new();
-        for id in listed {
-            match self.leases.get_mut(&id) {
-                Some(lease) if lease.worker == worker => lease.deadline = deadline,
-                _ => gone.push(id),
-            }
-        }
-        Ok(gone)
-    }
-
     /// Ends a lease, and returns the units for which the worker's answers count. They wait again
     /// until [`want`](Self::want) drops them. A late or repeated call returns nothing.
     pub(crate) fn complete(
@@ -155,7 +173,9 @@ impl Scheduler {
         worker: WorkerId,
         id: LeaseId,
         answered: usize,
+        now: Moment,
     ) -> Option<(JobId, Vec<UnitId>)> {
+        self.workers.get_mut(&worker)?.advanced = now;
         self.leases.get(&id).filter(|lease| lease.worker == worker)?;
         let lease = self.end(id)?;
         if lease.units.len() > 1 {
@@ -164,26 +184,21 @@ impl Scheduler {
         Some((lease.job, lease.units))
     }
 
-    /// Sends a waiting unit back to the worker that last ran it, if that worker has room in time.
-    /// Returns false if the unit is no longer wanted.
-    pub(crate) fn set_home(&mut self, job: JobId, unit: UnitId, worker: WorkerId) -> bool {
-        let Some(Job { queue, .. }) = self.jobs.get_mut(&job) else { return false };
-        let waiting = matches!(queue.place(unit), Some(Place::Waiting { .. }));
-        if waiting {
-            queue.move_to(unit, Place::Waiting { home: Some(worker) });
-        }
-        waiting
+    pub(crate) fn is_waiting(&self, job: JobId, unit: UnitId) -> bool {
+        self.jobs.get(&job).is_some_and(|job| job.queue.is_waiting(unit))
     }
 
-    /// Ends the leases that were not renewed, and returns the workers that were dropped.
-    pub(crate) fn expire(&mut self, now: Moment) -> Vec<WorkerId> {
-        let silent = self.workers.iter().filter(|(_, worker)| worker.deadline <= now);
-        let silent: Vec<WorkerId> = silent.map(|(id, _)| *id).collect();
-        for &worker in &silent {
-            self.remove_worker(worker);
+    /// Says who is to run a unit next, after a worker has answered or failed it.
+    pub(crate) fn reroute(&mut self, job: JobId, unit: UnitId, mut route: Route, has_failed: bool) {
+        route.home.take_if(|home| !self.workers.contains_key(home) || route.avoid.contains(&Some(*home)));
+        if let Some(job) = self.jobs.get_mut(&job) {
+            job.queue.reroute(unit, route, has_failed);
         }
-        self.revoke_where(|lease| lease.deadline <= now);
-        silent
+    }
+
+    /// Whether a worker other than these could run the job.
+    pub(crate) fn has_worker_besides(&self, job: JobId, these: &[Option<WorkerId>]) -> bool {
+        self.jobs.get(&job).is_some_and(|job| self.could_run_besides(job, these))
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -211,12 +226,8 @@ impl Scheduler {
         self.workers.get(&worker).map_or(0, |worker| worker.leases.len())
     }
 
-    fn revoke_where(&mut self, condition: impl Fn(&Lease) -> bool) {
-        let ids: Vec<LeaseId> =
-            self.leases.iter().filter(|(_, lease)| condition(lease)).map(|(id, _)| *id).collect();
-        for id in ids {
-            self.revoke(id);
-        }
+    fn leases_where(&self, condition: impl Fn(&Lease) -> bool) -> Vec<LeaseId> {
+        self.leases.iter().filter(|(_, lease)| condition(lease)).map(|(id, _)| *id).collect()
     }
 
     fn revoke(&mut self, id: LeaseId) {
@@ -229,10 +240,13 @@ impl Scheduler {
         let lease = self.leases.remove(&id)?;
         if let Some(worker) = self.workers.get_mut(&lease.worker) {
             worker.leases.remove(&id);
+            worker.exclusive = false;
         }
-        let queue = &mut self.jobs.get_mut(&lease.job).expect("a lease has a job").queue;
+        let job = self.jobs.get_mut(&lease.job).expect("a lease has a job");
+        job.share.leases -= 1;
+        self.owners.get_mut(&job.terms.owner).expect("a job has an owner").leases -= 1;
         for &unit in &lease.units {
-            queue.move_to(unit, Place::Waiting { home: None });
+            job.queue.release(unit);
         }
         Some(lease)
     }

@@ -7,20 +7,50 @@ use crate::ids::{LeaseId, UnitId, WorkerId};
 
 const SMALLEST_BUNDLE_LIMIT: usize = 8;
 const LARGEST_BUNDLE: usize = 256;
+/// A unit's first loss takes it out of bundles, and this one gives it a whole worker.
+const LOSSES_UNTIL_ALONE: u8 = 2;
+pub(crate) const MOST_LOSSES_ALONE: u8 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
-    /// `home` is the worker whose table has worked on the unit.
-    Waiting {
-        home: Option<WorkerId>,
-    },
-    Leased(LeaseId),
+/// Who should run a unit next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Route {
+    /// The worker whose table has worked on the unit.
+    pub home: Option<WorkerId>,
+    /// These get it only if no other worker could.
+    pub avoid: [Option<WorkerId>; 2],
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Units wait together if the same workers may take them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Line {
+    /// Its units may kill or hang their worker, which therefore runs nothing else.
+    pub alone: bool,
+    pub route: Route,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 struct Unit {
     offer: Offer,
-    place: Place,
+    route: Route,
+    /// Workers that died or hung with it since it was last answered.
+    losses: u8,
+    /// A failure in a bundle may be another unit's.
+    has_failed: bool,
+    lease: Option<LeaseId>,
+}
+
+impl Unit {
+    fn line(&self) -> Option<Line> {
+        self.lease.is_none().then_some(Line { alone: self.losses >= LOSSES_UNTIL_ALONE, route: self.route })
+    }
+
+    fn may_share_a_lease(&self) -> bool {
+        self.offer.easy && self.losses == 0 && !self.has_failed
+    }
+
+    fn ticket(&self, id: UnitId) -> Ticket {
+        Ticket { item: id.item, rank: self.offer.rank, part: id.part }
+    }
 }
 
 /// A waiting unit, sorted by when it should run.
@@ -31,23 +61,25 @@ struct Ticket {
     part: u64,
 }
 
+impl Ticket {
+    fn unit(&self) -> UnitId {
+        UnitId { item: self.item, part: self.part }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Queue {
     units: BTreeMap<UnitId, Unit>,
-    /// The waiting units, by home. No set is empty.
-    lines: BTreeMap<Option<WorkerId>, BTreeSet<Ticket>>,
+    /// The waiting units. No line is empty.
+    lines: BTreeMap<Line, BTreeSet<Ticket>>,
     waiting: usize,
     bundle_limit: usize,
 }
 
 impl Queue {
     pub(super) fn new() -> Self {
-        Self {
-            units: BTreeMap::new(),
-            lines: BTreeMap::new(),
-            waiting: 0,
-            bundle_limit: SMALLEST_BUNDLE_LIMIT,
-        }
+        let (units, lines) = Default::default();
+        Self { units, lines, waiting: 0, bundle_limit: SMALLEST_BUNDLE_LIMIT }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -58,70 +90,73 @@ impl Queue {
         self.waiting
     }
 
-    pub(super) fn place(&self, id: UnitId) -> Option<Place> {
-        self.units.get(&id).map(|unit| unit.place)
+    pub(super) fn is_waiting(&self, id: UnitId) -> bool {
+        self.units.get(&id).is_some_and(|unit| unit.lease.is_none())
     }
 
     /// Makes `offers` the item's only units. Returns the leased units that this drops.
     pub(super) fn replace_item(&mut self, item: u64, offers: &[Offer]) -> Vec<(LeaseId, UnitId)> {
-        let range = UnitId { item, part: 0 }..=UnitId { item, part: u64::MAX };
         let mut old: BTreeMap<UnitId, Unit> =
-            self.units.range(range).map(|(id, unit)| (*id, *unit)).collect();
+            self.units.range(UnitId::all_of(item)).map(|(id, unit)| (*id, *unit)).collect();
         for &offer in offers {
             let id = UnitId { item, part: offer.part };
             match old.remove(&id) {
                 Some(unit) if unit.offer == offer => {}
-                Some(unit) => self.set(id, Some(Unit { offer, ..unit })),
-                None => self.set(id, Some(Unit { offer, place: Place::Waiting { home: None } })),
+                unit => self.set(id, Some(Unit { offer, ..unit.unwrap_or_default() })),
             }
         }
         let mut dropped = Vec::new();
         for (id, unit) in old {
             self.set(id, None);
-            if let Place::Leased(lease) = unit.place {
-                dropped.push((lease, id));
-            }
+            dropped.extend(unit.lease.map(|lease| (lease, id)));
         }
         dropped
     }
 
-    pub(super) fn move_to(&mut self, id: UnitId, place: Place) {
-        if let Some(&unit) = self.units.get(&id) {
-            self.set(id, Some(Unit { place, ..unit }));
-        }
+    /// For a unit whose lease has ended.
+    pub(super) fn release(&mut self, id: UnitId) {
+        self.change(id, |unit| (unit.lease, unit.route.home) = (None, None));
     }
 
-    /// The workers that waiting units call home.
-    pub(super) fn homes(&self) -> impl Iterator<Item = WorkerId> + '_ {
-        self.lines.keys().flatten().copied()
+    /// For a unit that a worker has answered or failed, and so has not killed.
+    pub(super) fn reroute(&mut self, id: UnitId, route: Route, has_failed: bool) {
+        self.change(id, |unit| *unit = Unit { route, has_failed, losses: 0, ..*unit });
+    }
+
+    /// Notes that a worker died or hung with the unit. Returns whether the unit is now known to be the cause.
+    pub(super) fn note_loss(&mut self, id: UnitId) -> bool {
+        self.change(id, |unit| unit.losses = unit.losses.saturating_add(1));
+        self.units.get(&id).is_some_and(|unit| unit.losses >= LOSSES_UNTIL_ALONE + MOST_LOSSES_ALONE)
     }
 
     pub(super) fn forget_home(&mut self, worker: WorkerId) {
-        for Ticket { item, part, .. } in self.lines.get(&Some(worker)).cloned().unwrap_or_default() {
-            self.move_to(UnitId { item, part }, Place::Waiting { home: None });
+        let lines = self.lines.iter().filter(|(line, _)| line.route.home == Some(worker));
+        for id in lines.flat_map(|(_, tickets)| tickets).map(Ticket::unit).collect::<Vec<_>>() {
+            self.change(id, |unit| unit.route.home = None);
         }
     }
 
-    /// The first unit among those of this home and those with none.
-    pub(super) fn first(&self, home: WorkerId) -> Option<UnitId> {
-        let heads = [Some(home), None].into_iter().filter_map(|home| self.lines.get(&home)?.first());
-        heads.min().map(|&Ticket { item, part, .. }| UnitId { item, part })
+    /// Of the lines that `suits`, the one whose first unit is most urgent.
+    pub(super) fn best_line(&self, suits: impl Fn(&Line) -> bool) -> Option<Line> {
+        let lines = self.lines.iter().filter(|(line, _)| suits(line));
+        lines.min_by_key(|(_, tickets)| tickets.first()).map(|(line, _)| *line)
     }
 
-    /// Leases the first unit and, if it is easy, the easy ones behind it.
-    pub(super) fn lease(&mut self, home: WorkerId, lease: LeaseId, cluster_threads: usize) -> Vec<UnitId> {
+    /// The line of each waiting unit that must run alone.
+    pub(super) fn lone_units(&self) -> impl Iterator<Item = Line> + '_ {
+        let lines = self.lines.iter().rev().take_while(|(line, _)| line.alone);
+        lines.flat_map(|(line, tickets)| std::iter::repeat_n(*line, tickets.len()))
+    }
+
+    /// Leases the line's first unit and, if it is easy, the easy ones behind it.
+    pub(super) fn lease(&mut self, line: Line, lease: LeaseId, cluster_threads: usize) -> Vec<UnitId> {
         // Leave enough for every thread to be busy and to have its next lease.
         let most = (self.waiting / (2 * cluster_threads)).clamp(1, self.bundle_limit);
-        let mut bundle = Vec::new();
-        while let Some(id) = self.first(home) {
-            let easy = self.units[&id].offer.easy;
-            if easy || bundle.is_empty() {
-                self.move_to(id, Place::Leased(lease));
-                bundle.push(id);
-            }
-            if !easy || bundle.len() == most {
-                break;
-            }
+        let units = self.lines[&line].iter().map(Ticket::unit);
+        let easy = units.clone().take(most).take_while(|id| self.units[id].may_share_a_lease()).count();
+        let bundle: Vec<UnitId> = units.take(easy.max(1)).collect();
+        for &id in &bundle {
+            self.change(id, |unit| unit.lease = Some(lease));
         }
         bundle
     }
@@ -131,40 +166,43 @@ impl Queue {
         self.bundle_limit = (2 * answered).clamp(SMALLEST_BUNDLE_LIMIT, LARGEST_BUNDLE);
     }
 
+    fn change(&mut self, id: UnitId, change: impl FnOnce(&mut Unit)) {
+        if let Some(mut unit) = self.units.get(&id).copied() {
+            change(&mut unit);
+            self.set(id, Some(unit));
+        }
+    }
+
     fn set(&mut self, id: UnitId, unit: Option<Unit>) {
-        let ticket = |offer: Offer| Ticket { item: id.item, rank: offer.rank, part: id.part };
         let old = match unit {
             Some(unit) => self.units.insert(id, unit),
             None => self.units.remove(&id),
         };
-        if let Some(Unit { offer, place: Place::Waiting { home } }) = old {
-            let line = self.lines.entry(home).or_default();
-            line.remove(&ticket(offer));
-            if line.is_empty() {
-                self.lines.remove(&home);
+        if let Some(old) = old
+            && let Some(line) = old.line()
+        {
+            let tickets = self.lines.entry(line).or_default();
+            tickets.remove(&old.ticket(id));
+            if tickets.is_empty() {
+                self.lines.remove(&line);
             }
             self.waiting -= 1;
         }
-        if let Some(Unit { offer, place: Place::Waiting { home } }) = unit {
-            self.lines.entry(home).or_default().insert(ticket(offer));
+        if let Some(unit) = unit
+            && let Some(line) = unit.line()
+        {
+            self.lines.entry(line).or_default().insert(unit.ticket(id));
             self.waiting += 1;
         }
     }
 
+    /// Returns the leased units.
     #[cfg(test)]
-    pub(super) fn check_invariants(&self) {
-        let mut waiting = 0;
-        for (id, unit) in &self.units {
-            if let Place::Waiting { home } = unit.place {
-                assert!(self.lines[&home].contains(&Ticket {
-                    item: id.item,
-                    rank: unit.offer.rank,
-                    part: id.part
-                }));
-                waiting += 1;
-            }
-        }
-        assert_eq!(self.waiting, waiting);
-        assert_eq!(self.lines.values().map(BTreeSet::len).sum::<usize>(), waiting);
+    pub(super) fn check_invariants(&self) -> impl Iterator<Item = (LeaseId, UnitId)> {
+        let waiting = self.units.iter().filter_map(|(id, unit)| Some((unit.line()?, unit.ticket(*id))));
+        assert!(waiting.clone().all(|(line, ticket)| self.lines[&line].contains(&ticket)));
+        assert_eq!(self.waiting, waiting.count());
+        assert_eq!(self.waiting, self.lines.values().map(BTreeSet::len).sum::<usize>());
+        self.units.iter().filter_map(|(id, unit)| Some((unit.lease?, *id)))
     }
 }

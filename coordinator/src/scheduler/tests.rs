@@ -1,8 +1,5 @@
-//! Scenarios for the scheduler on a fake clock, and a seeded run with lost and repeated messages.
+//! Scenarios for the scheduler, on a fake clock.
 
-use fastrand::Rng;
-
-use super::dispatch::Grant;
 use super::*;
 
 const LEASE_TIME: Duration = Duration::from_secs(10);
@@ -21,15 +18,15 @@ impl Rig {
     /// One job with `items` units, and workers of one thread each.
     fn new(items: u64, offer: Offer, workers: &[WorkerId]) -> Self {
         let mut rig = Self { scheduler: Scheduler::new(LEASE_TIME), now: Moment::ZERO };
-        rig.add_job(JOB, items, offer);
+        rig.add_job(JOB, "first", 0, items, offer);
         for &worker in workers {
             rig.scheduler.register(worker, 1, vec!["test".into()], rig.now);
         }
         rig
     }
 
-    fn add_job(&mut self, job: JobId, items: u64, offer: Offer) {
-        self.scheduler.add_job(job, "test");
+    fn add_job(&mut self, job: JobId, owner: &str, priority: i32, items: u64, offer: Offer) {
+        self.scheduler.add_job(job, Terms { capability: "test".into(), owner: owner.into(), priority });
         for item in 1..=items {
             self.scheduler.want(job, item, &[offer]);
         }
@@ -39,7 +36,7 @@ impl Rig {
         self.scheduler.set_pulling(worker, true).unwrap();
         let delivery = self.scheduler.dispatch(self.now).remove(&worker).unwrap_or_default();
         self.scheduler.set_pulling(worker, false).unwrap();
-        self.check_invariants();
+        self.scheduler.check_invariants();
         delivery
     }
 
@@ -51,29 +48,18 @@ impl Rig {
             .collect()
     }
 
-    fn check_invariants(&self) {
-        let Scheduler { jobs, workers, leases, threads, .. } = &self.scheduler;
-        assert_eq!(*threads, workers.values().map(|worker| worker.threads).sum::<usize>());
-        assert_eq!(leases.len(), workers.values().map(|worker| worker.leases.len()).sum::<usize>());
-        for (id, lease) in leases {
-            assert!(
-                workers[&lease.worker].leases.contains(id)
-                    && !lease.units.is_empty()
-                    && !jobs[&lease.job].paused
-            );
-            assert!(
-                lease
-                    .units
-                    .iter()
-                    .all(|unit| jobs[&lease.job].queue.place(*unit) == Some(Place::Leased(*id)))
-            );
+    fn beat(&mut self, worker: WorkerId, listed: &[(LeaseId, Stage)]) -> BTreeSet<LeaseId> {
+        self.scheduler.heartbeat(worker, listed.iter().copied(), self.now).unwrap()
+    }
+
+    /// The jobs of the next leases, when each is completed only after the next has been granted.
+    fn turns(&mut self, count: usize) -> Vec<u64> {
+        let mut grants = Vec::new();
+        for done in 0..count {
+            grants.extend(self.pull(ANN).grants);
+            self.scheduler.complete(ANN, grants[done].lease, 1, self.now);
         }
-        let leased: usize = jobs.values().map(|job| job.queue.len() - job.queue.waiting()).sum();
-        assert_eq!(leased, self.scheduler.leased_units());
-        for job in jobs.values() {
-            job.queue.check_invariants();
-            assert!(job.queue.homes().all(|home| workers.contains_key(&home)));
-        }
+        grants[..count].iter().map(|grant| grant.job.0).collect()
     }
 }
 
@@ -100,7 +86,7 @@ fn the_last_unit_is_kept_for_a_free_thread() {
 fn unfinished_work_goes_home_unless_home_is_busy() {
     let mut rig = Rig::new(1, HARD, &[ANN, BOB]);
     let unit = UnitId { item: 1, part: 0 };
-    rig.scheduler.set_home(JOB, unit, ANN);
+    rig.scheduler.reroute(JOB, unit, Route { home: Some(ANN), ..Route::default() }, false);
     assert!(rig.pull_items(BOB).is_empty());
     rig.scheduler.want(JOB, 0, &[HARD]);
     assert_eq!(rig.pull_items(ANN), [[0]]);
@@ -112,10 +98,10 @@ fn a_silent_worker_loses_its_units_and_its_late_answer_is_ignored() {
     let mut rig = Rig::new(1, HARD, &[ANN, BOB]);
     let lease = rig.pull(ANN).grants[0].lease;
     rig.scheduler.heartbeat(BOB, [], LEASE_TIME / 2).unwrap();
-    assert_eq!(rig.scheduler.expire(LEASE_TIME), [ANN]);
+    assert_eq!(rig.scheduler.expire(LEASE_TIME).silent, [ANN]);
     assert_eq!(rig.pull_items(BOB), [[1]]);
-    assert_eq!(rig.scheduler.complete(ANN, lease, 1), None);
-    assert_eq!(rig.scheduler.heartbeat(ANN, [lease], LEASE_TIME), Err(UnknownWorker));
+    assert_eq!(rig.scheduler.complete(ANN, lease, 1, LEASE_TIME), None);
+    assert_eq!(rig.scheduler.heartbeat(ANN, [(lease, Stage::Queued)], LEASE_TIME), Err(UnknownWorker));
 }
 
 #[test]
@@ -125,9 +111,10 @@ fn only_listed_leases_are_renewed() {
         let grants = rig.pull(ANN).grants;
         move |index| grants[index].lease
     });
-    rig.scheduler.heartbeat(ANN, [kept], LEASE_TIME / 2).unwrap();
-    assert!(rig.scheduler.expire(LEASE_TIME).is_empty());
-    assert_eq!(rig.scheduler.heartbeat(ANN, [kept, lost], LEASE_TIME), Ok(vec![lost]));
+    rig.now = LEASE_TIME;
+    rig.beat(ANN, &[(kept, Stage::Running(1))]);
+    assert_eq!(rig.scheduler.expire(LEASE_TIME).leases, 1);
+    assert_eq!(rig.beat(ANN, &[(kept, Stage::Running(2)), (lost, Stage::Queued)]), [lost].into());
     assert_eq!(rig.pull_items(ANN), [[2]]);
 }
 
@@ -150,10 +137,19 @@ fn a_paused_job_runs_nothing_until_it_is_resumed() {
 }
 
 #[test]
-fn jobs_take_turns() {
+fn owners_take_turns_and_then_their_jobs() {
     let mut rig = Rig::new(100, HARD, &[ANN]);
-    rig.add_job(JobId(2), 100, HARD);
-    assert_eq!(rig.pull(ANN).grants.iter().map(|grant| grant.job).collect::<Vec<_>>(), [JOB, JobId(2)]);
+    rig.add_job(JobId(2), "first", 0, 100, HARD);
+    rig.add_job(JobId(3), "second", 0, 100, HARD);
+    assert_eq!(rig.turns(8), [1, 3, 2, 3, 1, 3, 2, 3]);
+}
+
+#[test]
+fn priority_orders_an_owners_jobs_and_takes_nothing_from_other_owners() {
+    let mut rig = Rig::new(100, HARD, &[ANN]);
+    rig.add_job(JobId(2), "first", 9, 100, HARD);
+    rig.add_job(JobId(3), "second", -9, 100, HARD);
+    assert_eq!(rig.turns(4), [2, 3, 2, 3]);
 }
 
 #[test]
@@ -164,56 +160,42 @@ fn a_worker_gets_only_what_it_can_run() {
 }
 
 #[test]
-fn every_unit_is_recorded_once_whatever_is_lost_or_repeated() {
-    for seed in 0..100 {
-        let mut rng = Rng::with_seed(seed);
-        let mut rig = Rig::new(60, EASY, &[]);
-        let (mut workers, mut recorded) = (Vec::new(), Vec::new());
-        let mut in_flight: Vec<(WorkerId, Grant)> = Vec::new();
-        for step in 0.. {
-            assert!(step < 50_000, "seed {seed} does not finish");
-            if rig.scheduler.units_of(JOB) == 0 {
-                break;
-            }
-            workers.retain(|worker| rig.scheduler.workers.contains_key(worker));
-            match (rng.u8(..20), rng.choice(&workers).copied()) {
-                (_, None) | (0, _) => {
-                    rig.scheduler.register(WorkerId(step), rng.usize(1..4), vec!["test".into()], rig.now);
-                    workers.push(WorkerId(step));
-                }
-                (1, Some(worker)) => rig.scheduler.remove_worker(worker),
-                (2, _) => rig.scheduler.set_paused(JOB, rng.u8(..4) == 0),
-                (3, _) => {
-                    rig.now += LEASE_TIME / 3;
-                    rig.scheduler.expire(rig.now);
-                }
-                (4..7, Some(worker)) => {
-                    let listed = in_flight.iter().filter(|_| rng.bool()).map(|(_, grant)| grant.lease);
-                    rig.scheduler.heartbeat(worker, listed, rig.now).unwrap();
-                }
-                (7..12, Some(worker)) => {
-                    in_flight.extend(rig.pull(worker).grants.into_iter().map(|grant| (worker, grant)))
-                }
-                _ if in_flight.is_empty() => {}
-                _ => {
-                    let index = rng.usize(..in_flight.len());
-                    let (worker, lease) = (in_flight[index].0, in_flight[index].1.lease);
-                    if rng.u8(..4) != 0 {
-                        in_flight.swap_remove(index);
-                    }
-                    for unit in
-                        rig.scheduler.complete(worker, lease, 1).map(|(_, units)| units).unwrap_or_default()
-                    {
-                        if rig.scheduler.set_home(JOB, unit, worker) && rng.bool() {
-                            rig.scheduler.want(JOB, unit.item, &[]);
-                            recorded.push(unit.item);
-                        }
-                    }
-                }
-            }
-            rig.check_invariants();
-        }
-        recorded.sort_unstable();
-        assert_eq!(recorded, (1..=60).collect::<Vec<_>>(), "seed {seed}");
+fn a_lease_that_stops_advancing_is_lost_and_its_thread_gets_nothing_until_it_returns() {
+    let mut rig = Rig::new(9, HARD, &[ANN]);
+    let grants = rig.pull(ANN).grants;
+    let listed = |progress| [(grants[0].lease, Stage::Running(progress)), (grants[1].lease, Stage::Queued)];
+    for (beat, progress) in (1..).zip([1, 2, 3, 4, 5, 5, 5, 5]) {
+        rig.now += LEASE_TIME;
+        rig.beat(ANN, &listed(progress));
+        assert_eq!(rig.scheduler.expire(rig.now).leases, if beat < 8 { 0 } else { 2 });
     }
+    rig.beat(ANN, &listed(5));
+    assert!(rig.pull_items(ANN).is_empty());
+    rig.beat(ANN, &[]);
+    assert_eq!(rig.pull_items(ANN), [[1], [2]]);
+}
+
+#[test]
+fn a_unit_that_kills_workers_leaves_its_bundle_then_runs_alone_then_is_fatal() {
+    let mut rig = Rig::new(6, EASY, &[]);
+    let mut history = Vec::new();
+    for worker in (1..=5).map(WorkerId) {
+        rig.scheduler.register(worker, 1, vec!["test".into()], rig.now);
+        let items = rig.pull_items(worker);
+        rig.now += LEASE_TIME;
+        history.push((items, rig.scheduler.expire(rig.now).fatal.len()));
+    }
+    let alone = |fatal| (vec![vec![1]], fatal);
+    let shared = [(vec![vec![1, 2, 3], vec![4]], 0), (vec![vec![1], vec![2]], 0)];
+    assert_eq!(history, [&shared[..], &[alone(0), alone(0), alone(1)]].concat());
+}
+
+#[test]
+fn a_unit_avoids_a_worker_only_while_there_is_another() {
+    let mut rig = Rig::new(1, HARD, &[ANN, BOB]);
+    let route = Route { home: None, avoid: [Some(ANN), None] };
+    rig.scheduler.reroute(JOB, UnitId { item: 1, part: 0 }, route, true);
+    assert!(rig.pull_items(ANN).is_empty());
+    rig.scheduler.remove_worker(BOB);
+    assert_eq!(rig.pull_items(ANN), [[1]]);
 }

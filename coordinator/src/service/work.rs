@@ -51,7 +51,7 @@ impl Work for WorkService {
         if !(1..=MOST_THREADS).contains(&request.threads) {
             return Err(Status::invalid_argument(format!("a worker has from 1 to {MOST_THREADS} threads")));
         }
-        self.engine.ask(|engine| Ok(engine.register(request))).await.map(Response::new)
+        self.engine.ask(|engine| engine.register(request)).await.map(Response::new)
     }
 
     async fn pull(&self, request: Request<v1::PullRequest>) -> Reply<v1::PullResponse> {

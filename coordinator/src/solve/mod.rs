@@ -13,7 +13,7 @@ use prost::Message;
 use self::puzzle::{Next, OpenPuzzle};
 use self::settings::Settings;
 use crate::ids::UnitId;
-use crate::planner::{Planner, Step};
+use crate::planner::{Comparison, Planner, Step};
 use crate::report::Report;
 use crate::store::StoreError;
 
@@ -30,17 +30,15 @@ impl SolvePlanner {
         Ok(Self { settings: Settings::new(spec)?, open: HashMap::new(), summary })
     }
 
-    fn step(&mut self, item: u64, mut puzzle: OpenPuzzle) -> Step {
-        match puzzle.next(&self.settings) {
-            Next::Step(step) => {
-                self.open.insert(item, puzzle);
-                step
-            }
-            Next::Row(verdict, tree) => self.finish(verdict, tree),
+    fn step(&mut self, item: u64) -> Step {
+        match self.open.get_mut(&item).expect("the puzzle is open").next(&self.settings) {
+            Next::Step(step) => step,
+            Next::Row(verdict, tree) => self.finish(item, verdict, tree),
         }
     }
 
-    fn finish(&mut self, verdict: Verdict, tree: Option<Vec<u8>>) -> Step {
+    fn finish(&mut self, item: u64, verdict: Verdict, tree: Option<Vec<u8>>) -> Step {
+        self.open.remove(&item);
         let summary = &mut self.summary;
         *match verdict.status {
             Status::Mate => &mut summary.mate,
@@ -70,7 +68,7 @@ impl Planner for SolvePlanner {
         let record = Puzzle::from(v1::Puzzle::decode(input)?);
         let admitted = match record.admit() {
             Ok(admitted) => admitted,
-            Err(refused) => return Ok(self.finish(verdict::of_refusal(refused), None)),
+            Err(refused) => return Ok(self.finish(item, verdict::of_refusal(refused), None)),
         };
         let plan = self.settings.plan(admitted.position, record.claimed);
         let mut puzzle = OpenPuzzle::new(plan, admitted.fen, record.claimed, admitted.findings);
@@ -79,19 +77,33 @@ impl Planner for SolvePlanner {
                 .accept(0, Report::Mate(Message::decode(progress)?), false)
                 .map_err(|_| StoreError::Damaged)?;
         }
-        Ok(self.step(item, puzzle))
+        self.open.insert(item, puzzle);
+        Ok(self.step(item))
     }
 
     fn question(&self, unit: UnitId) -> unit::Question {
         self.open[&unit.item].question(unit.part)
     }
 
-    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Step {
-        let mut puzzle = self.open.remove(&unit.item).expect("a wanted unit belongs to an open puzzle");
-        if let Err(cause) = puzzle.accept(unit.part, report, threads_idle) {
-            tracing::warn!(puzzle = unit.item, fen = puzzle.fen, cause, "a unit failed");
-        }
-        self.step(unit.item, puzzle)
+    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Result<Step, String> {
+        let puzzle = self.open.get_mut(&unit.item).expect("a wanted unit belongs to an open puzzle");
+        puzzle.accept(unit.part, report, threads_idle)?;
+        Ok(self.step(unit.item))
+    }
+
+    fn compare(&self, unit: UnitId, reports: [&Report; 2], _: bool) -> Comparison {
+        let problem = self.open[&unit.item].plan.problem();
+        let answers = reports.map(|report| match report {
+            Report::Mate(answer) => answer.about(problem).ok(),
+            _ => None,
+        });
+        let [Some(one), Some(other)] = answers else { return Comparison::Contradiction };
+        let common = one.common(&other, problem);
+        common.map_or(Comparison::Contradiction, |answer| Comparison::Agreed(Report::Mate((&answer).into())))
+    }
+
+    fn give_up(&mut self, item: u64, cause: &str) -> Step {
+        self.finish(item, verdict::of_failure(&self.open[&item], cause), None)
     }
 
     fn summary(&self) -> job::Summary {

@@ -10,7 +10,7 @@ use prost::Message;
 
 use super::settings::Settings;
 use super::verdict;
-use crate::planner::{MOST_FAILURES, Step};
+use crate::planner::Step;
 use crate::report::Report;
 use crate::scheduler::Offer;
 
@@ -26,7 +26,6 @@ pub(super) struct OpenPuzzle {
     /// About the position itself.
     pub(super) findings: Vec<Finding>,
     stage: Stage,
-    failures: u8,
 }
 
 enum Stage {
@@ -35,7 +34,6 @@ enum Stage {
     Merging,
     Merged(Vec<u8>),
     TreeTooLarge,
-    Failed(String),
 }
 
 pub(super) enum Next {
@@ -45,7 +43,7 @@ pub(super) enum Next {
 
 impl OpenPuzzle {
     pub(super) fn new(plan: Plan, fen: String, claimed: Option<i32>, findings: Vec<Finding>) -> Self {
-        Self { plan, fen, claimed, findings, stage: Stage::Searching, failures: 0 }
+        Self { plan, fen, claimed, findings, stage: Stage::Searching }
     }
 
     pub(super) fn question(&self, part: u64) -> Question {
@@ -55,20 +53,6 @@ impl OpenPuzzle {
             }
             _ => Question::Mate((&self.plan.question(search_part(part))).into()),
         }
-    }
-
-    /// A report that is refused leaves its unit wanted, so it is run again.
-    pub(super) fn accept(&mut self, part: u64, report: Report, threads_idle: bool) -> Result<(), String> {
-        let accepted = self.merge_report(part, report, threads_idle);
-        if let Err(cause) = &accepted {
-            self.failures += 1;
-            match self.stage {
-                _ if self.failures == MOST_FAILURES => self.stage = Stage::Failed(cause.clone()),
-                Stage::Merging => self.stage = Stage::Searching,
-                _ => {}
-            }
-        }
-        accepted
     }
 
     pub(super) fn next(&mut self, settings: &Settings) -> Next {
@@ -122,13 +106,11 @@ impl OpenPuzzle {
             Stage::TreeTooLarge => {
                 Next::Row(verdict::with_tree_too_large(self, settings.tree_for(&self.plan)), None)
             }
-            Stage::Failed(cause) => Next::Row(verdict::of_failure(self, &cause), None),
         }
     }
 
-    fn merge_report(&mut self, part: u64, report: Report, threads_idle: bool) -> Result<(), String> {
+    pub(super) fn accept(&mut self, part: u64, report: Report, threads_idle: bool) -> Result<(), String> {
         match (&mut self.stage, report) {
-            (_, Report::Failure(cause)) => return Err(cause),
             (Stage::Searching, Report::Mate(answer)) => {
                 let answer = answer.about(self.plan.problem()).map_err(|error| error.to_string())?;
                 self.plan

@@ -21,7 +21,7 @@ pub(super) fn of_failure(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
         fen: Some(puzzle.fen.clone()),
         status: Status::Unknown,
         findings: puzzle.findings.clone(),
-        message: Some(format!("the search failed repeatedly: {cause}")),
+        message: Some(format!("the search failed: {cause}")),
         ..Verdict::default()
     }
 }

@@ -40,7 +40,7 @@ impl Running<'_> {
     /// Whether another unit may be started, if the lease is to take no longer than `time`.
     fn may_start(&self, time: Duration) -> bool {
         self.start.elapsed() < time
-            && !self.task.control.is_cancelled()
+            && !self.task.held.control.is_cancelled()
             && *self.orders.borrow() == Order::Work
     }
 }

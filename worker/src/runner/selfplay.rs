@@ -16,7 +16,8 @@ pub(super) fn run(
     lease: &Running,
     results: &mut Vec<v1::UnitResult>,
 ) -> Result<(), Failure> {
-    let (settings, control, units) = (spec.checked_settings()?, &lease.task.control, &lease.task.lease.units);
+    let (settings, control, units) =
+        (spec.checked_settings()?, &lease.task.held.control, &lease.task.lease.units);
     let network = lease.task.network.as_ref().map_err(String::as_str)?.as_deref();
     let games = units.iter().map(|unit| match &unit.question {
         Some(unit::Question::Game(game)) => Ok((game.number, Position::parse_opening(&game.opening)?)),

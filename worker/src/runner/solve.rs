@@ -13,7 +13,7 @@ pub(super) fn run(
     lease: &Running,
     results: &mut Vec<v1::UnitResult>,
 ) -> Result<(), Failure> {
-    let control = &lease.task.control;
+    let control = &lease.task.held.control;
     for unit in &lease.task.lease.units {
         if !lease.may_start(if results.is_empty() { Duration::MAX } else { BUNDLE_TIME }) {
             break;

@@ -94,6 +94,31 @@ impl Knowledge {
         Ok(())
     }
 
+    /// What both vouch for, or `None` if they cannot both be true.
+    pub(crate) fn common(&self, other: &Self, problem: &Problem) -> Option<Self> {
+        let mut union = Self::new(problem);
+        for known in [self, other] {
+            union.merge(problem, &Self { moves: known.moves.clone(), line: Vec::new() }).ok()?;
+        }
+        let weaker = |(ours, theirs): (&Bounds, &Bounds)| Bounds {
+            disproved: ours.disproved.min(theirs.disproved),
+            proved: ours.proved.zip(theirs.proved).map(|(ours, theirs)| ours.max(theirs)),
+        };
+        let moves = self.moves.iter().zip(&other.moves).map(weaker).collect();
+        let mut common = Self { moves, line: self.line.clone() };
+        if other.line.is_empty() {
+            common.line.clear();
+        }
+        // Only a line of best play is unique.
+        if !common.line.is_empty() && self.line != other.line && common.is_shortest(problem) {
+            return None;
+        }
+        if self.moves != other.moves && !common.line_fits(problem) {
+            common.line.clear();
+        }
+        Some(common)
+    }
+
     /// The root moves that the goal needs searched deeper.
     pub(crate) fn open_moves<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = usize> + 'a {
         let best = self.best(problem);

@@ -43,6 +43,19 @@ pub struct Answer {
     pub time: Duration,
 }
 
+impl Answer {
+    /// What two answers to one question both vouch for, or `None` if they contradict each other.
+    pub fn common(&self, other: &Self, problem: &Problem) -> Option<Self> {
+        let known = self.known.common(&other.known, problem)?;
+        Some(Self {
+            unfinished: self.unfinished || other.unfinished || known.lacks_line(problem),
+            known,
+            nodes: self.nodes.max(other.nodes),
+            time: self.time.max(other.time),
+        })
+    }
+}
+
 impl Searcher {
     /// Searches until the question is settled, its slice is spent or `control` cancels it.
     pub fn answer(&mut self, question: &Question, control: &Control) -> Answer {

@@ -199,3 +199,27 @@ fn impossible_answers_are_refused_and_change_nothing() {
     plan.accept(Part::Whole, &good, false).unwrap();
     assert!(plan.wanted().is_empty());
 }
+
+#[test]
+fn two_answers_vouch_only_for_what_both_have_shown() {
+    let position = "kbK5/pp6/1P6/8/8/8/8/R7 w - -".parse::<shakmaty::fen::Fen>().unwrap();
+    let position = position.into_position(shakmaty::CastlingMode::Standard).unwrap();
+    let problem = Problem::new(position, Mover::Attacks, Some(2), Goal::Keys);
+    let answer = |nodes| {
+        let slice = Slice { time: Duration::MAX, nodes };
+        let question =
+            Question { problem: problem.clone(), known: Knowledge::new(&problem), part: Part::Whole, slice };
+        Searcher::new(Arc::new(Table::new(1 << 20))).answer(&question, &Control::default())
+    };
+    let (whole, begun) = (answer(None), answer(Some(5)));
+    assert_eq!(whole.common(&whole, &problem).unwrap(), whole);
+    let common = whole.common(&begun, &problem).unwrap();
+    assert!(common.unfinished && common.known == begun.known);
+
+    let (mut no_mate, mut other_line) = (whole.clone(), whole.clone());
+    no_mate.known.moves.fill(Bounds { disproved: 2, proved: None });
+    no_mate.known.line.clear();
+    other_line.known.line.pop();
+    assert_eq!((whole.common(&no_mate, &problem), whole.common(&other_line, &problem)), (None, None));
+    assert_eq!(no_mate.common(&begun, &problem).unwrap().known, begun.known);
+}

@@ -1,0 +1,82 @@
+//! A kind of job whose right answers are known, and whose planner insists on being treated properly.
+
+use std::collections::BTreeMap;
+
+use plymill_proto::v1::{self, job, unit};
+
+use crate::ids::UnitId;
+use crate::planner::{Comparison, Planner, Step};
+use crate::report::Report;
+use crate::scheduler::Offer;
+use crate::store::StoreError;
+
+pub(super) const TRUE: u8 = 1;
+/// The result of an item that was given up.
+pub(super) const FAILED: &[u8] = b"failed";
+const UNANSWERED: u8 = 0;
+
+pub(super) fn answer(value: u8) -> Report {
+    Report::Mate(v1::MateAnswer { nodes: value.into(), ..Default::default() })
+}
+
+fn value(report: &Report) -> u8 {
+    let Report::Mate(answer) = report else { unreachable!("the simulated workers send nothing else") };
+    answer.nodes as u8
+}
+
+/// For each open item, the answers to its parts. These are also its progress and its result.
+#[derive(Default)]
+pub(super) struct Toy(BTreeMap<u64, Vec<u8>>);
+
+impl Toy {
+    fn step(&mut self, item: u64) -> Step {
+        let answers = self.0[&item].clone();
+        let open = (0..).zip(&answers).filter(|(_, answer)| **answer == UNANSWERED);
+        let offers: Vec<_> =
+            open.map(|(part, _)| Offer { part, rank: 0, easy: !item.is_multiple_of(5) }).collect();
+        // For an even item one answer is enough, which makes its other units needless.
+        if offers.is_empty() || (item.is_multiple_of(2) && offers.len() < answers.len()) {
+            let mut result = self.0.remove(&item).unwrap();
+            result.retain(|answer| *answer != UNANSWERED);
+            return Step::Finished { result, blob: None };
+        }
+        Step::Open { offers, progress: Some(answers) }
+    }
+}
+
+impl Planner for Toy {
+    fn input_of(&self, item: u64) -> u64 {
+        item
+    }
+
+    fn open(&mut self, item: u64, _: &[u8], progress: Option<&[u8]>) -> Result<Step, StoreError> {
+        let answers = progress.map_or_else(|| vec![UNANSWERED; 1 + item as usize % 3], Vec::from);
+        assert!(self.0.insert(item, answers).is_none(), "an item is opened twice");
+        Ok(self.step(item))
+    }
+
+    fn question(&self, _: UnitId) -> unit::Question {
+        unreachable!("the simulated workers read no questions")
+    }
+
+    fn accept(&mut self, unit: UnitId, report: Report, _: bool) -> Result<Step, String> {
+        let answer =
+            &mut self.0.get_mut(&unit.item).expect("a finished item is answered")[unit.part as usize];
+        assert_eq!(*answer, UNANSWERED, "a unit is counted twice");
+        *answer = value(&report);
+        Ok(self.step(unit.item))
+    }
+
+    fn compare(&self, _: UnitId, [one, other]: [&Report; 2], _: bool) -> Comparison {
+        if value(one) == value(other) { Comparison::Agreed(one.clone()) } else { Comparison::Contradiction }
+    }
+
+    fn give_up(&mut self, item: u64, _: &str) -> Step {
+        self.0.remove(&item).expect("a finished item is given up");
+        Step::Finished { result: FAILED.into(), blob: None }
+    }
+
+    fn summary(&self) -> job::Summary {
+        job::Summary::Solve(Default::default())
+    }
+}
