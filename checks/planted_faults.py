@@ -7,7 +7,9 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-COPY = ROOT / "target/planted-faults"
+# A build folder of its own, or Cargo could take a faulty build for the real one.
+BUILD = ROOT / "target/planted-faults"
+COPY = BUILD / "source"
 TEST = ["cargo", "test", "--package", "plymill", "--package", "plymill-coordinator", "--lib"]
 
 # What goes wrong, the file under coordinator/src, the sound code, and the faulty code.
@@ -33,13 +35,13 @@ FAULTS = [
 
 
 def passes(*flags: str) -> bool:
-    environment = {**os.environ, "CARGO_TARGET_DIR": str(ROOT / "target")}
+    environment = {**os.environ, "CARGO_TARGET_DIR": str(BUILD)}
     return subprocess.run([*TEST, *flags], cwd=COPY, env=environment, capture_output=True, check=False).returncode == 0
 
 
 def main() -> None:
     shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("target", ".git"))
+    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("target", ".git"), copy_function=shutil.copy)
     if not passes("simulation"):
         raise SystemExit("the simulation fails without any planted fault")
     missed = 0

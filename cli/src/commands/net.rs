@@ -45,7 +45,9 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
 
 /// Write a network with random weights, and print its hash
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  plymill net new --arch residual --blocks 4 --channels 32 --output start.safetensors")]
+#[command(
+    after_help = "Example:\n  plymill net new --arch residual --blocks 4 --channels 32 --output start.safetensors"
+)]
 struct New {
     /// The architecture
     #[arg(long, value_enum, default_value_t = Family::Flat)]
@@ -121,7 +123,9 @@ impl Show {
 
 /// Print a network's value and policy for one position, likeliest move first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'")]
+#[command(
+    after_help = "Example:\n  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'"
+)]
 struct Eval {
     /// The network
     file: PathBuf,

@@ -13,7 +13,8 @@ use crate::store::StoreError;
 pub(super) const TRUE: u8 = 1;
 /// The result of an item that was given up.
 pub(super) const FAILED: &[u8] = b"failed";
-const UNANSWERED: u8 = 0;
+/// Also the answer of a slice that ended too soon.
+pub(super) const UNANSWERED: u8 = 0;
 
 pub(super) fn answer(value: u8) -> Report {
     Report::Mate(v1::MateAnswer { nodes: value.into(), ..Default::default() })
@@ -68,7 +69,11 @@ impl Planner for Toy {
     }
 
     fn compare(&self, _: UnitId, [one, other]: [&Report; 2], _: bool) -> Comparison {
-        if value(one) == value(other) { Comparison::Agreed(one.clone()) } else { Comparison::Contradiction }
+        match [value(one), value(other)] {
+            [UNANSWERED, _] | [_, UNANSWERED] => Comparison::Agreed(answer(UNANSWERED)),
+            [one, other] if one == other => Comparison::Agreed(answer(one)),
+            _ => Comparison::Contradiction,
+        }
     }
 
     fn give_up(&mut self, item: u64, _: &str) -> Step {

@@ -1,6 +1,6 @@
 //! A simulated worker, which may lie, fail, hang or die.
 
-use super::toy::{self, TRUE};
+use super::toy::{self, TRUE, UNANSWERED};
 use super::{Call, Results, is_poison, is_rechecked};
 use crate::ids::{LeaseId, WorkerId};
 use crate::report::Fault;
@@ -74,6 +74,7 @@ impl Worker {
                     let answered = if storm { rng.usize(..=grant.units.len() + 1) } else { usize::MAX };
                     let mut result = || match rng.u8(..20) {
                         0 if storm => Err(Fault::Declared(String::new())),
+                        1..6 => Ok(toy::answer(UNANSWERED)),
                         _ => Ok(toy::answer(value)),
                     };
                     State::Done(grant.units.iter().take(answered).map(|unit| (*unit, result())).collect())
