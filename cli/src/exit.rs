@@ -5,6 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use tracing::Level;
+
+use crate::logging;
+
 #[derive(Debug)]
 pub(crate) enum Exit {
     /// The reader of standard output has gone, as after `| head`.
@@ -41,7 +45,7 @@ impl Exit {
 
     pub(crate) fn report(self) -> ExitCode {
         if let Self::Usage(cause) | Self::Failed(cause) = &self {
-            note(format_args!("error: {cause}"));
+            logging::write(Level::ERROR, cause);
         }
         ExitCode::from(match self {
             Self::PipeClosed => 0,
@@ -58,7 +62,7 @@ pub(crate) fn print(line: impl Display) -> Result<(), Exit> {
     writeln!(io::stdout(), "{line}").map_err(Exit::of_output)
 }
 
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+/// Writes a line to standard error.
 pub(crate) fn note(line: impl Display) {
-    writeln!(io::stderr(), "{line}").ok();
+    logging::write(Level::INFO, line);
 }

@@ -5,6 +5,7 @@ mod commands;
 mod exit;
 mod follow;
 mod listing;
+mod logging;
 mod network_file;
 mod output;
 mod progress;
@@ -17,15 +18,14 @@ mod text_file;
 mod tree_input;
 mod upload;
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::EnvFilter;
+use tracing::Level;
 
 use crate::commands::Command;
 use crate::exit::Exit;
+use crate::logging::LogFormat;
 
 /// Proves forced chess mates and generates Pawn Wars self-play in bulk, on one machine or many.
 #[derive(Parser)]
@@ -44,18 +44,22 @@ unreadable input; 3 the job failed, or the coordinator refused or could not be r
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How logs and errors are written to standard error
+    #[arg(long, global = true, env = logging::FORMAT_VARIABLE, value_name = "FORMAT")]
+    #[arg(ignore_case = true, default_value = "text", help_heading = "Logging")]
+    log_format: LogFormat,
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let level = if command.is_service() { LevelFilter::INFO } else { LevelFilter::WARN };
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::builder().with_default_directive(level.into()).from_env_lossy())
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+    let Cli { command, log_format } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {
+            logging::start(LogFormat::Json, Level::WARN);
+            return Exit::usage(error.to_string().trim_start_matches("error: ").trim_end()).report();
+        }
+        Err(error) => error.exit(),
+    };
+    logging::start(log_format, if command.is_service() { Level::INFO } else { Level::WARN });
     run(command).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
 }
 

@@ -1,25 +1,32 @@
 //! The coordinator: it plans jobs, leases their units to workers, and stores what comes back.
 
+mod access;
+mod credentials;
 mod engine;
 mod ids;
+mod listener;
 mod planner;
 mod report;
 mod scheduler;
 mod selfplay;
 mod service;
+mod serving;
 mod solve;
 mod store;
+mod web;
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use plymill_proto::v1::jobs_server::JobsServer;
-use plymill_proto::v1::work_server::WorkServer;
 use tonic::service::Routes;
 
+use crate::access::Gate;
+pub use crate::credentials::{Credentials, CredentialsError, CredentialsFolder, Holder, Role};
 use crate::engine::EngineHandle;
-use crate::service::{JobsService, WorkService};
+pub use crate::service::JobLimits;
+pub use crate::serving::Serving;
 use crate::store::Store;
 pub use crate::store::{StoreError, holds_store};
 
@@ -34,7 +41,7 @@ pub struct Options {
     pub lease: Duration,
 }
 
-/// A running coordinator. Whoever starts it serves its [`routes`](Self::routes).
+/// A running coordinator. Whoever starts it has it [`serve`](Self::serve), or serves its [`routes`](Self::routes).
 pub struct Coordinator {
     engine: EngineHandle,
     store: Store,
@@ -48,10 +55,15 @@ impl Coordinator {
         Ok(Self { engine, store, thread })
     }
 
+    /// The services without tokens or limits, for callers in this process.
     pub fn routes(&self) -> Routes {
-        let jobs = JobsService::new(self.engine.clone(), self.store.clone());
-        Routes::new(JobsServer::new(jobs))
-            .add_service(WorkServer::new(WorkService::new(self.engine.clone(), self.store.clone())))
+        let routes = service::routes(&self.engine, &self.store, JobLimits::NONE);
+        Gate::open().guard_calls(routes).into()
+    }
+
+    /// Answers on the network until it is dropped.
+    pub async fn serve(&self, serving: Serving) -> Infallible {
+        serving.run(&self.engine, &self.store).await
     }
 
     /// Waits until the store has failed. [`stop`](Self::stop) then gives the cause.

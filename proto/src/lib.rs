@@ -8,7 +8,7 @@ mod rows;
 mod selfplay;
 mod trees;
 
-pub use caller::{Caller, Connection};
+pub use caller::{Caller, Connection, Token};
 pub use retry::{Backoff, is_transient};
 
 /// The code generated from `plymill/v1/*.proto`.
@@ -17,7 +17,10 @@ pub mod v1 {
     tonic::include_proto!("plymill.v1");
 }
 
-/// The metadata entry that names a client's user.
+/// The encoded `FileDescriptorSet` of `plymill.v1`.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The metadata entry that names a client's user, to a coordinator without tokens.
 pub const USER_METADATA: &str = "plymill-user-bin";
 
 /// The revision of the `Work` service. It grows when workers of the one before would give other results.

@@ -5,9 +5,8 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use plymill_proto::v1::jobs_client::JobsClient;
-use plymill_proto::{Backoff, USER_METADATA, is_transient, v1};
+use plymill_proto::{Backoff, Connection, USER_METADATA, is_transient, v1};
 use tonic::metadata::BinaryMetadataValue;
-use tonic::transport::Channel;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::exit::{Exit, note};
@@ -15,7 +14,7 @@ use crate::exit::{Exit, note};
 /// How long a coordinator that has once answered is waited for.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-pub(crate) type Jobs = JobsClient<Channel>;
+pub(crate) type Jobs = JobsClient<Connection>;
 
 pub(crate) struct Client {
     jobs: Jobs,
@@ -27,10 +26,10 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(channel: Channel, address: String) -> Self {
+    pub(super) fn new(connection: Connection, address: String) -> Self {
         let user = BinaryMetadataValue::from_bytes(whoami::username().unwrap_or_default().as_bytes());
         Self {
-            jobs: JobsClient::new(channel),
+            jobs: JobsClient::new(connection),
             address,
             user,
             has_answered: Cell::new(false),

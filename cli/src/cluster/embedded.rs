@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use plymill_coordinator::Coordinator;
+use plymill_proto::{Caller, Connection};
 use plymill_worker::{Order, WorkerError};
 use tempfile::TempDir;
 use tokio::sync::{mpsc, watch};
@@ -58,8 +59,8 @@ impl Embedded {
         Ok(Self { coordinator, channel, _scratch: scratch })
     }
 
-    pub(super) fn channel(&self) -> Channel {
-        self.channel.clone()
+    pub(super) fn connection(&self) -> Connection {
+        Caller::default().on(self.channel.clone())
     }
 
     /// Runs the worker, if there is to be one. Returns only if it or the store fails.
@@ -67,10 +68,7 @@ impl Embedded {
         let (_operator, orders) = watch::channel(Order::Work);
         let work = async {
             match worker {
-                Some(options) => {
-                    plymill_worker::run(plymill_proto::Caller::default().on(self.channel()), &options, orders)
-                        .await
-                }
+                Some(options) => plymill_worker::run(self.connection(), &options, orders).await,
                 None => std::future::pending().await,
             }
         };

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use plymill_proto::{Caller, Connection};
+use plymill_proto::Connection;
 
-use super::ServerUrl;
+use super::{Access, ServerUrl};
 use crate::exit::Exit;
 
 #[derive(Args)]
@@ -17,6 +17,8 @@ pub(crate) struct Location {
     /// Without a server: keep jobs in this store, so that they can be resumed and read again
     #[arg(long, value_name = "DIR", conflicts_with = "server")]
     pub data: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: Access,
 }
 
 /// For a command that cannot do without a coordinator.
@@ -25,10 +27,12 @@ pub(crate) struct Remote {
     /// The coordinator
     #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
     server: ServerUrl,
+    #[command(flatten)]
+    access: Access,
 }
 
 impl Remote {
     pub(crate) fn connect(&self) -> Result<Connection, Exit> {
-        Ok(Caller::default().on(self.server.channel()))
+        self.access.connect(&self.server)
     }
 }

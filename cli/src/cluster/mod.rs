@@ -1,5 +1,6 @@
 //! Gives a command a coordinator to talk to: a remote one, or one of its own.
 
+mod access;
 mod client;
 mod embedded;
 mod job_flags;
@@ -9,12 +10,13 @@ mod url;
 
 use plymill_proto::v1;
 
+pub(crate) use self::access::Access;
 pub(crate) use self::client::{Client, Jobs};
 use self::embedded::Embedded;
 pub(crate) use self::job_flags::JobFlags;
 pub(crate) use self::location::{Location, Remote};
 pub(crate) use self::resources::Resources;
-pub(crate) use self::url::{DEFAULT_PORT, KEEPALIVE, ServerUrl};
+pub(crate) use self::url::{DEFAULT_PORT, ServerUrl};
 use crate::exit::{Exit, note};
 use crate::signals::Signals;
 
@@ -29,10 +31,10 @@ impl Cluster {
     pub(crate) fn open(location: &Location) -> Result<Self, Exit> {
         let signals = Signals::catch()?;
         let (client, embedded) = match &location.server {
-            Some(server) => (Client::new(server.channel(), server.to_string()), None),
+            Some(server) => (Client::new(location.access.connect(server)?, server.to_string()), None),
             None => {
                 let embedded = Embedded::start(location.data.as_deref())?;
-                (Client::new(embedded.channel(), "this process".into()), Some(embedded))
+                (Client::new(embedded.connection(), "this process".into()), Some(embedded))
             }
         };
         Ok(Self { client, embedded, signals })

@@ -1,15 +1,16 @@
 //! A coordinator's address, and the connection to it.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
 
-use tonic::transport::{Channel, Endpoint, Uri};
+use tonic::transport::{self, ClientTlsConfig, Endpoint, Uri};
 
 pub(crate) const DEFAULT_PORT: u16 = 7450;
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 /// A connection is pinged after this long, and dropped if the answer takes twice as long.
-pub(crate) const KEEPALIVE: Duration = Duration::from_secs(10);
+const KEEPALIVE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
 pub(crate) struct ServerUrl(Uri);
@@ -21,11 +22,12 @@ impl FromStr for ServerUrl {
         let expected = || format!("expected a host and a port, such as http://127.0.0.1:{DEFAULT_PORT}");
         let uri: Uri = text.trim().parse().map_err(|_| expected())?;
         let (host, authority) = uri.host().zip(uri.authority()).ok_or_else(expected)?;
-        if uri.scheme_str().is_some_and(|scheme| scheme != "http") {
-            return Err("a coordinator speaks plain http".into());
+        let scheme = uri.scheme_str().unwrap_or("http");
+        if !["http", "https"].contains(&scheme) {
+            return Err("a coordinator speaks http or https".into());
         }
         let port = if authority == host { DEFAULT_PORT } else { uri.port_u16().ok_or_else(expected)? };
-        format!("http://{host}:{port}").parse().map(Self).map_err(|_| expected())
+        format!("{scheme}://{host}:{port}").parse().map(Self).map_err(|_| expected())
     }
 }
 
@@ -36,13 +38,30 @@ impl fmt::Display for ServerUrl {
 }
 
 impl ServerUrl {
-    /// It connects on the first call, and again on any call after the connection was lost.
-    pub(crate) fn channel(&self) -> Channel {
+    pub(super) fn is_tls(&self) -> bool {
+        self.0.scheme_str() == Some("https")
+    }
+
+    /// No name is looked up, as the answer might differ by the time of the connection.
+    pub(super) fn is_loopback(&self) -> bool {
+        self.host().eq_ignore_ascii_case("localhost")
+            || self.host().parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback())
+    }
+
+    pub(super) fn endpoint(&self) -> Endpoint {
         Endpoint::from(self.0.clone())
             .connect_timeout(CONNECT_TIME)
             .http2_keep_alive_interval(KEEPALIVE)
             .keep_alive_timeout(2 * KEEPALIVE)
-            .connect_lazy()
+    }
+
+    pub(super) fn tls_endpoint(&self, tls: ClientTlsConfig) -> Result<Endpoint, transport::Error> {
+        self.endpoint().tls_config(tls.domain_name(self.host()).timeout(2 * CONNECT_TIME))
+    }
+
+    /// Without the brackets of an IPv6 address.
+    fn host(&self) -> &str {
+        self.0.host().unwrap_or_default().trim_matches(['[', ']'])
     }
 }
 
@@ -56,6 +75,7 @@ mod tests {
             ("host", "http://host:7450"),
             ("host:1", "http://host:1"),
             ("http://host/", "http://host:7450"),
+            ("https://host", "https://host:7450"),
             ("[::1]:2", "http://[::1]:2"),
         ] {
             assert_eq!(typed.parse::<ServerUrl>().unwrap().to_string(), meant);

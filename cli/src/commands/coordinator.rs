@@ -5,13 +5,11 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
-use plymill_coordinator::{Coordinator, Options};
+use clap::{Args, value_parser};
+use plymill_coordinator::{Coordinator, CredentialsFolder, JobLimits, Options, Serving};
 use tokio::net::{TcpListener, TcpSocket};
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
 
-use crate::cluster::{DEFAULT_PORT, KEEPALIVE};
+use crate::cluster::DEFAULT_PORT;
 use crate::exit::{Exit, note};
 use crate::signals::Signals;
 
@@ -23,7 +21,7 @@ const BACKLOG: u32 = 4096;
 #[command(after_help = "\
 Examples:
   plymill coordinator --data store
-  plymill coordinator --data store --listen 0.0.0.0:7450 --insecure")]
+  plymill coordinator --data store --credentials secrets --listen 0.0.0.0:7450 --web 0.0.0.0:7451")]
 pub(crate) struct Serve {
     /// The store's folder; unfinished jobs in it go on
     #[arg(long, value_name = "DIR")]
@@ -31,12 +29,30 @@ pub(crate) struct Serve {
     /// The address to serve; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], DEFAULT_PORT).into(), value_parser = address)]
     listen: SocketAddr,
-    /// Allow an address beyond loopback, although anyone who reaches it can read and change every job
-    #[arg(long)]
+    /// Also serve /metrics and /healthz, on this address
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    web: Option<SocketAddr>,
+    /// Require TLS and tokens, with this folder from `plymill credentials init`
+    #[arg(long, value_name = "DIR")]
+    credentials: Option<PathBuf>,
+    /// Go beyond loopback without credentials, although anyone who reaches it can read and change every job
+    #[arg(long, conflicts_with = "credentials")]
     insecure: bool,
     /// How long a silent worker keeps its units
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = lease)]
     lease: Duration,
+    /// The most puzzles in one job
+    #[arg(long, value_name = "N", default_value_t = 100_000_000, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u64).range(1..))]
+    max_puzzles: u64,
+    /// The most unfinished jobs of one owner
+    #[arg(long, value_name = "N", default_value_t = 1000, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u64).range(1..))]
+    max_jobs: u64,
+    /// The most connections to --listen; each worker and each client holds one
+    #[arg(long, value_name = "N", default_value_t = 10_000, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
+    max_connections: u32,
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -51,39 +67,75 @@ fn lease(text: &str) -> Result<Duration, &'static str> {
 
 impl Serve {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        if !self.listen.ip().to_canonical().is_loopback() && !self.insecure {
-            return Err(Exit::Usage(format!(
-                "{} is beyond loopback, and anyone who reaches it could read and change every job; \
-                 add --insecure if you trust that network",
-                self.listen
-            )));
-        }
+        self.check_exposure()?;
+        let credentials = self.credentials.map(|folder| CredentialsFolder::new(folder).load());
+        let credentials = credentials.transpose().map_err(Exit::usage)?;
+        let scheme = if credentials.is_some() { "https" } else { "http" };
         let mut signals = Signals::catch()?;
-        let cannot_listen = |error| Exit::Failed(format!("cannot listen on {}: {error}", self.listen));
-        let listener = listen(self.listen).map_err(cannot_listen)?;
-        let address = listener.local_addr().map_err(cannot_listen)?;
+        let (grpc, address) = listen(self.listen)?;
+        let (web, web_address) = self.web.map(listen).transpose()?.unzip();
         let options = Options { data: self.data, temporary: false, resume_jobs: true, lease: self.lease };
         let coordinator = Coordinator::start(&options).map_err(Exit::failed)?;
-        note(format_args!("listening on http://{address}"));
+        note(format_args!("listening on {scheme}://{address}"));
+        if let Some(address) = web_address {
+            note(format_args!("web pages on {scheme}://{address}"));
+        }
 
-        let server = Server::builder()
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(2 * KEEPALIVE))
-            .add_routes(coordinator.routes())
-            .serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)));
+        let job_limits = JobLimits { puzzles: self.max_puzzles, unfinished_jobs: self.max_jobs };
+        let serving =
+            Serving { grpc, web, credentials, job_limits, most_connections: self.max_connections as usize };
         // Open calls are not waited for: every caller retries.
-        let served = tokio::select! {
-            served = server => served.map_err(Exit::failed),
-            () = coordinator.failed() => Ok(()),
-            _ = signals.next() => Ok(()),
-        };
-        coordinator.stop().map_err(Exit::failed).and(served)
+        tokio::select! {
+            never = coordinator.serve(serving) => match never {},
+            () = coordinator.failed() => {}
+            _ = signals.next() => {}
+        }
+        coordinator.stop().map_err(Exit::failed)
+    }
+
+    fn check_exposure(&self) -> Result<(), Exit> {
+        let mut addresses = [self.listen].into_iter().chain(self.web);
+        match addresses.find(|address| !address.ip().to_canonical().is_loopback()) {
+            Some(address) if self.credentials.is_none() && !self.insecure => Err(Exit::Usage(format!(
+                "{address} is beyond loopback, and would be open to anyone who reaches it; \
+                 add --credentials DIR (see `plymill credentials`), or --insecure if you trust that network"
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
+/// Also gives the address with the port that was picked.
+fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Exit> {
+    let bind = || -> io::Result<_> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        let bound = socket.local_addr()?;
+        Ok((socket.listen(BACKLOG)?, bound))
+    };
+    bind().map_err(|error| Exit::Failed(format!("cannot listen on {address}: {error}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Command, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn either_port_goes_beyond_loopback_only_with_credentials_or_by_consent() {
+        let is_allowed = |flags: &str| {
+            let args = format!("coordinator --data store {flags}");
+            let matches =
+                Serve::augment_args(Command::new("")).try_get_matches_from(args.split(' ')).unwrap();
+            Serve::from_arg_matches(&matches).unwrap().check_exposure().is_ok()
+        };
+        for port in ["--listen", "--web"] {
+            assert!(is_allowed(&format!("{port} [::1]:1")));
+            assert!(!is_allowed(&format!("{port} 0.0.0.0:1")));
+            assert!(is_allowed(&format!("{port} 0.0.0.0:1 --insecure")));
+            assert!(is_allowed(&format!("{port} 0.0.0.0:1 --credentials secrets")));
+        }
+    }
 }

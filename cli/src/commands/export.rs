@@ -71,7 +71,9 @@ impl Export {
         };
         let source = self.source()?;
         let mut cluster = match &source {
-            Source::Run(record) => Cluster::open_existing(&record.location(&self.source)?),
+            Source::Run(record) => {
+                Cluster::open_existing(&record.location(&self.source, &self.location.access)?)
+            }
             Source::Job(_) => Cluster::open_existing(&self.location),
         }?;
         let export = async |client: &Client| {

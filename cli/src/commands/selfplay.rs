@@ -45,7 +45,7 @@ pub(crate) struct SelfPlay {
 impl SelfPlay {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let (mut run, games) = self.prepare()?;
-        let location = run.record.location(&self.out)?;
+        let location = run.record.location(&self.out, &self.job.location.access)?;
         let has_jobs = run.record.jobs.iter().any(|part| part.id.is_some());
         let mut cluster =
             if has_jobs { Cluster::open_existing(&location) } else { Cluster::open(&location) }?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{NO_NETWORK, Openings, config, network_name, settings_fields};
-use crate::cluster::{Client, Location};
+use crate::cluster::{Access, Client, Location};
 use crate::exit::Exit;
 use crate::text_file;
 
@@ -98,12 +98,13 @@ impl Record {
         self.jobs.iter().map(|part| part.games).sum()
     }
 
-    pub(crate) fn location(&self, folder: &Path) -> Result<Location, Exit> {
+    /// A run keeps no credentials, so each command brings its own.
+    pub(crate) fn location(&self, folder: &Path, access: &Access) -> Result<Location, Exit> {
         let server = self.server.as_deref().map(str::parse).transpose();
         let server = server
             .map_err(|cause| Exit::of_file(&folder.join(FILE_NAME), format_args!("server: {cause}")))?;
         let data = server.is_none().then(|| self.data.clone().unwrap_or_else(|| folder.join("store")));
-        Ok(Location { server, data })
+        Ok(Location { server, data, access: access.clone() })
     }
 
     pub(super) fn key(&self, part: &Part) -> String {

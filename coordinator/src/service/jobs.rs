@@ -1,13 +1,14 @@
 //! The service for clients.
 
-use plymill_proto::USER_METADATA;
 use plymill_proto::v1::{self, job_spec::Kind, jobs_server::Jobs};
 use prost::Message;
+use tokio::sync::watch;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::streams::{self, Stream};
 use super::upload::{self, Upload};
-use super::{Reply, check_name};
+use super::{JobLimits, Reply, check_name};
+use crate::access::Identity;
 use crate::engine::{Engine, EngineHandle};
 use crate::ids::JobId;
 use crate::store::Store;
@@ -16,14 +17,30 @@ const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
 /// So that any row fits in a message.
 const LARGEST_PUZZLE: usize = 256 << 10;
 
-pub(crate) struct JobsService {
+pub(super) struct JobsService {
     engine: EngineHandle,
     store: Store,
+    limits: JobLimits,
 }
 
 impl JobsService {
-    pub(crate) fn new(engine: EngineHandle, store: Store) -> Self {
-        Self { engine, store }
+    pub(super) fn new(engine: EngineHandle, store: Store, limits: JobLimits) -> Self {
+        Self { engine, store, limits }
+    }
+
+    /// Every call about an existing job goes through here, where its owner is checked.
+    async fn on_job<T: Send + 'static>(
+        &self,
+        caller: Identity,
+        selector: v1::JobSelector,
+        call: impl FnOnce(&mut Engine, JobId) -> Result<T, Status> + Send + 'static,
+    ) -> Reply<T> {
+        let outcome = self.engine.commit(move |engine| {
+            let job = engine.select(&selector, &caller.name)?;
+            caller.check(engine.job(job)?)?;
+            call(engine, job)
+        });
+        outcome.await.map(Response::new)
     }
 
     async fn on_selected<T: Send + 'static>(
@@ -31,12 +48,32 @@ impl JobsService {
         request: Request<v1::JobSelector>,
         call: impl FnOnce(&mut Engine, JobId) -> Result<T, Status> + Send + 'static,
     ) -> Reply<T> {
-        let owner = caller(&request)?;
-        let outcome = self.engine.commit(move |engine| {
-            let job = engine.select(request.get_ref(), &owner)?;
-            call(engine, job)
+        self.on_job(Identity::of(&request)?, request.into_inner(), call).await
+    }
+
+    async fn follow(&self, caller: Identity, job: u64) -> Result<watch::Receiver<v1::Job>, Status> {
+        let job = self.on_job(caller, v1::JobSelector::id(job), |engine, job| engine.watch_job(job));
+        job.await.map(Response::into_inner)
+    }
+
+    async fn create(
+        &self,
+        Identity { name: owner, .. }: Identity,
+        request: v1::CreateJobRequest,
+        create: impl FnOnce(&mut Engine, v1::CreateJobRequest, String) -> Result<v1::Job, Status> + Send + 'static,
+    ) -> Reply<v1::Job> {
+        if request.key.is_empty() {
+            return Err(Status::invalid_argument("a job needs a key, so that this call can be repeated"));
+        }
+        check_name("job's key", &request.key)?;
+        check_name("job's title", &request.title)?;
+        check_name("user's name", &owner)?;
+        let limits = self.limits;
+        let job = self.engine.commit(move |engine| {
+            limits.check_job(engine, &request, &owner)?;
+            create(engine, request, owner)
         });
-        outcome.await.map(Response::new)
+        job.await.map(Response::new)
     }
 }
 
@@ -48,26 +85,24 @@ impl Jobs for JobsService {
     type StreamGamesStream = Stream<v1::GameBatch>;
 
     async fn create_job(&self, request: Request<v1::CreateJobRequest>) -> Reply<v1::Job> {
-        let owner = caller(&request)?;
-        let request = request.into_inner();
-        check_job(&request)?;
+        let (caller, request) = (Identity::of(&request)?, request.into_inner());
         if let Some(Kind::SelfPlay(_)) = request.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
             return Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob"));
         }
-        self.engine.commit(|engine| engine.create_job(request, owner)).await.map(Response::new)
+        self.create(caller, request, Engine::create_job).await
     }
 
     async fn create_self_play_job(&self, request: Request<Streaming<v1::SelfPlayUpload>>) -> Reply<v1::Job> {
-        let owner = caller(&request)?;
+        let caller = Identity::of(&request)?;
         let Upload { request, games, network, openings } = upload::receive(request.into_inner()).await?;
-        check_job(&request)?;
-        self.engine
-            .commit(move |engine| engine.create_sealed_job(request, owner, games, openings, &network))
-            .await
-            .map(Response::new)
+        self.create(caller, request, move |engine, request, owner| {
+            engine.create_sealed_job(request, owner, games, openings, &network)
+        })
+        .await
     }
 
     async fn append_puzzles(&self, request: Request<v1::AppendPuzzlesRequest>) -> Reply<v1::Job> {
+        let (caller, limits) = (Identity::of(&request)?, self.limits);
         let v1::AppendPuzzlesRequest { job, chunk, puzzles } = request.into_inner();
         if puzzles.len() > MOST_PUZZLES_PER_CHUNK {
             return Err(Status::invalid_argument(format!(
@@ -79,12 +114,22 @@ impl Jobs for JobsService {
             let cause = format!("{:.200}: a puzzle holds at most {LARGEST_PUZZLE} bytes", puzzles[at].source);
             return Err(Status::invalid_argument(cause));
         }
-        self.engine.commit(move |engine| engine.append(JobId(job), chunk, inputs)).await.map(Response::new)
+        self.on_job(caller, v1::JobSelector::id(job), move |engine, id| {
+            let job = engine.job(id)?;
+            if job.solve_spec().is_none() {
+                return Err(Status::failed_precondition(format!("job {} takes no puzzles", job.id)));
+            }
+            limits.check_chunk(job, chunk, inputs.len())?;
+            engine.append(id, chunk, inputs)
+        })
+        .await
     }
 
     async fn seal_job(&self, request: Request<v1::SealJobRequest>) -> Reply<v1::Job> {
+        let caller = Identity::of(&request)?;
         let v1::SealJobRequest { job, incomplete } = request.into_inner();
-        self.engine.commit(move |engine| engine.seal_job(JobId(job), incomplete)).await.map(Response::new)
+        self.on_job(caller, v1::JobSelector::id(job), move |engine, job| engine.seal_job(job, incomplete))
+            .await
     }
 
     async fn get_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {
@@ -101,8 +146,8 @@ impl Jobs for JobsService {
     }
 
     async fn stream_rows(&self, request: Request<v1::StreamRowsRequest>) -> Reply<Self::StreamRowsStream> {
-        let request = request.into_inner();
-        let job = self.engine.commit(move |engine| engine.watch_job(JobId(request.job))).await?;
+        let (caller, request) = (Identity::of(&request)?, request.into_inner());
+        let job = self.follow(caller, request.job).await?;
         if job.borrow().solve_spec().is_none() {
             return Err(Status::failed_precondition(format!(
                 "job {} has no rows, as it solves no puzzles",
@@ -113,8 +158,8 @@ impl Jobs for JobsService {
     }
 
     async fn stream_games(&self, request: Request<v1::StreamGamesRequest>) -> Reply<Self::StreamGamesStream> {
-        let request = request.into_inner();
-        let job = self.engine.commit(move |engine| engine.watch_job(JobId(request.job))).await?;
+        let (caller, request) = (Identity::of(&request)?, request.into_inner());
+        let job = self.follow(caller, request.job).await?;
         let first_game = job.borrow().self_play_spec().map(|spec| spec.first_game);
         let first_game = first_game
             .ok_or_else(|| Status::failed_precondition(format!("job {} plays no games", request.job)))?;
@@ -140,19 +185,4 @@ impl Jobs for JobsService {
     async fn get_cluster(&self, _: Request<v1::GetClusterRequest>) -> Reply<v1::Cluster> {
         self.engine.ask(|engine| Ok(engine.cluster())).await.map(Response::new)
     }
-}
-
-fn check_job(request: &v1::CreateJobRequest) -> Result<(), Status> {
-    if request.key.is_empty() {
-        return Err(Status::invalid_argument("a job needs a key, so that this call can be repeated"));
-    }
-    check_name("job's key", &request.key).and(check_name("job's title", &request.title))
-}
-
-/// The name that the caller gives itself, which may be empty.
-fn caller<T>(request: &Request<T>) -> Result<String, Status> {
-    let name = request.metadata().get_bin(USER_METADATA).and_then(|name| name.to_bytes().ok());
-    let name = String::from_utf8_lossy(&name.unwrap_or_default()).into_owned();
-    check_name("user's name", &name)?;
-    Ok(name)
 }

@@ -1,0 +1,109 @@
+//! The gate that every request passes, on either port.
+
+mod keyring;
+mod policy;
+mod until;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::middleware::{self, Next};
+use axum::response::Response;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderValue};
+use plymill_proto::USER_METADATA;
+use tonic::Status;
+use tonic::metadata::MetadataMap;
+use tonic::service::Routes;
+
+pub(crate) use self::keyring::Keyring;
+use self::policy::Allowed;
+pub(crate) use self::policy::Identity;
+use self::until::Until;
+use crate::credentials::TokenHash;
+use crate::listener::{Protocol, Welcome};
+
+#[derive(Clone)]
+pub(crate) struct Gate(Option<Arc<Keyring>>);
+
+impl Gate {
+    /// It lets everyone through.
+    pub(crate) fn open() -> Self {
+        Self(None)
+    }
+
+    pub(crate) fn locked(keyring: Arc<Keyring>) -> Self {
+        Self(Some(keyring))
+    }
+
+    pub(crate) fn guard_calls(&self, routes: Routes) -> Router {
+        self.guard(routes.into_axum_router(), Protocol::Grpc, Allowed::to_call)
+    }
+
+    pub(crate) fn guard_pages(&self, pages: Router) -> Router {
+        self.guard(pages, Protocol::Web, Allowed::to_see)
+    }
+
+    fn guard(&self, router: Router, protocol: Protocol, policy: fn(&str) -> Allowed) -> Router {
+        let gate = self.clone();
+        let layer = middleware::from_fn(move |request: Request, next: Next| {
+            let (gate, allowed) = (gate.clone(), policy(request.uri().path()));
+            async move {
+                gate.pass(allowed, request, next).await.unwrap_or_else(|refusal| {
+                    tracing::debug!(cause = refusal.message(), "refused a request");
+                    protocol.refuse(refusal)
+                })
+            }
+        });
+        // Giving the state now spares each request from building its route.
+        router.layer(layer).with_state(())
+    }
+
+    async fn pass(&self, allowed: Allowed, mut request: Request, next: Next) -> Result<Response, Status> {
+        // Nothing behind the gate sees the token.
+        let authorization = request.headers_mut().remove(AUTHORIZATION);
+        let Some(keyring) = &self.0 else {
+            let identity = Identity::self_declared(declared_name(request.headers()));
+            return Ok(let_in(identity, request, next).await);
+        };
+        if allowed == Allowed::Anyone {
+            return Ok(next.run(request).await);
+        }
+        let hash = authorization.as_ref().and_then(bearer).map(TokenHash::of).ok_or_else(|| {
+            Status::unauthenticated("a token is needed: set PLYMILL_TOKEN, or give --token-file")
+        })?;
+        let holder = keyring.holder(&hash).await?;
+        let identity = allowed.admit(holder.clone())?;
+        let mut lapse = Box::pin(keyring.lapse(hash, holder));
+        let response = tokio::select! {
+            biased;
+            refusal = &mut lapse => return Err(refusal),
+            response = let_in(identity, request, next) => response,
+        };
+        Ok(response.map(|body| Body::new(Until::new(body, lapse))))
+    }
+}
+
+async fn let_in(identity: Identity, mut request: Request, next: Next) -> Response {
+    if let Some(welcome) = request.extensions().get::<Welcome>() {
+        welcome.grant();
+    }
+    request.extensions_mut().insert(identity);
+    next.run(request).await
+}
+
+fn bearer(authorization: &HeaderValue) -> Option<&str> {
+    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// It may be empty.
+fn declared_name(headers: &HeaderMap) -> String {
+    let name = headers.get(USER_METADATA).and_then(|name| {
+        let alone = HeaderMap::from_iter([(http::HeaderName::from_static(USER_METADATA), name.clone())]);
+        MetadataMap::from_headers(alone).get_bin(USER_METADATA)?.to_bytes().ok()
+    });
+    String::from_utf8_lossy(&name.unwrap_or_default()).into_owned()
+}

@@ -1,0 +1,94 @@
+//! Who may do what. A call that is not listed here is refused to every token.
+
+use tonic::Status;
+
+use crate::credentials::{Holder, Role};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Allowed {
+    Anyone,
+    AnyToken,
+    Workers,
+    /// And admins.
+    Users,
+    /// The user who owns the job that the call names, and admins.
+    Owner,
+    Nobody,
+}
+
+impl Allowed {
+    pub(super) fn to_call(path: &str) -> Self {
+        match path.strip_prefix('/').and_then(|path| path.split_once('/')).unwrap_or_default() {
+            ("grpc.health.v1.Health", _) => Self::Anyone,
+            ("grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection", _) => {
+                Self::AnyToken
+            }
+            ("plymill.v1.Work", _) => Self::Workers,
+            ("plymill.v1.Jobs", method) => match method {
+                "CreateJob" | "CreateSelfPlayJob" => Self::Users,
+                "GetJob" | "ListJobs" | "WatchJob" | "StreamRows" | "StreamGames" | "GetCluster" => {
+                    Self::Users
+                }
+                "AppendPuzzles" | "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" => {
+                    Self::Owner
+                }
+                _ => Self::Nobody,
+            },
+            _ => Self::Nobody,
+        }
+    }
+
+    pub(super) fn to_see(page: &str) -> Self {
+        match page {
+            "/healthz" => Self::Anyone,
+            "/metrics" => Self::AnyToken,
+            _ => Self::Users,
+        }
+    }
+
+    pub(super) fn admit(self, Holder { name, role }: Holder) -> Result<Identity, Status> {
+        let needed = match (self, role) {
+            (Self::Anyone | Self::AnyToken, _)
+            | (Self::Workers, Role::Worker)
+            | (Self::Users | Self::Owner, Role::User | Role::Admin) => {
+                return Ok(Identity { name, own_jobs_only: self == Self::Owner && role != Role::Admin });
+            }
+            (Self::Workers, _) => "worker",
+            (Self::Users | Self::Owner, _) => "user or admin",
+            (Self::Nobody, _) => return Err(Status::permission_denied("no token may make this call")),
+        };
+        Err(Status::permission_denied(format!(
+            "the token of {name} has the role {}, and this needs {needed}",
+            role.name()
+        )))
+    }
+}
+
+/// The caller of one request that the gate let through.
+#[derive(Clone)]
+pub(crate) struct Identity {
+    pub name: String,
+    own_jobs_only: bool,
+}
+
+impl Identity {
+    /// Without tokens, callers name themselves and may do anything.
+    pub(super) fn self_declared(name: String) -> Self {
+        Self { name, own_jobs_only: false }
+    }
+
+    pub(crate) fn of<T>(request: &tonic::Request<T>) -> Result<Self, Status> {
+        request.extensions().get().cloned().ok_or_else(|| Status::internal("the call has no caller"))
+    }
+
+    /// Whether this request may be about this job.
+    pub(crate) fn check(&self, job: &plymill_proto::v1::Job) -> Result<(), Status> {
+        if self.own_jobs_only && job.owner != self.name {
+            return Err(Status::permission_denied(format!(
+                "job {} belongs to {:?}, and only its owner or an admin may change it",
+                job.id, job.owner
+            )));
+        }
+        Ok(())
+    }
+}
