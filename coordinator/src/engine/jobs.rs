@@ -33,15 +33,14 @@ impl Engine {
         request: v1::CreateJobRequest,
         owner: String,
     ) -> Result<v1::Job, Status> {
-        let mut records = self.jobs.values().map(|entry| &entry.record);
-        if let Some(record) = records.rfind(|record| record.key == request.key && record.job.owner == owner) {
-            if record.job.spec != request.spec {
+        if let Some(job) = self.job_with_key(&request.key, &owner) {
+            if job.spec != request.spec {
                 return Err(Status::already_exists(format!(
                     "job {} has this key and other settings",
-                    record.job.id
+                    job.id
                 )));
             }
-            return Ok(record.job.clone());
+            return Ok(job.clone());
         }
         let v1::CreateJobRequest { key, title, spec, priority, recheck } = request;
         if !PRIORITIES.contains(&priority) || !(0.0..=1.0).contains(&recheck) {
@@ -168,8 +167,10 @@ impl Engine {
     pub(crate) fn select(&self, selector: &v1::JobSelector, owner: &str) -> Result<JobId, Status> {
         match selector.selector {
             Some(Selector::Id(id)) => Ok(JobId(id)),
-            Some(Selector::Last(_)) => (self.jobs.iter().rfind(|(_, entry)| entry.record.job.owner == owner))
-                .map(|(id, _)| *id)
+            Some(Selector::Last(_)) => self
+                .jobs_of(owner)
+                .next_back()
+                .map(|job| JobId(job.id))
                 .ok_or_else(|| Status::not_found("you have no job here")),
             None => Err(Status::invalid_argument("no job is selected")),
         }
@@ -177,6 +178,15 @@ impl Engine {
 
     pub(crate) fn job(&self, id: JobId) -> Result<&v1::Job, Status> {
         Ok(&self.entry(id)?.record.job)
+    }
+
+    pub(crate) fn jobs_of(&self, owner: &str) -> impl DoubleEndedIterator<Item = &v1::Job> {
+        self.jobs.values().map(|entry| &entry.record.job).filter(move |job| job.owner == owner)
+    }
+
+    pub(crate) fn job_with_key(&self, key: &str, owner: &str) -> Option<&v1::Job> {
+        let mut records = self.jobs.values().map(|entry| &entry.record);
+        records.rfind(|record| record.key == key && record.job.owner == owner).map(|record| &record.job)
     }
 
     pub(crate) fn watch_job(&self, id: JobId) -> Result<watch::Receiver<v1::Job>, Status> {
