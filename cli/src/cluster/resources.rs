@@ -31,6 +31,7 @@ impl Resources {
         let granted = Allocation::of_this_process();
         let host = gethostname::gethostname();
         plymill_worker::Options {
+            idle_exit: None,
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
             threads: self.threads.map_or(granted.cores, usize::from),
             memory: table_bytes(self.memory, granted.memory),

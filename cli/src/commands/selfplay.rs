@@ -45,7 +45,7 @@ pub(crate) struct SelfPlay {
 impl SelfPlay {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let (mut run, games) = self.prepare()?;
-        let location = run.record.location(&self.out)?;
+        let location = run.record.location(&self.out, &self.job.location.access)?;
         let has_jobs = run.record.jobs.iter().any(|part| part.id.is_some());
         let mut cluster =
             if has_jobs { Cluster::open_existing(&location) } else { Cluster::open(&location) }?;
@@ -143,7 +143,8 @@ impl SelfPlay {
         }
         let seconds = began.elapsed().as_secs_f64();
         let sums = tally::of_run(client, &run.record.jobs, &ended).await?;
-        note(format_args!("{}: {}", summary::amount(games, games, "game"), tally::describe(&sums)));
+        let described = summary::join([tally::describe(&sums), summary::rechecks(&ended)]);
+        note(format_args!("{}: {described}", summary::amount(games, games, "game")));
         note(work_done(&started, &ended, seconds));
         match sums.failed {
             0 => Ok(()),

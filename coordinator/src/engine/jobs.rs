@@ -8,10 +8,12 @@ use tokio::sync::watch;
 use tonic::Status;
 
 use super::Engine;
-use super::run::Run;
 use crate::ids::JobId;
 use crate::planner;
+use crate::run::Run;
+use crate::scheduler::Terms;
 use crate::store::{JobRecord, NETWORK_BLOB, Table};
+use plymill_proto::PRIORITIES;
 
 pub(super) struct JobEntry {
     pub(super) record: JobRecord,
@@ -31,24 +33,37 @@ impl Engine {
         request: v1::CreateJobRequest,
         owner: String,
     ) -> Result<v1::Job, Status> {
-        let mut records = self.jobs.values().map(|entry| &entry.record);
-        if let Some(record) = records.rfind(|record| record.key == request.key && record.job.owner == owner) {
-            if record.job.spec != request.spec {
+        if let Some(job) = self.job_with_key(&request.key, &owner) {
+            if job.spec != request.spec {
                 return Err(Status::already_exists(format!(
                     "job {} has this key and other settings",
-                    record.job.id
+                    job.id
                 )));
             }
-            return Ok(record.job.clone());
+            return Ok(job.clone());
         }
-        let id = JobId(self.last_job.0 + 1);
-        let (title, spec, created_unix_ms) = (request.title, request.spec, unix_ms());
-        let mut job = v1::Job { id: id.0, title, owner, spec, created_unix_ms, ..v1::Job::default() };
+        let v1::CreateJobRequest { key, title, spec, priority, recheck } = request;
+        if !PRIORITIES.contains(&priority) || !(0.0..=1.0).contains(&recheck) {
+            return Err(Status::invalid_argument(
+                "a priority is from -100 to 100, and a recheck from 0 to 1",
+            ));
+        }
+        let (id, created_unix_ms) = (JobId(self.last_job.0 + 1), unix_ms());
+        let mut job = v1::Job {
+            id: id.0,
+            title,
+            owner,
+            spec,
+            priority,
+            recheck,
+            created_unix_ms,
+            ..v1::Job::default()
+        };
         job.summary = Some(planner::for_job(&job).map_err(Status::invalid_argument)?.summary());
         tracing::info!(job = id.0, title = job.title, owner = job.owner, "created");
         self.last_job = id;
         self.changes.set_last_job(id);
-        self.jobs.insert(id, JobEntry::new(JobRecord { job, key: request.key }));
+        self.jobs.insert(id, JobEntry::new(JobRecord { job, key }));
         self.resume_job(id)
     }
 
@@ -152,8 +167,10 @@ impl Engine {
     pub(crate) fn select(&self, selector: &v1::JobSelector, owner: &str) -> Result<JobId, Status> {
         match selector.selector {
             Some(Selector::Id(id)) => Ok(JobId(id)),
-            Some(Selector::Last(_)) => (self.jobs.iter().rfind(|(_, entry)| entry.record.job.owner == owner))
-                .map(|(id, _)| *id)
+            Some(Selector::Last(_)) => self
+                .jobs_of(owner)
+                .next_back()
+                .map(|job| JobId(job.id))
                 .ok_or_else(|| Status::not_found("you have no job here")),
             None => Err(Status::invalid_argument("no job is selected")),
         }
@@ -161,6 +178,15 @@ impl Engine {
 
     pub(crate) fn job(&self, id: JobId) -> Result<&v1::Job, Status> {
         Ok(&self.entry(id)?.record.job)
+    }
+
+    pub(crate) fn jobs_of(&self, owner: &str) -> impl DoubleEndedIterator<Item = &v1::Job> {
+        self.jobs.values().map(|entry| &entry.record.job).filter(move |job| job.owner == owner)
+    }
+
+    pub(crate) fn job_with_key(&self, key: &str, owner: &str) -> Option<&v1::Job> {
+        let mut records = self.jobs.values().map(|entry| &entry.record);
+        records.rfind(|record| record.key == key && record.job.owner == owner).map(|record| &record.job)
     }
 
     pub(crate) fn watch_job(&self, id: JobId) -> Result<watch::Receiver<v1::Job>, Status> {
@@ -174,12 +200,11 @@ impl Engine {
     pub(super) fn start_run(&mut self, id: JobId) -> Result<(), Status> {
         if !self.runs.contains_key(&id) {
             let job = self.job(id)?;
-            let run = Run::new(
-                job,
-                planner::for_job(job).map_err(Status::failed_precondition)?,
-                self.chores.clone(),
-            );
-            self.scheduler.add_job(id, job.kind().map_or("", job_spec::Kind::name));
+            let run =
+                Run::new(job, planner::for_job(job).map_err(Status::failed_precondition)?, fastrand::u64(..));
+            let capability = job.kind().map_or("", job_spec::Kind::name).into();
+            self.scheduler
+                .add_job(id, Terms { capability, owner: job.owner.clone(), priority: job.priority });
             self.runs.insert(id, run);
         }
         Ok(())
