@@ -131,9 +131,10 @@ impl FakeWorker {
 
     async fn heartbeat(&mut self, worker: u64, leases: &[v1::Lease], start: Instant) -> Result<(), Status> {
         let progress = start.elapsed().as_micros() as u64;
-        let leases = leases.iter().map(|lease| v1::HeldLease { id: lease.id, progress }).collect();
-        let reply =
-            timed(&self.shared, self.client.heartbeat(v1::HeartbeatRequest { worker, leases })).await?;
+        let stage = v1::held_lease::Stage::Running.into();
+        let leases = leases.iter().map(|lease| v1::HeldLease { id: lease.id, progress, stage }).collect();
+        let request = v1::HeartbeatRequest { worker, leases, nodes: progress };
+        let reply = timed(&self.shared, self.client.heartbeat(request)).await?;
         lock(&self.shared).revoked += reply.revoked.len();
         Ok(())
     }
