@@ -21,7 +21,9 @@ use tonic::service::Routes;
 use crate::engine::EngineHandle;
 use crate::service::{JobsService, WorkService};
 use crate::store::Store;
-pub use crate::store::{StoreError, holds_store};
+pub use crate::store::{
+    BackupError, Findings, StoreError, back_up_store, check_store, holds_store, restore_store,
+};
 
 pub struct Options {
     /// The store's folder. It is made if it is missing.

@@ -7,7 +7,7 @@ use super::keys::{self, Table};
 use crate::ids::JobId;
 
 /// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
-const PIECE_BYTES: usize = 1024;
+pub(super) const PIECE_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Changes {

@@ -12,7 +12,7 @@ pub(super) const DELETED: u8 = 2;
 const RECORDS: u8 = 3;
 
 /// What a job keeps about each of its items.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Table {
     Inputs = 0,
     /// Of unfinished items only.
@@ -20,6 +20,47 @@ pub(crate) enum Table {
     Results = 2,
     /// What is too large to be read with a result, such as its tree.
     Blobs = 3,
+}
+
+impl Table {
+    const ALL: [Self; 4] = [Self::Inputs, Self::Progress, Self::Results, Self::Blobs];
+
+    /// What one of its records is called.
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Inputs => "input",
+            Self::Progress => "progress",
+            Self::Results => "result",
+            Self::Blobs => "tree or network",
+        }
+    }
+}
+
+/// What a key stands for.
+pub(super) enum Key {
+    Version,
+    LastJob,
+    Job(JobId),
+    Deleted,
+    Piece { job: JobId, table: Table, item: u64, piece: u32 },
+}
+
+impl Key {
+    pub(super) fn parse(key: &[u8]) -> Option<Self> {
+        Some(match key {
+            VERSION => Self::Version,
+            LAST_JOB => Self::LastJob,
+            [JOBS, ..] if key.len() == 9 => Self::Job(job_in(key)?),
+            [DELETED, ..] if key.len() == 9 => Self::Deleted,
+            [RECORDS, ..] if key.len() == 22 => Self::Piece {
+                job: job_in(key)?,
+                table: Table::ALL.into_iter().find(|table| *table as u8 == key[9])?,
+                item: item_in(key)?,
+                piece: u32::from_be_bytes(*key.last_chunk()?),
+            },
+            _ => return None,
+        })
+    }
 }
 
 /// Items count from 1, so the blob before theirs is free for the job's network.

@@ -1,56 +1,39 @@
 //! Keeps jobs and their records in sled. Anyone may read; only the [`Writer`] writes.
 
+mod backup;
 mod changes;
+mod check;
+mod error;
+mod folder;
 mod keys;
+mod restore;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 mod writer;
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use plymill_proto::v1;
 use prost::Message;
 
+pub use self::backup::{BackupError, back_up_store};
 pub(crate) use self::changes::Changes;
+pub use self::check::{Findings, check_store};
+pub use self::error::StoreError;
+pub use self::folder::holds_store;
 pub(crate) use self::keys::{NETWORK_BLOB, Table};
+pub use self::restore::restore_store;
+use self::watchdog::Watchdog;
 pub(crate) use self::writer::Writer;
 use crate::ids::JobId;
 
 const FORMAT_VERSION: u64 = 1;
-/// sled's name for its log.
-const LOG_FILE: &str = "db";
 /// sled holds several times this in memory.
 const CACHE_BYTES: u64 = 16 << 20;
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error(
-        "the store in {0} is in use by another process; if that is a coordinator, reach it with --server"
-    )]
-    Locked(PathBuf),
-    #[error("cannot open the store in {0}: {1}")]
-    Open(PathBuf, sled::Error),
-    #[error(
-        "the store in {0} has format {1}, and this release reads format {FORMAT_VERSION}; use a newer Plymill"
-    )]
-    Newer(PathBuf, u64),
-    #[error("the store failed: {0}")]
-    Sled(#[from] sled::Error),
-    #[error("the store failed: {0}")]
-    Io(#[from] io::Error),
-    #[error("the store holds a damaged record")]
-    Damaged,
-}
-
-impl From<prost::DecodeError> for StoreError {
-    fn from(_: prost::DecodeError) -> Self {
-        Self::Damaged
-    }
-}
 
 #[derive(Clone, PartialEq, Message)]
 pub(crate) struct JobRecord {
@@ -61,48 +44,54 @@ pub(crate) struct JobRecord {
     pub key: String,
 }
 
-/// Whether a store has been made in this folder.
-pub fn holds_store(folder: &Path) -> bool {
-    folder.join(LOG_FILE).is_file()
-}
-
-/// sled writes its settings piecemeal before it makes its log, and never recovers from a kill in between.
-fn forget_cut_settings(folder: &Path) {
-    let settings = folder.join("conf");
-    if !holds_store(folder) && fs::read(&settings).is_ok_and(|text| text.starts_with(b"segment_size")) {
-        fs::remove_file(settings).ok();
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Store {
     db: sled::Db,
     /// sled's log, which its own flush does not fully sync. A temporary store has no need to.
     log: Option<Arc<File>>,
+    _watchdog: Watchdog,
 }
 
 impl Store {
-    pub(crate) fn open(folder: &Path, temporary: bool) -> Result<Self, StoreError> {
-        forget_cut_settings(folder);
-        let db = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open().map_err(|error| {
-            if error.to_string().contains("could not acquire lock") {
-                StoreError::Locked(folder.into())
-            } else {
-                StoreError::Open(folder.into(), error)
+    /// Makes the store if it is missing.
+    pub(crate) fn open(path: &Path, temporary: bool) -> Result<Self, StoreError> {
+        let open = || -> Result<Self, StoreError> {
+            let labelled = folder::prepare(path)?;
+            let db = sled::Config::new().path(path).cache_capacity(CACHE_BYTES).open()?;
+            let log = (!temporary).then(|| File::options().write(true).open(path.join(folder::LOG)));
+            let store =
+                Self { _watchdog: Watchdog::start(db.clone())?, db, log: log.transpose()?.map(Arc::new) };
+            match store.number(keys::VERSION)? {
+                Some(FORMAT_VERSION) => {}
+                Some(version) => return Err(StoreError::Newer(path.into(), version)),
+                // Or else a store whose log was wiped would pass for a new one.
+                None if labelled => return Err(StoreError::Broken("the log has lost its contents".into())),
+                None => drop(store.db.insert(keys::VERSION, &FORMAT_VERSION.to_be_bytes())?),
             }
-        })?;
-        let log = if temporary {
-            None
-        } else {
-            Some(Arc::new(File::options().write(true).open(folder.join(LOG_FILE))?))
+            if !temporary {
+                if !labelled {
+                    store.sync()?;
+                    folder::label(path)?;
+                }
+                // It has a new snapshot or a new label.
+                folder::sync(path)?;
+            }
+            Ok(store)
         };
-        let store = Self { db, log };
-        match store.number(keys::VERSION)? {
-            Some(FORMAT_VERSION) => {}
-            Some(version) => return Err(StoreError::Newer(folder.into(), version)),
-            None => drop(store.db.insert(keys::VERSION, &FORMAT_VERSION.to_be_bytes())?),
+        open().map_err(|error| error.while_opening(path))
+    }
+
+    fn open_existing(path: &Path) -> Result<Self, StoreError> {
+        if holds_store(path) { Self::open(path, false) } else { Err(StoreError::Missing(path.into())) }
+    }
+
+    /// Returns once all that was written is on disk.
+    fn sync(&self) -> Result<(), StoreError> {
+        if let Some(log) = &self.log {
+            self.db.flush()?;
+            log.sync_data()?;
         }
-        Ok(store)
+        Ok(())
     }
 
     /// The greatest id that any job has had, or 0.
@@ -142,6 +131,11 @@ impl Store {
 
     pub(crate) fn record(&self, job: JobId, table: Table, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(self.records(job, table, item..=item).next().transpose()?.map(|(_, record)| record))
+    }
+
+    /// Whether the job is deleted, and its records are still to be removed.
+    fn is_deleted(&self, job: JobId) -> Result<bool, StoreError> {
+        Ok(self.db.contains_key(keys::of_job(keys::DELETED, job))?)
     }
 
     fn number(&self, key: &[u8]) -> Result<Option<u64>, StoreError> {

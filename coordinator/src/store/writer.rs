@@ -52,7 +52,7 @@ impl Store {
             self.commit_group(std::iter::once(first).chain(queued.try_iter().take(queued.len())))?;
         }
         while self.purge_some()? {}
-        Ok(())
+        self.sync()
     }
 
     fn commit_group(&self, group: impl Iterator<Item = Changes>) -> Result<(), StoreError> {
@@ -69,10 +69,7 @@ impl Store {
         }
         if writes > 0 {
             self.db.apply_batch(batch)?;
-            if let Some(log) = &self.log {
-                self.db.flush()?;
-                log.sync_data()?;
-            }
+            self.sync()?;
         }
         for action in actions {
             action();

@@ -1,0 +1,167 @@
+//! The backup file, which `docs/store.md` describes, and writing a store to one.
+
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::error::is_full;
+use super::keys::Key;
+use super::{FORMAT_VERSION, Store, StoreError};
+
+const MAGIC: &[u8; 16] = b"plymill backup\n\0";
+const VERSION: u64 = 1;
+/// The greatest length of a key or a value, which two bytes hold.
+const LONGEST_FIELD: usize = u16::MAX as usize;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the disk is full ({0}); nothing was changed; free some space and start again")]
+    Full(ErrorKind),
+    #[error(transparent)]
+    Io(io::Error),
+    #[error("it is not a Plymill backup")]
+    NotABackup,
+    #[error("it has {what} {found}, and this release reads only {known}; use a newer Plymill")]
+    Newer { what: &'static str, found: u64, known: u64 },
+    #[error("the backup is cut short")]
+    CutShort,
+    #[error("the backup has been altered or damaged: {0}")]
+    Altered(String),
+    #[error("{0} is not empty: it holds {1}; restore into a new or empty folder")]
+    NotEmpty(PathBuf, String),
+}
+
+impl BackupError {
+    pub fn of_writing(error: io::Error) -> Self {
+        if is_full(&error) { Self::Full(error.kind()) } else { Self::Io(error) }
+    }
+
+    fn of_reading(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::UnexpectedEof => Self::CutShort,
+            _ if error.raw_os_error().is_some() => Self::Io(error),
+            _ => Self::Altered(error.to_string()),
+        }
+    }
+}
+
+/// Writes all that a stopped store holds, but for what is left of deleted jobs. Returns the number of jobs.
+pub fn back_up_store(folder: &Path, output: impl Write) -> Result<u64, BackupError> {
+    let store = Store::open_existing(folder)?;
+    let mut backup = BackupWriter::start(output).map_err(BackupError::of_writing)?;
+    let (mut jobs, mut latest) = (0, None);
+    for entry in store.db.iter() {
+        let (key, value) = entry.map_err(StoreError::from)?;
+        match Key::parse(&key) {
+            Some(Key::Job(_)) => jobs += 1,
+            Some(Key::Deleted) => continue,
+            Some(Key::Piece { job, .. }) => {
+                if latest.is_none_or(|(known, _)| known != job) {
+                    latest = Some((job, store.is_deleted(job)?));
+                }
+                if latest == Some((job, true)) {
+                    continue;
+                }
+            }
+            _ => {}
+        }
+        if !(1..=LONGEST_FIELD).contains(&key.len()) || value.len() > LONGEST_FIELD {
+            return Err(StoreError::Damaged.into());
+        }
+        backup.field(&key).and_then(|()| backup.field(&value)).map_err(BackupError::of_writing)?;
+    }
+    backup.finish().map_err(BackupError::of_writing)?;
+    Ok(jobs)
+}
+
+struct BackupWriter<W: Write> {
+    body: BufWriter<zstd::Encoder<'static, W>>,
+    hash: Sha256,
+}
+
+impl<W: Write> BackupWriter<W> {
+    fn start(mut output: W) -> io::Result<Self> {
+        output.write_all(&[&MAGIC[..], &VERSION.to_be_bytes(), &FORMAT_VERSION.to_be_bytes()].concat())?;
+        let body = BufWriter::new(zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?);
+        Ok(Self { body, hash: Sha256::new() })
+    }
+
+    fn field(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for part in [&(bytes.len() as u16).to_be_bytes(), bytes] {
+            self.hash.update(part);
+            self.body.write_all(part)?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.field(&[])?;
+        self.body.write_all(&self.hash.finalize())?;
+        self.body.into_inner().map_err(|error| error.into_error())?.finish()?.flush()
+    }
+}
+
+pub(super) struct BackupReader<R: BufRead> {
+    body: BufReader<zstd::Decoder<'static, R>>,
+    hash: Sha256,
+}
+
+impl<R: BufRead> BackupReader<R> {
+    pub(super) fn start(mut input: R) -> Result<Self, BackupError> {
+        let mut magic = Vec::new();
+        input.by_ref().take(MAGIC.len() as u64).read_to_end(&mut magic).map_err(BackupError::Io)?;
+        if !MAGIC.starts_with(&magic) {
+            return Err(BackupError::NotABackup);
+        }
+        for (what, known) in [("backup version", VERSION), ("store format", FORMAT_VERSION)] {
+            match u64::from_be_bytes(array(&mut input)?) {
+                0 => return Err(BackupError::Altered(format!("its {what} is 0"))),
+                found if found > known => return Err(BackupError::Newer { what, found, known }),
+                _ => {}
+            }
+        }
+        let frame = zstd::Decoder::with_buffer(input).map_err(BackupError::Io)?.single_frame();
+        Ok(Self { body: BufReader::new(frame), hash: Sha256::new() })
+    }
+
+    /// Passes on each key and value. They can be trusted only once this has succeeded.
+    pub(super) fn read_all(
+        mut self,
+        mut take: impl FnMut(Vec<u8>, Vec<u8>) -> Result<(), StoreError>,
+    ) -> Result<(), BackupError> {
+        while let key = self.field()?
+            && !key.is_empty()
+        {
+            take(key, self.field()?)?;
+        }
+        if array::<32>(&mut self.body)? != self.hash.finalize()[..] {
+            return Err(BackupError::Altered("its checksum does not match".into()));
+        }
+        if !is_at_end(&mut self.body)? || !is_at_end(&mut self.body.into_inner().finish())? {
+            return Err(BackupError::Altered("it goes on after its end".into()));
+        }
+        Ok(())
+    }
+
+    fn field(&mut self) -> Result<Vec<u8>, BackupError> {
+        let length = array(&mut self.body)?;
+        let mut bytes = vec![0; u16::from_be_bytes(length).into()];
+        self.body.read_exact(&mut bytes).map_err(BackupError::of_reading)?;
+        self.hash.update(length);
+        self.hash.update(&bytes);
+        Ok(bytes)
+    }
+}
+
+fn array<const N: usize>(input: &mut impl Read) -> Result<[u8; N], BackupError> {
+    let mut bytes = [0; N];
+    input.read_exact(&mut bytes).map_err(BackupError::of_reading)?;
+    Ok(bytes)
+}
+
+fn is_at_end(input: &mut impl BufRead) -> Result<bool, BackupError> {
+    Ok(input.fill_buf().map_err(BackupError::of_reading)?.is_empty())
+}

@@ -1,0 +1,174 @@
+//! What the records of each kind of job must hold. The rest of the check knows no kind.
+
+use plymill_net::content_hash;
+use plymill_pawnwars::{Game, Position, Settings};
+use plymill_proto::v1::{self, job::Summary, job_spec::Kind, stored_game::Outcome};
+use plymill_puzzles::{FindingKind, parse_position};
+use plymill_tree::{PositionKey, Tree};
+use prost::Message;
+
+/// A fault's cause.
+type Checked = Result<(), String>;
+
+pub(super) trait Contents {
+    /// How many inputs the job has.
+    fn inputs(&self) -> u64;
+
+    fn input(&self, input: &[u8]) -> Checked;
+
+    /// Also counts the result.
+    fn result(&mut self, finished: Finished) -> Checked;
+
+    /// `network` is empty if the store holds none.
+    fn network(&self, network: &[u8]) -> Checked;
+
+    /// Whether the job's summary is the sum of the results that were counted.
+    fn summary_agrees(&self) -> bool;
+}
+
+pub(super) struct Finished<'a> {
+    pub item: u64,
+    /// If it is missing, that has been reported.
+    pub input: Option<&'a [u8]>,
+    pub result: &'a [u8],
+    pub blob: Option<&'a [u8]>,
+}
+
+pub(super) fn of(job: &v1::Job) -> Result<Box<dyn Contents + '_>, String> {
+    match (job.kind(), &job.summary) {
+        (Some(Kind::Solve(spec)), Some(Summary::Solve(summary))) => {
+            Ok(Box::new(Puzzles { total: job.total, spec, summary, counted: Default::default() }))
+        }
+        (Some(Kind::SelfPlay(spec)), Some(Summary::SelfPlay(summary))) if spec.games == job.total => {
+            let settings = spec.checked_settings().map_err(|error| error.to_string())?;
+            Ok(Box::new(Games { spec, settings, summary, counted: Default::default() }))
+        }
+        _ => Err("they do not fit its total or its summary".into()),
+    }
+}
+
+struct Puzzles<'a> {
+    total: u64,
+    spec: &'a v1::SolveSpec,
+    summary: &'a v1::SolveSummary,
+    counted: v1::SolveSummary,
+}
+
+impl Contents for Puzzles<'_> {
+    fn inputs(&self) -> u64 {
+        self.total
+    }
+
+    fn input(&self, input: &[u8]) -> Checked {
+        v1::Puzzle::decode(input).map(drop).map_err(|error| error.to_string())
+    }
+
+    fn result(&mut self, Finished { result, blob, .. }: Finished) -> Checked {
+        let row = v1::Verdict::decode(result).map_err(|error| format!("the row does not decode: {error}"))?;
+        *match row.status() {
+            v1::Status::Mate => &mut self.counted.mate,
+            v1::Status::NoMate => &mut self.counted.no_mate,
+            v1::Status::Unknown => &mut self.counted.unknown,
+            v1::Status::Invalid => &mut self.counted.invalid,
+            v1::Status::Skipped => &mut self.counted.skipped,
+        } += 1;
+        let excused = row.findings.iter().any(|finding| finding.kind == FindingKind::NoTree.name());
+        match (blob, self.spec.trees) {
+            (Some(tree), Some(_)) => check_tree(tree, &row),
+            (Some(_), None) => Err("it has a tree, but the job builds none".into()),
+            (None, Some(_)) if row.status() == v1::Status::Mate && !excused => {
+                Err("the tree is missing".into())
+            }
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn network(&self, network: &[u8]) -> Checked {
+        check_network(network, "")
+    }
+
+    fn summary_agrees(&self) -> bool {
+        let statuses =
+            |sum: &v1::SolveSummary| [sum.mate, sum.no_mate, sum.unknown, sum.invalid, sum.skipped];
+        statuses(&self.counted) == statuses(self.summary)
+    }
+}
+
+fn check_tree(tree: &[u8], row: &v1::Verdict) -> Checked {
+    let undecodable = |cause: &dyn std::fmt::Display| format!("the tree does not decode: {cause}");
+    let tree = v1::Tree::decode(tree).map_err(|error| undecodable(&error))?;
+    let tree = Tree::try_from(tree).map_err(|error| undecodable(&error))?;
+    let root =
+        plymill_referee::verify(&tree).map_err(|fault| format!("the referee refuses the tree {fault}"))?;
+    if !parse_position(row.fen()).is_ok_and(|(solved, _)| PositionKey::of(&solved) == PositionKey::of(&root))
+    {
+        return Err("the tree is of another position than the row".into());
+    }
+    let (proved, stated) = (tree.nodes[0].mate_in.map(u32::from), row.mate_in.map(i32::unsigned_abs));
+    if proved.is_some() != stated.is_some() || (row.shortest && proved != stated) {
+        return Err("the tree and the row differ on the distance to mate".into());
+    }
+    Ok(())
+}
+
+struct Games<'a> {
+    spec: &'a v1::SelfPlaySpec,
+    settings: Settings,
+    summary: &'a v1::SelfPlaySummary,
+    counted: v1::SelfPlaySummary,
+}
+
+impl Contents for Games<'_> {
+    fn inputs(&self) -> u64 {
+        self.spec.openings
+    }
+
+    fn input(&self, input: &[u8]) -> Checked {
+        opening(input).map(drop)
+    }
+
+    fn result(&mut self, Finished { item, input, result, blob }: Finished) -> Checked {
+        let stored =
+            v1::StoredGame::decode(result).map_err(|error| format!("the game does not decode: {error}"))?;
+        let number = self.spec.first_game + item - 1;
+        if stored.number != number {
+            return Err(format!("it holds game {}, not game {number}", stored.number));
+        }
+        match stored.outcome.ok_or("the game is empty")? {
+            Outcome::Failure(_) => self.counted.failed += 1,
+            Outcome::Record(record) => {
+                let game =
+                    Game::decode(&record).map_err(|error| format!("the game does not replay: {error}"))?;
+                let opening = input.and_then(|input| opening(input).ok());
+                let start = opening.map(|opening| self.settings.start_of(number, &opening));
+                if game.number() != number || start.is_some_and(|start| start != game.start()) {
+                    return Err(format!("the game has another number or start than game {number}"));
+                }
+                self.counted.count(&game);
+            }
+        }
+        if blob.is_some() { Err("it is a game, but has a tree".into()) } else { Ok(()) }
+    }
+
+    fn network(&self, network: &[u8]) -> Checked {
+        check_network(network, &self.spec.network)
+    }
+
+    fn summary_agrees(&self) -> bool {
+        self.counted == *self.summary
+    }
+}
+
+fn opening(input: &[u8]) -> Result<Position, String> {
+    Position::parse_opening(&String::from_utf8_lossy(input)).map_err(|error| error.to_string())
+}
+
+/// Either is empty if there is no network.
+fn check_network(network: &[u8], hash: &str) -> Checked {
+    match (network.is_empty(), hash.is_empty()) {
+        (true, true) => Ok(()),
+        (true, false) => Err("its network is missing".into()),
+        (false, _) if content_hash(network) == hash => Ok(()),
+        (false, _) => Err("its network does not match the hash in its settings".into()),
+    }
+}

@@ -1,0 +1,108 @@
+//! The files in a store's folder, and what must be done to them before and after sled opens it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use super::{FORMAT_VERSION, StoreError};
+
+/// sled's names for its log and its settings.
+pub(super) const LOG: &str = "db";
+const SETTINGS: &str = "conf";
+/// Holds the format's version as text. sled writes to whatever it opens, so this is read first.
+pub(super) const LABEL: &str = "plymill-format";
+
+/// Whether a store has been made in this folder.
+pub fn holds_store(folder: &Path) -> bool {
+    [LABEL, LOG].iter().any(|name| folder.join(name).is_file())
+}
+
+/// Refuses a store that is newer or in use, and clears away what an interrupted start left behind.
+/// Returns whether the store has its label, and so was once complete.
+pub(super) fn prepare(folder: &Path) -> Result<bool, StoreError> {
+    let labelled = read_label(folder)?;
+    match File::options().write(true).open(folder.join(LOG)) {
+        Ok(log) => {
+            lock(&log, folder)?;
+            forget_cut_snapshots(folder)?;
+            log.unlock()?;
+        }
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+        Err(_) if labelled => return Err(StoreError::Broken(format!("the file {LOG} is missing"))),
+        Err(_) => forget_cut_settings(folder),
+    }
+    Ok(labelled)
+}
+
+/// The lock lasts until `file` is closed.
+pub(super) fn lock(file: &File, store: &Path) -> Result<(), StoreError> {
+    file.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => StoreError::Locked(store.into()),
+        TryLockError::Error(error) => error.into(),
+    })
+}
+
+fn read_label(folder: &Path) -> Result<bool, StoreError> {
+    let label = match fs::read(folder.join(LABEL)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+        read => read?,
+    };
+    match String::from_utf8_lossy(&label).trim().parse() {
+        Ok(FORMAT_VERSION) => Ok(true),
+        Ok(version) if version > FORMAT_VERSION => Err(StoreError::Newer(folder.into(), version)),
+        _ => Err(StoreError::Broken(format!("the file {LABEL} names no format"))),
+    }
+}
+
+/// sled writes its settings piecemeal before it makes its log, and never recovers from a kill in between.
+fn forget_cut_settings(folder: &Path) {
+    let settings = folder.join(SETTINGS);
+    if fs::read(&settings).is_ok_and(|text| text.starts_with(b"segment_size")) {
+        fs::remove_file(settings).ok();
+    }
+}
+
+/// sled writes a snapshot as it starts. If a kill or a full disk cuts that short, it takes the draft
+/// for its newest snapshot ever after, and calls the store corrupt. The one before is still there.
+fn forget_cut_snapshots(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with("snap.") && name.ends_with(".generating"))
+        {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Completes a new store, and syncs what sled does not: its settings, and the way to the folder.
+pub(super) fn label(folder: &Path) -> io::Result<()> {
+    sync(&folder.join(SETTINGS))?;
+    sync(folder)?;
+    let draft = folder.join(LABEL).with_extension("part");
+    let mut file = File::create(&draft)?;
+    writeln!(file, "{FORMAT_VERSION}")?;
+    file.sync_all()?;
+    sync_parents(folder)?;
+    fs::rename(draft, folder.join(LABEL))
+}
+
+/// Any of them may be as new as the folder. One that cannot be read or synced is not.
+pub(super) fn sync_parents(folder: &Path) -> io::Result<()> {
+    let is_foreign = |error: &io::Error| {
+        matches!(
+            error.kind(),
+            ErrorKind::PermissionDenied | ErrorKind::InvalidInput | ErrorKind::ReadOnlyFilesystem
+        )
+    };
+    let sync = |parent| sync(parent).or_else(|error| if is_foreign(&error) { Ok(()) } else { Err(error) });
+    let folder = folder.canonicalize()?;
+    folder.ancestors().skip(1).try_for_each(sync)
+}
+
+pub(super) fn sync(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
