@@ -25,13 +25,13 @@ pub(crate) enum Table {
 impl Table {
     const ALL: [Self; 4] = [Self::Inputs, Self::Progress, Self::Results, Self::Blobs];
 
-    /// What one of its records is called.
+    /// What an item's record in it is called.
     pub(super) fn noun(self) -> &'static str {
         match self {
             Self::Inputs => "input",
             Self::Progress => "progress",
             Self::Results => "result",
-            Self::Blobs => "tree or network",
+            Self::Blobs => "tree",
         }
     }
 }

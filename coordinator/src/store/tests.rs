@@ -1,12 +1,33 @@
-//! The store's records, deletion, lock and version.
+//! The store's records, deletion, lock, version, files and backups.
+
+use std::fs;
+
+use tempfile::TempDir;
 
 use super::*;
 
-fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
+pub(super) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
     let (writer, mut changes) = (Writer::start(store.clone()).unwrap(), Changes::default());
     fill(&mut changes);
     writer.commit(changes);
     writer.stop().unwrap();
+}
+
+/// The files as a kill would leave them. Opening the same folder again would race with sled's release of its lock.
+fn copy_of(folder: &TempDir) -> TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for file in ["conf", folder::LOG, folder::LABEL] {
+        fs::copy(folder.path().join(file), copy.path().join(file)).unwrap();
+    }
+    copy
+}
+
+/// The files of a store whose job 1 has one result.
+fn stopped_store() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path(), false).unwrap();
+    commit(&store, |changes| changes.add_record(JobId(1), Table::Results, 1, b"one"));
+    copy_of(&folder)
 }
 
 fn results(store: &Store, job: u64, items: RangeInclusive<u64>) -> Vec<(u64, Vec<u8>)> {
@@ -28,6 +49,7 @@ fn records_of_any_size_come_back_whole_and_in_order() {
     });
     assert_eq!(results(&store, 1, 0..=u64::MAX), records);
     assert_eq!(results(&store, 1, 2..=255), records[1..3]);
+    assert_eq!(fs::read_dir(folder.path().join("blobs")).unwrap().count(), 0, "sled never syncs these");
 }
 
 #[test]
@@ -54,16 +76,12 @@ fn a_store_in_use_says_so() {
 
 #[test]
 fn a_newer_store_is_refused() {
-    let (folder, copy) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path(), false).unwrap();
     commit(&store, |changes| {
         changes.writes.push((keys::VERSION.to_vec(), Some(99u64.to_be_bytes().to_vec())))
     });
-    // Opening the same folder again would race with sled's release of its lock.
-    for file in ["conf", "db"] {
-        std::fs::copy(folder.path().join(file), copy.path().join(file)).unwrap();
-    }
-    assert!(matches!(Store::open(copy.path(), false), Err(StoreError::Newer(_, 99))));
+    assert!(matches!(Store::open(copy_of(&folder).path(), false), Err(StoreError::Newer(_, 99))));
 }
 
 #[test]
@@ -72,4 +90,61 @@ fn a_store_whose_making_was_cut_short_is_made_again() {
     fs::write(folder.path().join("conf"), "segment_size: 524288\nuse_compression: false\nversion: 0.34\n")
         .unwrap();
     Store::open(folder.path(), false).unwrap();
+}
+
+#[test]
+fn a_snapshot_that_was_cut_short_is_forgotten() {
+    let folder = stopped_store();
+    fs::write(folder.path().join("snap.0000000000000200.generating"), "").unwrap();
+    assert_eq!(results(&Store::open(folder.path(), false).unwrap(), 1, 1..=1), [(1, b"one".to_vec())]);
+}
+
+#[test]
+fn a_store_that_lost_its_log_does_not_pass_for_a_new_one() {
+    for lose in [|log| fs::remove_file(log), |log: std::path::PathBuf| fs::write(log, "")] {
+        let folder = stopped_store();
+        lose(folder.path().join(folder::LOG)).unwrap();
+        assert!(matches!(Store::open(folder.path(), false), Err(StoreError::Broken(_))));
+    }
+}
+
+#[test]
+fn a_deletion_that_was_cut_short_is_no_fault_and_is_finished_and_not_backed_up() {
+    let folder = stopped_store();
+    let store = Store::open(folder.path(), false).unwrap();
+    store.db.insert(keys::of_job(keys::DELETED, JobId(1)), &[]).unwrap();
+    store.sync().unwrap();
+    let [mut backup, mut backup_after] = [Vec::new(), Vec::new()];
+    back_up_store(copy_of(&folder).path(), &mut backup).unwrap();
+    assert_eq!(check_store(copy_of(&folder).path()).unwrap().fault_count, 0);
+    commit(&store, |_| {});
+    assert_eq!(store.db.len(), 1, "the version");
+    back_up_store(copy_of(&folder).path(), &mut backup_after).unwrap();
+    assert_eq!(backup, backup_after);
+}
+
+#[test]
+fn every_cut_or_altered_backup_is_refused() {
+    let mut backup = Vec::new();
+    back_up_store(stopped_store().path(), &mut backup).unwrap();
+    let read = |bytes: &[u8]| {
+        let mut entries = Vec::new();
+        backup::BackupReader::start(bytes)?.read_all(|key, value| {
+            entries.push((key, value));
+            Ok(())
+        })?;
+        Ok::<_, BackupError>(entries)
+    };
+    let entries = read(&backup).unwrap();
+    assert_eq!(entries[1], (keys::piece(JobId(1), Table::Results, 1, 0), b"one".to_vec()));
+    for at in 0..backup.len() {
+        assert!(matches!(read(&backup[..at]), Err(BackupError::CutShort)), "cut at {at}");
+        for bit in 0..8 {
+            let mut altered = backup.clone();
+            altered[at] ^= 1 << bit;
+            // A few bits of a zstd frame, such as the size of its window, do not bear on its contents.
+            assert!(read(&altered).ok().is_none_or(|read| at >= 32 && read == entries), "bit {bit} of {at}");
+        }
+    }
+    assert!(matches!(read(&[&backup[..], b"\0"].concat()), Err(BackupError::Altered(_))));
 }

@@ -3,6 +3,8 @@
 mod job;
 mod kinds;
 mod layout;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
@@ -63,7 +65,7 @@ pub fn check_store(folder: &Path) -> Result<Findings, StoreError> {
     findings.despite_damage(None, outcome).map(|()| findings)
 }
 
-pub(super) fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreError> {
+fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreError> {
     let outcome = layout::check(store, findings);
     findings.despite_damage(None, outcome)?;
     for entry in store.db.scan_prefix([keys::JOBS]) {
