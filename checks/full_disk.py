@@ -137,18 +137,17 @@ def in_backup_and_restore(plymill: Plymill, work: Workload, disk: Disk, _: rando
 
 
 def in_an_embedded_cluster(plymill: Plymill, work: Workload, disk: Disk, _: random.Random) -> str:
-    out, data = plymill.folder / "embedded", ["--data", disk.path / "embedded"]
+    out, found = plymill.folder / "embedded", 0
     resume = ["job", "resume", "last", "--trees", out / "trees", "--output", out / "rows.jsonl"]
     for first, again in (work.solve(out), resume), (work.selfplay(out), work.selfplay(out)):
-        if first[0] == "selfplay":
-            # A start claims the rest of the log's last segment, and the games must need more than that.
-            plymill.check(disk.path / "embedded")
+        store = disk.path / str(first[0])
         disk.fill(60)
-        says_full(plymill.run(*first, *data, status=3))
+        says_full(plymill.run(*first, "--data", store, status=3))
         disk.free()
-        plymill.run(*again, *data)
+        plymill.run(*again, "--data", store)
+        found += plymill.check(store)["results"]
+    require(found == work.rows + work.games, f"the stores hold {found} results")
     work.compare(out)
-    work.check(disk.path / "embedded", 1)
     return "both jobs resumed"
 
 

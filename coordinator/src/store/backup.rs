@@ -57,7 +57,7 @@ pub fn back_up_store(folder: &Path, output: impl Write) -> Result<u64, BackupErr
         let (key, value) = entry.map_err(StoreError::from)?;
         match Key::parse(&key) {
             Some(Key::Job(_)) => jobs += 1,
-            Some(Key::Deleted) => continue,
+            Some(Key::Deleted | Key::Commits) => continue,
             Some(Key::Piece { job, .. }) => {
                 if latest.is_none_or(|(known, _)| known != job) {
                     latest = Some((job, store.is_deleted(job)?));

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::FORMAT_VERSION;
+use super::folder::COMMITS;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -27,6 +28,11 @@ pub enum StoreError {
     Io(io::Error),
     #[error("the store's files are damaged: {0}; restore a backup")]
     Broken(String),
+    #[error(
+        "the store's log is damaged, and has lost its last {0} commits; restore a backup, \
+         or remove the file {COMMITS} to go on with what is left"
+    )]
+    Lost(u64),
     #[error("the store holds a damaged record; `plymill store check` names it")]
     Damaged,
 }

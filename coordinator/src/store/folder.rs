@@ -11,6 +11,7 @@ pub(super) const LOG: &str = "db";
 const SETTINGS: &str = "conf";
 /// Holds the format's version as text. sled writes to whatever it opens, so this is read first.
 pub(super) const LABEL: &str = "plymill-format";
+pub(super) const COMMITS: &str = "plymill-commits";
 
 /// Whether a store has been made in this folder.
 pub fn holds_store(folder: &Path) -> bool {

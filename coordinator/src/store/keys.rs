@@ -4,6 +4,7 @@ use crate::ids::JobId;
 
 pub(super) const VERSION: &[u8] = b"\0version";
 pub(super) const LAST_JOB: &[u8] = b"\0last-job";
+pub(super) const COMMITS: &[u8] = b"\0commits";
 /// Then the job's id.
 pub(super) const JOBS: u8 = 1;
 /// Then the id of a deleted job whose records are still being removed.
@@ -40,6 +41,7 @@ impl Table {
 pub(super) enum Key {
     Version,
     LastJob,
+    Commits,
     Job(JobId),
     Deleted,
     Piece { job: JobId, table: Table, item: u64, piece: u32 },
@@ -50,6 +52,7 @@ impl Key {
         Some(match key {
             VERSION => Self::Version,
             LAST_JOB => Self::LastJob,
+            COMMITS => Self::Commits,
             [JOBS, ..] if key.len() == 9 => Self::Job(job_in(key)?),
             [DELETED, ..] if key.len() == 9 => Self::Deleted,
             [RECORDS, ..] if key.len() == 22 => Self::Piece {

@@ -6,13 +6,13 @@ mod check;
 mod error;
 mod folder;
 mod keys;
+mod ledger;
 mod restore;
 #[cfg(test)]
 mod tests;
 mod watchdog;
 mod writer;
 
-use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
@@ -26,6 +26,7 @@ pub use self::check::{Findings, check_store};
 pub use self::error::StoreError;
 pub use self::folder::holds_store;
 pub(crate) use self::keys::{NETWORK_BLOB, Table};
+use self::ledger::Ledger;
 pub use self::restore::restore_store;
 use self::watchdog::Watchdog;
 pub(crate) use self::writer::Writer;
@@ -47,8 +48,8 @@ pub(crate) struct JobRecord {
 #[derive(Clone)]
 pub(crate) struct Store {
     db: sled::Db,
-    /// sled's log, which its own flush does not fully sync. A temporary store has no need to.
-    log: Option<Arc<File>>,
+    /// A temporary store has none, as nothing need reach the disk.
+    ledger: Option<Arc<Ledger>>,
     _watchdog: Watchdog,
 }
 
@@ -58,9 +59,8 @@ impl Store {
         let open = || -> Result<Self, StoreError> {
             let labelled = folder::prepare(path)?;
             let db = sled::Config::new().path(path).cache_capacity(CACHE_BYTES).open()?;
-            let log = (!temporary).then(|| File::options().write(true).open(path.join(folder::LOG)));
-            let store =
-                Self { _watchdog: Watchdog::start(db.clone())?, db, log: log.transpose()?.map(Arc::new) };
+            let ledger = (!temporary).then(|| Ledger::open(path).map(Arc::new)).transpose()?;
+            let store = Self { _watchdog: Watchdog::start(db.clone())?, db, ledger };
             match store.number(keys::VERSION)? {
                 Some(FORMAT_VERSION) => {}
                 Some(version) => return Err(StoreError::Newer(path.into(), version)),
@@ -68,7 +68,10 @@ impl Store {
                 None if labelled => return Err(StoreError::Broken("the log has lost its contents".into())),
                 None => drop(store.db.insert(keys::VERSION, &FORMAT_VERSION.to_be_bytes())?),
             }
-            if !temporary {
+            if let Some(ledger) = &store.ledger {
+                if let lost @ 1.. = ledger.commits()?.saturating_sub(store.commits()?) {
+                    return Err(StoreError::Lost(lost));
+                }
                 if !labelled {
                     store.sync()?;
                     folder::label(path)?;
@@ -87,9 +90,11 @@ impl Store {
 
     /// Returns once all that was written is on disk.
     fn sync(&self) -> Result<(), StoreError> {
-        if let Some(log) = &self.log {
+        if let Some(ledger) = &self.ledger {
+            let commits = self.commits()?.saturating_add(1);
+            self.db.insert(keys::COMMITS, &commits.to_be_bytes())?;
             self.db.flush()?;
-            log.sync_data()?;
+            ledger.sync(commits)?;
         }
         Ok(())
     }
@@ -136,6 +141,10 @@ impl Store {
     /// Whether the job is deleted, and its records are still to be removed.
     fn is_deleted(&self, job: JobId) -> Result<bool, StoreError> {
         Ok(self.db.contains_key(keys::of_job(keys::DELETED, job))?)
+    }
+
+    fn commits(&self) -> Result<u64, StoreError> {
+        Ok(self.number(keys::COMMITS)?.unwrap_or(0))
     }
 
     fn number(&self, key: &[u8]) -> Result<Option<u64>, StoreError> {

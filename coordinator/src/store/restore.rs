@@ -69,9 +69,9 @@ impl Draft {
 
     fn publish(self, target: &Path) -> io::Result<()> {
         if self.inside_target {
-            // The log makes the folder a store, and the label says that it has a log.
+            // The log makes the folder a store, and two files vouch for the log.
             let mut names = names_in(&self.path)?;
-            names.sort_by_key(|name| (name == folder::LABEL, name == folder::LOG));
+            names.sort_by_key(|name| (name == folder::LABEL || name == folder::COMMITS, name == folder::LOG));
             for name in names {
                 fs::rename(self.path.join(&name), target.join(&name))?;
                 folder::sync(target)?;

@@ -16,7 +16,7 @@ pub(super) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
 /// The files as a kill would leave them. Opening the same folder again would race with sled's release of its lock.
 fn copy_of(folder: &TempDir) -> TempDir {
     let copy = tempfile::tempdir().unwrap();
-    for file in ["conf", folder::LOG, folder::LABEL] {
+    for file in ["conf", folder::LOG, folder::LABEL, folder::COMMITS] {
         fs::copy(folder.path().join(file), copy.path().join(file)).unwrap();
     }
     copy
@@ -64,7 +64,7 @@ fn deleting_a_job_removes_its_records_and_no_others() {
     });
     commit(&store, |changes| changes.delete_job(JobId(1)));
     assert_eq!(results(&store, 2, 1..=1), [(1, b"two".to_vec())]);
-    assert_eq!(store.db.len(), 2, "the version and job 2's record");
+    assert_eq!(store.db.len(), 3, "the version, the count of commits and job 2's record");
 }
 
 #[test]
@@ -109,6 +109,19 @@ fn a_store_that_lost_its_log_does_not_pass_for_a_new_one() {
 }
 
 #[test]
+fn a_log_that_is_damaged_near_its_end_does_not_pass_for_a_shorter_one() {
+    let folder = stopped_store();
+    let mut log = fs::read(folder.path().join(folder::LOG)).unwrap();
+    let at = log.windows(3).position(|bytes| bytes == b"one").unwrap();
+    log[at] ^= 1;
+    fs::write(folder.path().join(folder::LOG), log).unwrap();
+    let accepted = copy_of(&folder);
+    assert!(matches!(Store::open(folder.path(), false), Err(StoreError::Lost(2))));
+    fs::remove_file(accepted.path().join(folder::COMMITS)).unwrap();
+    assert_eq!(results(&Store::open(accepted.path(), false).unwrap(), 1, 1..=1), []);
+}
+
+#[test]
 fn a_deletion_that_was_cut_short_is_no_fault_and_is_finished_and_not_backed_up() {
     let folder = stopped_store();
     let store = Store::open(folder.path(), false).unwrap();
@@ -118,7 +131,7 @@ fn a_deletion_that_was_cut_short_is_no_fault_and_is_finished_and_not_backed_up()
     back_up_store(copy_of(&folder).path(), &mut backup).unwrap();
     assert_eq!(check_store(copy_of(&folder).path()).unwrap().fault_count, 0);
     commit(&store, |_| {});
-    assert_eq!(store.db.len(), 1, "the version");
+    assert_eq!(store.db.len(), 2, "the version and the count of commits");
     back_up_store(copy_of(&folder).path(), &mut backup_after).unwrap();
     assert_eq!(backup, backup_after);
 }

@@ -29,7 +29,7 @@ pub(super) fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreE
             Some(Key::Job(job)) if store.is_deleted(job)? => {
                 findings.fault(Some(job), None, "it is also marked as deleted");
             }
-            Some(Key::Version | Key::LastJob | Key::Job(_) | Key::Deleted) => {}
+            Some(Key::Version | Key::LastJob | Key::Commits | Key::Job(_) | Key::Deleted) => {}
             Some(Key::Piece { job, table, item, piece }) => {
                 if owner.is_none_or(|(known, _)| known != job) {
                     let exists = store.db.contains_key(keys::of_job(keys::JOBS, job))?;

@@ -50,7 +50,9 @@ impl Findings {
         outcome: Result<(), StoreError>,
     ) -> Result<(), StoreError> {
         match outcome {
-            Err(broken @ StoreError::Broken(_)) => self.fault(job, None, broken.to_string()),
+            Err(broken @ (StoreError::Broken(_) | StoreError::Lost(_))) => {
+                self.fault(job, None, broken.to_string())
+            }
             Err(StoreError::Damaged) => self.fault(job, None, "a record cannot be read"),
             other => return other,
         }
