@@ -27,8 +27,8 @@ class Disk:
     def __init__(self, path: Path, cleanup: ExitStack) -> None:
         self.path, self.ballast = path, path / "ballast"
         path.mkdir()
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "small", path], check=True)
-        cleanup.callback(subprocess.run, ["umount", "--lazy", path], check=True)
+        subprocess.check_call(["mount", "-t", "tmpfs", "-o", "size=24m", "small", path])
+        cleanup.callback(subprocess.check_call, ["umount", "--lazy", path])
 
     def fill(self, pages_left: int = 0) -> None:
         with self.ballast.open("ab", buffering=0) as file:

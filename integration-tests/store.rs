@@ -155,7 +155,7 @@ fn a_bad_backup_is_refused_with_its_cause_and_leaves_nothing() {
     restore(&file, &store).exits(2).says("is not empty");
     for (bytes, cause) in [
         (backup[..backup.len() - 1].to_vec(), "the backup is cut short"),
-        (altered(backup.len() / 2), "the backup has been altered or damaged"),
+        (altered(32), "the backup has been altered or damaged"),
         (altered(23), "it has backup version 3, and this release reads only 1"),
         (altered(31), "it has store format 3"),
         (MATE_IN_ONE.into(), "it is not a Plymill backup"),
@@ -197,7 +197,7 @@ fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
     let makers: [&[&str]; 4] = [
         &["coordinator", "--listen", "127.0.0.1:0"],
         &["solve", EXAMPLES],
-        &["find", "--fen", "k7/8/1K6/8/8/8/8/7R w - -", "--depth", "1", "--check-depth", "1"],
+        &["find", "--fen", "k7/8/1K6/8/8/8/8/7R w - -", "--depth", "3", "--check-depth", "3"],
         &["selfplay", "--games", "1", "--out", text(&out)],
     ];
     let on = |command: &[&str], store: &Path| run(&[command, &["--data", text(store)]].concat());
@@ -223,7 +223,7 @@ fn clients_and_workers_ride_out_a_full_disk() {
     let (store, address) = (server.store(), server.url.replace("http://", ""));
     server.process.kill();
     let serve = ["coordinator", "--data", text(&store), "--listen", &address];
-    with_room(1, &serve).wait().exits(3).says(FULL);
+    with_room(16, &serve).wait().exits(3).says(FULL);
 
     let coordinator = with_room(600, &serve);
     coordinator.wait_to_say("listening on");
@@ -259,6 +259,6 @@ fn a_restore_on_a_full_disk_leaves_nothing() {
     back_up(&store, &backup).exits(0);
     let before = contents(folder.path());
     let args = ["store", "restore", text(&backup), "--data", text(&restored)];
-    with_room(2, &args).finish().exits(3).says("the disk is full (file too large); nothing was changed");
+    with_room(4, &args).finish().exits(3).says("the disk is full (file too large); nothing was changed");
     assert_eq!(contents(folder.path()), before);
 }

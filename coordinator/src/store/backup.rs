@@ -26,7 +26,7 @@ pub enum BackupError {
     NotABackup,
     #[error("it has {what} {found}, and this release reads only {known}; use a newer Plymill")]
     Newer { what: &'static str, found: u64, known: u64 },
-    #[error("the backup is cut short")]
+    #[error("the backup is cut short, or so damaged that its end cannot be found")]
     CutShort,
     #[error("the backup has been altered or damaged: {0}")]
     Altered(String),
