@@ -27,7 +27,7 @@ class Disk:
     def __init__(self, path: Path, cleanup: ExitStack) -> None:
         self.path, self.ballast = path, path / "ballast"
         path.mkdir()
-        subprocess.check_call(["mount", "-t", "tmpfs", "-o", "size=24m", "small", path])
+        subprocess.check_call(["mount", "-t", "tmpfs", "-o", "size=64m", "small", path])
         cleanup.callback(subprocess.check_call, ["umount", "--lazy", path])
 
     def fill(self, pages_left: int = 0) -> None:
