@@ -31,7 +31,9 @@ use crate::engine::EngineHandle;
 pub use crate::service::JobLimits;
 pub use crate::serving::Serving;
 use crate::store::Store;
-pub use crate::store::{StoreError, holds_store};
+pub use crate::store::{
+    BackupError, Findings, StoreError, back_up_store, check_store, holds_store, restore_store,
+};
 
 pub struct Options {
     /// The store's folder. It is made if it is missing.

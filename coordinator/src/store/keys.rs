@@ -4,6 +4,7 @@ use crate::ids::JobId;
 
 pub(super) const VERSION: &[u8] = b"\0version";
 pub(super) const LAST_JOB: &[u8] = b"\0last-job";
+pub(super) const COMMITS: &[u8] = b"\0commits";
 /// Then the job's id.
 pub(super) const JOBS: u8 = 1;
 /// Then the id of a deleted job whose records are still being removed.
@@ -12,7 +13,7 @@ pub(super) const DELETED: u8 = 2;
 const RECORDS: u8 = 3;
 
 /// What a job keeps about each of its items.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Table {
     Inputs = 0,
     /// Of unfinished items only.
@@ -20,6 +21,49 @@ pub(crate) enum Table {
     Results = 2,
     /// What is too large to be read with a result, such as its tree.
     Blobs = 3,
+}
+
+impl Table {
+    const ALL: [Self; 4] = [Self::Inputs, Self::Progress, Self::Results, Self::Blobs];
+
+    /// What an item's record in it is called.
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Inputs => "input",
+            Self::Progress => "progress",
+            Self::Results => "result",
+            Self::Blobs => "tree",
+        }
+    }
+}
+
+/// What a key stands for.
+pub(super) enum Key {
+    Version,
+    LastJob,
+    Commits,
+    Job(JobId),
+    Deleted,
+    Piece { job: JobId, table: Table, item: u64, piece: u32 },
+}
+
+impl Key {
+    pub(super) fn parse(key: &[u8]) -> Option<Self> {
+        Some(match key {
+            VERSION => Self::Version,
+            LAST_JOB => Self::LastJob,
+            COMMITS => Self::Commits,
+            [JOBS, ..] if key.len() == 9 => Self::Job(job_in(key)?),
+            [DELETED, ..] if key.len() == 9 => Self::Deleted,
+            [RECORDS, ..] if key.len() == 22 => Self::Piece {
+                job: job_in(key)?,
+                table: Table::ALL.into_iter().find(|table| *table as u8 == key[9])?,
+                item: item_in(key)?,
+                piece: u32::from_be_bytes(*key.last_chunk()?),
+            },
+            _ => return None,
+        })
+    }
 }
 
 /// Items count from 1, so the blob before theirs is free for the job's network.
