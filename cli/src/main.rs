@@ -38,8 +38,9 @@ Examples:
   plymill solve puzzles.csv.zst --server coordinator.example:7450 --output results.csv
   plymill selfplay --games 1000 --out run
 
-Exit status: 0 done; 1 a row matched --fail-on, or a tree failed verify; 2 wrong arguments or
-unreadable input; 3 the job failed, or the coordinator refused or could not be reached; 130 interrupted."
+Exit status: 0 done; 1 a row matched --fail-on, or verify or store check found a fault; 2 wrong
+arguments or unreadable input; 3 the job failed, or the coordinator refused or could not be reached;
+130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]

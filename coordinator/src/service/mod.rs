@@ -64,6 +64,10 @@ async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stati
 
 impl From<StoreError> for Status {
     fn from(error: StoreError) -> Self {
-        Self::data_loss(error.to_string())
+        match error {
+            // Callers then wait for the coordinator to be started again.
+            StoreError::Full(_) => Self::unavailable(error.to_string()),
+            _ => Self::data_loss(error.to_string()),
+        }
     }
 }
