@@ -21,12 +21,18 @@ use crate::session::{Session, retry};
 /// After this long, a worker that is told to hand its units back stops whether or not it could.
 const HAND_BACK_TIME: Duration = Duration::from_secs(3);
 
+pub type LoadNetwork = fn(&plymill_net::Weights) -> Result<plymill_net::Network, String>;
+
 pub struct Options {
     /// Shown to the coordinator's users.
     pub name: String,
     pub threads: usize,
     /// The most bytes that the search table may take.
     pub memory: usize,
+    /// Readies a job's network for inference, such as on a GPU.
+    pub load_network: LoadNetwork,
+    /// The UCI engines that jobs may name, each with its program.
+    pub engines: std::collections::BTreeMap<String, std::path::PathBuf>,
     /// Stop after this long without work.
     pub idle_exit: Option<Duration>,
 }
@@ -87,7 +93,7 @@ async fn serve(
         capabilities: vec![SOLVE.into(), SELF_PLAY.into()],
         protocol: plymill_proto::PROTOCOL,
     };
-    let mut networks = Networks::default();
+    let mut networks = Networks::new(options.load_network);
     loop {
         let registration = tokio::select! {
             biased;

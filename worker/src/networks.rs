@@ -9,15 +9,22 @@ use plymill_proto::v1::work_client::WorkClient;
 use plymill_proto::v1::{self, job_spec::Kind};
 use tonic::{Response, Status};
 
+use crate::LoadNetwork;
 use crate::session::retry;
 
 const KEPT: usize = 8;
 
-/// The most recently used first.
-#[derive(Default)]
-pub(crate) struct Networks(VecDeque<(String, Arc<Network>)>);
+pub(crate) struct Networks {
+    load: LoadNetwork,
+    /// The most recently used first.
+    kept: VecDeque<(String, Arc<Network>)>,
+}
 
 impl Networks {
+    pub(crate) fn new(load: LoadNetwork) -> Self {
+        Self { load, kept: VecDeque::new() }
+    }
+
     pub(crate) async fn of_lease(
         &mut self,
         client: &WorkClient<Connection>,
@@ -27,18 +34,23 @@ impl Networks {
             Some(Kind::SelfPlay(spec)) if !spec.network.is_empty() => spec.network.clone(),
             _ => return Ok(None),
         };
-        let network = match self.0.iter().position(|(kept, _)| *kept == hash).and_then(|at| self.0.remove(at))
-        {
-            Some((_, network)) => network,
-            None => Arc::new(fetch(client, lease.job, hash.clone()).await?),
-        };
-        self.0.push_front((hash, network.clone()));
-        self.0.truncate(KEPT);
+        let network =
+            match self.kept.iter().position(|(kept, _)| *kept == hash).and_then(|at| self.kept.remove(at)) {
+                Some((_, network)) => network,
+                None => Arc::new(fetch(client, lease.job, hash.clone(), self.load).await?),
+            };
+        self.kept.push_front((hash, network.clone()));
+        self.kept.truncate(KEPT);
         Ok(Some(network))
     }
 }
 
-async fn fetch(client: &WorkClient<Connection>, job: u64, hash: String) -> Result<Network, String> {
+async fn fetch(
+    client: &WorkClient<Connection>,
+    job: u64,
+    hash: String,
+    load: LoadNetwork,
+) -> Result<Network, String> {
     let download = async |mut client: WorkClient<Connection>, request| {
         let (mut pieces, mut file) = (client.fetch_network(request).await?.into_inner(), Vec::new());
         while let Some(piece) = pieces.message().await?.filter(|_| file.len() <= LARGEST_FILE) {
@@ -54,9 +66,7 @@ async fn fetch(client: &WorkClient<Connection>, job: u64, hash: String) -> Resul
         if content_hash(&file) != hash {
             return Err("the network that arrived is not the one that the job names".to_owned());
         }
-        Weights::from_bytes(&file)
-            .map(|weights| Network::new(&weights))
-            .map_err(|error| format!("the network: {error}"))
+        load(&Weights::from_bytes(&file).map_err(|error| format!("the network: {error}"))?)
     };
     tokio::task::spawn_blocking(pack).await.map_err(|error| error.to_string())?
 }

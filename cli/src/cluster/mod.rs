@@ -62,9 +62,11 @@ impl Cluster {
         if self.embedded.is_none() && resources.is_some_and(Resources::are_set) {
             note("note: --threads and --memory do nothing with --server; give them to its workers");
         }
+        let worker =
+            resources.filter(|_| self.embedded.is_some()).map(Resources::worker_options).transpose()?;
         let work = async {
             match &self.embedded {
-                Some(embedded) => embedded.work(resources.map(Resources::worker_options)).await,
+                Some(embedded) => embedded.work(worker).await,
                 None => std::future::pending().await,
             }
         };

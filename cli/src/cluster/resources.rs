@@ -1,11 +1,16 @@
 //! The threads and memory that this process searches with.
 
 mod allocation;
+mod device;
+mod engines;
 
+use crate::exit::Exit;
 use bytesize::ByteSize;
 use clap::Args;
 
 use self::allocation::Allocation;
+use self::device::DeviceFlag;
+use self::engines::EngineFlags;
 
 const DEFAULT_MEMORY: ByteSize = ByteSize::mib(512);
 const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
@@ -20,6 +25,10 @@ pub(crate) struct Resources {
     /// container's or Slurm job's memory if that is less]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<ByteSize>,
+    #[command(flatten)]
+    pub device: DeviceFlag,
+    #[command(flatten)]
+    pub engines: EngineFlags,
 }
 
 impl Resources {
@@ -27,15 +36,17 @@ impl Resources {
         self.threads.is_some() || self.memory.is_some()
     }
 
-    pub(crate) fn worker_options(&self) -> plymill_worker::Options {
+    pub(crate) fn worker_options(&self) -> Result<plymill_worker::Options, Exit> {
         let granted = Allocation::of_this_process();
         let host = gethostname::gethostname();
-        plymill_worker::Options {
+        Ok(plymill_worker::Options {
             idle_exit: None,
+            load_network: self.device.network_loader()?,
+            engines: self.engines.programs()?,
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
             threads: self.threads.map_or(granted.cores, usize::from),
             memory: table_bytes(self.memory, granted.memory),
-        }
+        })
     }
 }
 

@@ -7,13 +7,17 @@ mod export;
 mod find;
 mod graph;
 mod job;
+mod matches;
 mod net;
 mod perft;
+mod play;
 mod selfplay;
 mod show;
 mod solve;
 mod status;
 mod store;
+mod train;
+mod uci;
 mod verify;
 mod worker;
 
@@ -29,6 +33,10 @@ pub(crate) enum Command {
     Show(show::Show),
     Selfplay(selfplay::SelfPlay),
     Export(export::Export),
+    Train(train::Train),
+    Match(matches::Match),
+    Play(play::Play),
+    Uci(uci::Uci),
     #[command(subcommand)]
     Job(job::JobCommand),
     Status(status::Status),
@@ -58,6 +66,10 @@ impl Command {
             Self::Show(command) => command.run(),
             Self::Selfplay(command) => command.run().await,
             Self::Export(command) => command.run().await,
+            Self::Train(command) => command.run().await,
+            Self::Match(command) => command.run().await,
+            Self::Play(command) => command.run(),
+            Self::Uci(command) => command.run(),
             Self::Job(command) => command.run().await,
             Self::Status(command) => command.run().await,
             Self::Coordinator(command) => command.run().await,

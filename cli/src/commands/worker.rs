@@ -41,7 +41,7 @@ impl Work {
             tracing::info!("handing the units back");
             operator.send_replace(Order::HandBack);
         });
-        let options = Options { idle_exit: self.idle_exit, ..self.resources.worker_options() };
+        let options = Options { idle_exit: self.idle_exit, ..self.resources.worker_options()? };
         plymill_worker::run(self.server.connect()?, &options, orders).await.map_err(Exit::failed)
     }
 }

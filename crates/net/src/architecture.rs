@@ -14,7 +14,7 @@ const HEADER_ROOM: usize = 1 << 16;
 
 /// The planes that mark squares. Each of the others is one input a file in a flat network.
 pub(crate) const SQUARE_PLANES: usize = 6;
-pub(crate) const FLAT_INPUTS: usize = SQUARE_PLANES * SQUARES + (PLANES - SQUARE_PLANES) * 8;
+pub const FLAT_INPUTS: usize = SQUARE_PLANES * SQUARES + (PLANES - SQUARE_PLANES) * 8;
 /// The widths of the residual network's value head.
 pub(crate) const VALUE_CHANNELS: usize = 8;
 pub(crate) const VALUE_HIDDEN: usize = 32;

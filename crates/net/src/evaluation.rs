@@ -9,7 +9,7 @@ pub(crate) const SQUARES: usize = 64;
 pub(crate) const PLANES: usize = 10;
 /// A move's index is its direction and then its origin.
 pub(crate) const DIRECTIONS: usize = 9;
-pub(crate) const MOVE_INDICES: usize = DIRECTIONS * SQUARES;
+pub const MOVE_INDICES: usize = DIRECTIONS * SQUARES;
 
 /// One position in the mover's view. The caller fills `planes` and `moves`, and the network the rest.
 #[derive(Clone, Debug, Default)]

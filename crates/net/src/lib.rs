@@ -30,10 +30,11 @@ mod simd;
 mod tests;
 mod weights;
 
-pub use architecture::Architecture;
+pub use architecture::{Architecture, FLAT_INPUTS};
 pub use error::NetError;
-pub use evaluation::{Evaluation, MOST_MOVES};
+pub use evaluation::{Evaluation, MOST_MOVES, MOVE_INDICES};
 pub use file::{LARGEST_FILE, content_hash};
+pub use flat::{ACTIVATION_CLIP, flat_inputs};
 pub use kernel::Kernel;
 pub use network::{Network, Scratch};
 pub use weights::Weights;

@@ -49,6 +49,23 @@ impl Weights {
         })
     }
 
+    /// The inverse of [`Self::numbers`].
+    ///
+    /// # Panics
+    ///
+    /// If there are too few.
+    pub fn from_numbers(
+        architecture: Architecture,
+        mut numbers: impl Iterator<Item = f32>,
+    ) -> Result<Self, NetError> {
+        Self::build(architecture, |slot| Ok(numbers.by_ref().take(slot.len()).collect()))
+    }
+
+    /// Every tensor's numbers, in the order of [`Self::shapes`].
+    pub fn numbers(&self) -> impl Iterator<Item = f32> {
+        self.tensors.iter().flat_map(|(_, values)| values).copied()
+    }
+
     pub fn architecture(&self) -> Architecture {
         self.architecture
     }

@@ -99,6 +99,7 @@ impl Settings {
 
     /// Games are played only with settings that pass.
     pub fn validate(&self) -> Result<(), ImpossibleSetting> {
+        let within = ImpossibleSetting::unless_within;
         let Self { search, starts, incentives, .. } = self;
         let [least_plies, most_plies] = starts.random_plies.map(|plies| plies as f32);
         within("search.simulations", search.simulations as f32, 1.0..=100_000.0)?;
@@ -120,17 +121,15 @@ impl Settings {
             let factors = [("forward", forward), ("sideways", sideways), ("backward", backward)].into_iter();
             let factors = factors.chain(by_pawns.iter().map(|factor| ("by_pawns", factor)));
             for (name, &factor) in factors.chain(capture.iter().map(|factor| ("capture", factor))) {
-                within(format_args!("incentives.{color}.{name}"), factor, 0.001..=1000.0)?;
+                within(&format!("incentives.{color}.{name}"), factor, 0.001..=1000.0)?;
             }
         }
         Ok(())
     }
 }
 
-fn within(name: impl ToString, value: f32, range: RangeInclusive<f32>) -> Result<(), ImpossibleSetting> {
-    if range.contains(&value) {
-        Ok(())
-    } else {
-        Err(ImpossibleSetting { name: name.to_string(), range, value })
+impl ImpossibleSetting {
+    pub fn unless_within(name: &str, value: f32, range: RangeInclusive<f32>) -> Result<(), Self> {
+        if range.contains(&value) { Ok(()) } else { Err(Self { name: name.to_string(), range, value }) }
     }
 }

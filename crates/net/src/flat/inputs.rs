@@ -20,6 +20,12 @@ impl Default for IndexList {
     }
 }
 
+/// Appends the flat network's active inputs for these planes.
+#[inline]
+pub fn flat_inputs(planes: &[u64; PLANES], active: &mut Vec<u16>) {
+    active.extend(Inputs::new(planes).indices(&mut IndexList::default()));
+}
+
 impl Inputs {
     #[inline(always)]
     pub(super) fn new(planes: &[u64; PLANES]) -> Self {

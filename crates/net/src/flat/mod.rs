@@ -5,6 +5,7 @@ mod inputs;
 mod outputs;
 
 pub(crate) use hidden::RecentSums;
+pub use inputs::flat_inputs;
 
 use crate::evaluation::{finite, squash};
 use crate::simd::{SHORT_LANES, Shorts, Simd, Supported, Task};
@@ -15,7 +16,9 @@ use outputs::Outputs;
 
 /// Steps of 1/256 leave sums a range of ±128, far beyond where they are clipped.
 const ACTIVATION_SCALE: f32 = 256.0;
-const TOP_ACTIVATION: i16 = 8 * ACTIVATION_SCALE as i16;
+/// A flat network's hidden units give from 0 to this.
+pub const ACTIVATION_CLIP: f32 = 8.0;
+const TOP_ACTIVATION: i16 = (ACTIVATION_CLIP * ACTIVATION_SCALE) as i16;
 
 /// As many hidden units as stay in registers while rows are added to them.
 type Block = [Shorts; 8];

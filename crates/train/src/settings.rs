@@ -1,0 +1,154 @@
+//! Everything that decides a training run, besides its length and its first network.
+
+use plymill_net::Architecture;
+use plymill_pawnwars::{self as pawnwars, ImpossibleSetting};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    #[serde(with = "as_text")]
+    pub architecture: Architecture,
+    /// Games between one network and the next.
+    pub generation_games: u32,
+    pub selfplay: pawnwars::Settings,
+    pub learning: Learning,
+    pub evaluation: Evaluation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Learning {
+    /// AdamW's rate falls from the first to the second over the run, along half a cosine.
+    pub rate: f32,
+    pub final_rate: f32,
+    pub weight_decay: f32,
+    pub batch: u32,
+    /// How often a position is learned from, on average.
+    pub reuse: f32,
+    /// Of the value's loss, beside the policy's.
+    pub value_weight: f32,
+    /// The value target is TD(λ) over the search's values. At 1 it is the game's result.
+    pub lambda: f32,
+    /// Mirror the files of half the positions.
+    pub mirror: bool,
+    /// The window is this share of all positions so far, and at most so many.
+    pub window_share: f32,
+    pub window_positions: u32,
+}
+
+/// The matches against an earlier network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evaluation {
+    /// In generations. Earlier, there is one at each power of two.
+    pub every: u32,
+    /// Openings, each played with both colours.
+    pub pairs: u32,
+    pub simulations: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            architecture: Architecture::default(),
+            generation_games: 2000,
+            selfplay: pawnwars::Settings::preset("recipe").expect("it is a preset"),
+            learning: Learning::default(),
+            evaluation: Evaluation::default(),
+        }
+    }
+}
+
+impl Default for Learning {
+    fn default() -> Self {
+        Self {
+            rate: 0.005,
+            final_rate: 0.0001,
+            weight_decay: 0.03,
+            batch: 2048,
+            reuse: 3.0,
+            value_weight: 8.0,
+            lambda: 0.85,
+            mirror: true,
+            window_share: 0.333,
+            window_positions: 3_000_000,
+        }
+    }
+}
+
+impl Default for Evaluation {
+    fn default() -> Self {
+        Self { every: 16, pairs: 100, simulations: 32 }
+    }
+}
+
+impl Settings {
+    /// The recipe. A residual network is a hundred times slower, so it gets smaller generations and batches.
+    pub fn recipe(architecture: Architecture) -> Self {
+        match architecture {
+            Architecture::Flat { .. } => Self { architecture, ..Self::default() },
+            Architecture::Residual { .. } => Self {
+                architecture,
+                generation_games: 128,
+                learning: Learning { rate: 0.003, batch: 128, value_weight: 4.0, ..Learning::default() },
+                evaluation: Evaluation { pairs: 25, simulations: 16, ..Evaluation::default() },
+                ..Self::default()
+            },
+        }
+    }
+
+    pub fn alphapawnwars() -> Self {
+        let learning = Learning {
+            rate: 0.001,
+            final_rate: 0.001,
+            weight_decay: 0.0001,
+            batch: 128,
+            value_weight: 1.0,
+            lambda: 1.0,
+            ..Learning::default()
+        };
+        let selfplay = pawnwars::Settings::preset("alphapawnwars").expect("it is a preset");
+        Self { selfplay, learning, ..Self::recipe(Architecture::Residual { blocks: 5, channels: 256 }) }
+    }
+
+    pub fn validate(&self) -> Result<(), ImpossibleSetting> {
+        let Self { learning, evaluation, .. } = self;
+        let within = ImpossibleSetting::unless_within;
+        within("generation_games", self.generation_games as f32, 2.0..=100_000.0)?;
+        within("learning.rate", learning.rate, 0.0..=1000.0)?;
+        within("learning.final_rate", learning.final_rate, 0.0..=1000.0)?;
+        within("learning.weight_decay", learning.weight_decay, 0.0..=10.0)?;
+        within("learning.batch", learning.batch as f32, 2.0..=65_536.0)?;
+        within("learning.reuse", learning.reuse, 0.01..=1000.0)?;
+        within("learning.value_weight", learning.value_weight, 0.0..=1000.0)?;
+        within("learning.lambda", learning.lambda, 0.0..=1.0)?;
+        within("learning.window_share", learning.window_share, 0.0..=1.0)?;
+        within("learning.window_positions", learning.window_positions as f32, 1.0..=1e9)?;
+        within("evaluation.every", evaluation.every as f32, 1.0..=1e6)?;
+        within("evaluation.pairs", evaluation.pairs as f32, 1.0..=100_000.0)?;
+        within("evaluation.simulations", evaluation.simulations as f32, 1.0..=100_000.0)?;
+        self.selfplay.validate()
+    }
+}
+
+impl Learning {
+    /// `progress` runs from 0 to 1.
+    pub fn rate_at(&self, progress: f64) -> f32 {
+        let left = (1.0 + (progress.min(1.0) * std::f64::consts::PI).cos()) / 2.0;
+        self.final_rate + (self.rate - self.final_rate) * left as f32
+    }
+}
+
+mod as_text {
+    use plymill_net::Architecture;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub(super) fn serialize<S: Serializer>(architecture: &Architecture, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(architecture)
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Architecture, D::Error> {
+        String::deserialize(input)?.to_lowercase().parse().map_err(de::Error::custom)
+    }
+}
