@@ -1,1 +1,181 @@
-//! train
+//! `plymill train`
+
+use std::fs;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use crate::harness::{Finished, Process, Server, plymill, run, text};
+
+const SMALL: &str = "architecture = 'flat 64'\ngeneration_games = 64\n[selfplay.search]\nsimulations = 8\n\
+    [learning]\nbatch = 128\n[evaluation]\nevery = 1000\npairs = 12\nsimulations = 8\n";
+
+struct Training {
+    scratch: TempDir,
+    out: PathBuf,
+    config: PathBuf,
+}
+
+impl Training {
+    fn new() -> Self {
+        let scratch = TempDir::new().unwrap();
+        let (out, config) = (scratch.path().join("run"), scratch.path().join("small.toml"));
+        fs::write(&config, SMALL).unwrap();
+        Self { scratch, out, config }
+    }
+
+    fn command<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
+        [&["train", "--out", text(&self.out), "--config", text(&self.config)], flags].concat()
+    }
+
+    fn train(&self, flags: &[&str]) -> Finished {
+        run(&self.command(flags))
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.out.join(name)).unwrap_or_default()
+    }
+
+    fn column(&self, table: &str, name: &str) -> Vec<f64> {
+        let table = String::from_utf8(self.read(table)).unwrap();
+        let at = table.lines().next().unwrap().split(',').position(|header| header == name).unwrap();
+        table.lines().skip(1).map(|row| row.split(',').nth(at).unwrap().parse().unwrap()).collect()
+    }
+
+    fn last(&self, table: &str, name: &str) -> f64 {
+        self.column(table, name).pop().unwrap()
+    }
+
+    /// The number and the length of each game that is kept.
+    fn games(&self) -> Vec<(u64, usize)> {
+        let games = run(&["export", text(&self.out), "--format", "jsonl", "--output", "-"]).exits(0).rows();
+        games
+            .iter()
+            .map(|game| (game["game"].as_u64().unwrap(), game["moves"].as_array().unwrap().len()))
+            .collect()
+    }
+
+    fn drafts(&self) -> usize {
+        let files = fs::read_dir(&self.out).unwrap().flatten();
+        files.filter(|file| file.file_name().to_string_lossy().starts_with(".plymill-")).count()
+    }
+}
+
+#[test]
+fn a_run_gains_strength_forgets_old_games_and_can_be_extended() {
+    let training = Training::new();
+    training.train(&["--games", "1500"]).exits(0).says("Learned from 1500 games");
+    assert!(training.last("elo.csv", "elo") > 100.0, "{:?}", training.column("elo.csv", "elo"));
+    for chart in ["losses.svg", "elo.svg", "game-length.svg", "king-moves.svg"] {
+        assert!(training.read(chart).ends_with(b"</svg>\n"), "{chart}");
+    }
+    let kept = training.games();
+    assert!(kept.len() < 750 && kept.last().unwrap().0 == 1500, "{}", kept.len());
+
+    let network = training.read("latest.safetensors");
+    run(&["train", "--out", text(&training.out)]).exits(0).says("complete already");
+    training.train(&["--rate", "0.1"]).exits(2).says("learning.rate is 0.005 there, not 0.1");
+    assert_eq!(training.read("latest.safetensors"), network);
+    training.train(&["--games", "1600"]).exits(0).says("Learned from 100 games");
+    assert_ne!(training.read("latest.safetensors"), network);
+}
+
+#[test]
+fn a_run_killed_in_self_play_in_learning_and_in_a_checkpoint_loses_no_game() {
+    let training = Training::new();
+    let command = training.command(&["--games", "1200", "--keep-games", "--hidden", "256", "--threads", "1"]);
+    for phase in ["ordered", "learning", "saving", "ordered", "learning", "saving"] {
+        let mut killed = plymill(&command);
+        killed.env("RUST_LOG", "plymill::train=debug");
+        let mut process = Process::start(killed);
+        process.wait_to_say("saved");
+        let before = process.stderr().matches(phase).count();
+        while process.stderr().matches(phase).count() == before
+            || (phase == "saving" && training.drafts() == 0)
+        {
+            assert!(!process.stderr().contains("Learned"), "the run ended before it was {phase}");
+        }
+        process.kill();
+    }
+    run(&command).exits(0);
+    let games = training.games();
+    assert_eq!(games.iter().map(|game| game.0).collect::<Vec<_>>(), (1..=1200).collect::<Vec<_>>());
+    let plies: usize = games.iter().map(|game| game.1).sum();
+    assert_eq!((training.last("generations.csv", "positions"), training.drafts()), (plies as f64, 0));
+    run(&["store", "check", "--data", text(&training.out.join("store"))]).exits(0);
+}
+
+#[test]
+fn a_run_on_a_cluster_outlives_its_coordinator_and_stops_on_time() {
+    let (mut server, training) = (Server::start(), Training::new());
+    let _workers = [server.worker(), server.worker()];
+    let process = server.spawn(&training.command(&["--games", "400"]));
+    process.wait_to_say("generation 2,");
+    server.restart();
+    process.finish().exits(0).says("Learned from 400 games");
+    assert!(!training.out.join("store").exists());
+    let minutes = (training.last("generations.csv", "seconds") + 1.0) / 60.0;
+    training.train(&["--minutes", &minutes.to_string()]).exits(0);
+    assert!(training.last("generations.csv", "seconds") >= 60.0 * minutes - 0.01);
+}
+
+#[test]
+fn a_network_learns_from_stored_games_alone() {
+    let training = Training::new();
+    let [games, start] = ["games", "start.safetensors"].map(|name| training.scratch.path().join(name));
+    run(&["selfplay", "--games", "300", "--preset", "recipe", "--out", text(&games)]).exits(0);
+    run(&["net", "new", "--hidden", "64", "--seed", "7", "--output", text(&start)]).exits(0);
+    training.train(&["--init", text(&start), "--hidden", "32"]).exits(2).says("is flat 64, but");
+    training.train(&["--from", text(&games), "--init", text(&start)]).exits(0).says("Learned from 300 games");
+    assert_eq!(training.read("generation-0.safetensors"), fs::read(start).unwrap());
+    let losses = training.column("generations.csv", "value_loss");
+    assert!(losses.last().unwrap() < &(0.8 * losses[0]), "{losses:?}");
+    assert_eq!(
+        run(&["export", text(&games), "--format", "jsonl", "--output", "-"]).exits(0).rows().len(),
+        300
+    );
+}
+
+#[test]
+fn a_network_learns_from_the_games_of_a_match() {
+    let training = Training::new();
+    let store = training.scratch.path().join("store");
+    run(&["match", "none", "none", "--games", "20", "--simulations", "8", "--data", text(&store)]).exits(0);
+    training.train(&["--from", "last", "--data", text(&store)]).exits(0).says("Learned from 20 games");
+    training.train(&["--from", "last"]).exits(0).says("complete already");
+}
+
+#[test]
+fn a_loss_that_is_not_finite_or_a_collapse_stops_the_run_and_keeps_the_last_good_network() {
+    let good = Training::new();
+    good.train(&["--games", "1500"]).exits(0);
+    let start = good.out.join("latest.safetensors");
+    for (learning, cause) in
+        [("rate = 1000\nweight_decay = 10", "not finite"), ("rate = 0.1\nweight_decay = 10", "has collapsed")]
+    {
+        let training = Training::new();
+        let config = SMALL
+            .replace("batch = 128", &format!("batch = 16\nreuse = 20\n{learning}"))
+            .replace("pairs = 12", "pairs = 50");
+        fs::write(&training.config, config).unwrap();
+        training
+            .train(&["--games", "500", "--init", text(&start)])
+            .exits(3)
+            .says(cause)
+            .says("generation 0, the last good");
+        assert_eq!(training.read("latest.safetensors"), good.read("latest.safetensors"));
+    }
+}
+
+#[test]
+fn impossible_settings_and_damaged_files_are_refused_with_their_cause() {
+    let training = Training::new();
+    training.train(&["--batch", "0"]).exits(2).says("learning.batch must be");
+    training.train(&["--minutes", "0"]).exits(2).says("number of minutes");
+    training.train(&["--from", "nowhere"]).exits(2).says("nowhere: it is neither");
+    training.train(&["--games", "8"]).exits(0);
+    fs::write(training.out.join("checkpoint"), &training.read("checkpoint")[..5000]).unwrap();
+    training.train(&["--games", "16"]).exits(2).says("checkpoint: it is not a whole checkpoint");
+    fs::write(&training.config, "[learning]\n\nlambda = 2").unwrap();
+    training.train(&[]).exits(2).says("small.toml:3");
+}

@@ -1,9 +1,12 @@
 //! The `plymill` command.
 
+mod architecture_flags;
 mod cluster;
 mod commands;
+mod config;
 mod exit;
 mod follow;
+mod game_source;
 mod listing;
 mod logging;
 mod matches;

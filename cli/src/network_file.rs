@@ -15,6 +15,11 @@ pub(crate) struct NetworkFile {
 }
 
 impl NetworkFile {
+    pub(crate) fn of(weights: Weights) -> Self {
+        let bytes = weights.to_bytes();
+        Self { hash: content_hash(&bytes), bytes, weights }
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self, Exit> {
         let mut bytes = Vec::new();
         // One byte past the limit is enough for the file to be refused as too large.

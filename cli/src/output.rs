@@ -105,6 +105,8 @@ pub(crate) fn open_sink(path: &Path) -> Result<(Sink, Option<Draft>), Exit> {
     Ok((BufWriter::new(Box::new(file)), draft))
 }
 
+pub(crate) const DRAFT_PREFIX: &str = ".plymill-";
+
 /// A file under a temporary name, which is removed unless it is published.
 pub(crate) struct Draft {
     temporary: TempPath,
@@ -130,7 +132,7 @@ pub(crate) fn create(path: &Path) -> Result<(File, Option<Draft>), Exit> {
         let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
         fs::metadata(folder)?;
         let (file, temporary) = tempfile::Builder::new()
-            .prefix(".plymill-")
+            .prefix(DRAFT_PREFIX)
             .permissions(permissions)
             .tempfile_in(folder)?
             .into_parts();

@@ -1,13 +1,14 @@
 //! Calls to a coordinator, repeated while it is away.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
 use plymill_proto::v1::jobs_client::JobsClient;
 use plymill_proto::{Backoff, Connection, USER_METADATA, is_transient, v1};
 use tonic::metadata::BinaryMetadataValue;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Code, Request, Response, Status, Streaming};
 
 use crate::exit::{Exit, note};
 
@@ -87,6 +88,37 @@ impl Client {
         self.call(v1::JobSelector::id(job), async |mut jobs, request| jobs.resume_job(request).await).await
     }
 
+    /// The oldest first.
+    pub(crate) async fn list(&self) -> Result<Vec<v1::Job>, Exit> {
+        // A stream that breaks starts again from the first.
+        let mut jobs = BTreeMap::new();
+        let keep = async |job: v1::Job, _: &mut _| {
+            jobs.insert(job.id, job);
+            Ok(())
+        };
+        self.stream(
+            v1::ListJobsRequest {},
+            async |mut jobs: Jobs, request| jobs.list_jobs(request).await,
+            keep,
+        )
+        .await?;
+        Ok(jobs.into_values().collect())
+    }
+
+    /// A job that is gone counts as deleted, since a repeated call finds it so.
+    pub(crate) async fn delete(&self, job: u64) -> Result<(), Exit> {
+        let delete = async |mut jobs: Jobs, request| unless(Code::NotFound, jobs.delete_job(request).await);
+        self.call(v1::JobSelector::id(job), delete).await
+    }
+
+    /// Deletes a job, whether or not it has ended.
+    pub(crate) async fn discard(&self, job: u64) -> Result<(), Exit> {
+        let cancel =
+            async |mut jobs: Jobs, request| unless(Code::FailedPrecondition, jobs.cancel_job(request).await);
+        self.call(v1::JobSelector::id(job), cancel).await?;
+        self.delete(job).await
+    }
+
     pub(crate) async fn seal(&self, job: u64, incomplete: bool) -> Result<v1::Job, Exit> {
         self.call(v1::SealJobRequest { job, incomplete }, async |mut jobs, request| {
             jobs.seal_job(request).await
@@ -125,5 +157,13 @@ impl Client {
         }
         backoff.pause().await;
         Ok(())
+    }
+}
+
+/// Passes on a refusal, unless it has this code.
+fn unless<T>(harmless: Code, outcome: Result<Response<T>, Status>) -> Result<Response<()>, Status> {
+    match outcome {
+        Err(refusal) if refusal.code() != harmless => Err(refusal),
+        _ => Ok(Response::new(())),
     }
 }

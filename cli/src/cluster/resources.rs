@@ -36,16 +36,19 @@ impl Resources {
         self.threads.is_some() || self.memory.is_some()
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        self.threads.map_or_else(|| Allocation::of_this_process().cores, usize::from)
+    }
+
     pub(crate) fn worker_options(&self) -> Result<plymill_worker::Options, Exit> {
-        let granted = Allocation::of_this_process();
         let host = gethostname::gethostname();
         Ok(plymill_worker::Options {
             idle_exit: None,
             load_network: self.device.network_loader()?,
             engines: self.engines.programs()?,
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
-            threads: self.threads.map_or(granted.cores, usize::from),
-            memory: table_bytes(self.memory, granted.memory),
+            threads: self.threads(),
+            memory: table_bytes(self.memory, Allocation::of_this_process().memory),
         })
     }
 }

@@ -5,11 +5,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use plymill_net::{Architecture, Evaluation, Network, Scratch, Weights, content_hash};
 use plymill_pawnwars::Position;
 use serde_json::{Value, json};
 
+use crate::architecture_flags::ArchitectureFlags;
 use crate::exit::{Exit, print};
 use crate::listing::Listing;
 use crate::network_file::NetworkFile;
@@ -49,18 +50,8 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     after_help = "Example:\n  plymill net new --arch residual --blocks 4 --channels 32 --output start.safetensors"
 )]
 struct New {
-    /// The architecture
-    #[arg(long, value_enum, default_value_t = Family::Flat)]
-    arch: Family,
-    /// A flat network's hidden units [default: 512]
-    #[arg(long, value_name = "H")]
-    hidden: Option<usize>,
-    /// A residual network's blocks [default: 4]
-    #[arg(long, value_name = "B")]
-    blocks: Option<usize>,
-    /// A residual network's channels [default: 32]
-    #[arg(long, value_name = "C")]
-    channels: Option<usize>,
+    #[command(flatten)]
+    architecture: ArchitectureFlags,
     /// The same seed and size always give the same file
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -69,28 +60,10 @@ struct New {
     output: PathBuf,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Family {
-    Flat,
-    Residual,
-}
-
 impl New {
-    fn architecture(&self) -> Result<Architecture, Exit> {
-        match (self.arch, self.hidden, self.blocks, self.channels) {
-            (Family::Flat, hidden, None, None) => {
-                Ok(hidden.map_or_else(Architecture::default, |hidden| Architecture::Flat { hidden }))
-            }
-            (Family::Flat, ..) => Err(Exit::usage("--blocks and --channels need --arch residual")),
-            (Family::Residual, None, blocks, channels) => {
-                Ok(Architecture::Residual { blocks: blocks.unwrap_or(4), channels: channels.unwrap_or(32) })
-            }
-            (Family::Residual, ..) => Err(Exit::usage("--hidden needs --arch flat")),
-        }
-    }
-
     fn run(self) -> Result<(), Exit> {
-        let bytes = Weights::random(self.architecture()?, self.seed).map_err(Exit::usage)?.to_bytes();
+        let architecture = self.architecture.applied_to(Architecture::default())?;
+        let bytes = Weights::random(architecture, self.seed).map_err(Exit::usage)?.to_bytes();
         let (mut file, draft) = output::create(&self.output)?;
         file.write_all(&bytes).map_err(Exit::of_output)?;
         draft.map_or(Ok(()), output::Draft::publish).map_err(Exit::of_output)?;

@@ -9,6 +9,7 @@ use plymill_proto::{MOST_GAMES, v1};
 use crate::cluster::{Client, Cluster, JobFlags};
 use crate::exit::{Exit, note, print};
 use crate::network_file::NetworkFile;
+use crate::run_folder::{self, RunFolder, RunRecord};
 use crate::selfplay::{NO_NETWORK, Openings, Record, Run, SettingsFlags, tally};
 use crate::{follow, summary};
 
@@ -45,7 +46,7 @@ pub(crate) struct SelfPlay {
 impl SelfPlay {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let (mut run, games) = self.prepare()?;
-        let location = run.record.location(&self.out, &self.job.location.access)?;
+        let location = run.record.home.location(&self.out, &self.job.location.access)?;
         let has_jobs = run.record.jobs.iter().any(|part| part.id.is_some());
         let mut cluster =
             if has_jobs { Cluster::open_existing(&location) } else { Cluster::open(&location) }?;
@@ -83,17 +84,14 @@ impl SelfPlay {
         if games == 0 {
             return Err(Exit::usage("a new run needs --games"));
         }
-        let mut differences = kept.as_ref().map_or_else(Vec::new, |kept| kept.differences(&asked));
+        let mut differences = kept
+            .as_ref()
+            .map_or_else(Vec::new, |kept| run_folder::differences(&kept.fields(), &asked.fields()));
         if games < asked.games() {
             differences.push(format!("games is {} there, not {games}, and can only grow", asked.games()));
         }
-        if !differences.is_empty() {
-            let (folder, list) = (self.out.display(), differences.join("\n  "));
-            return Err(Exit::Usage(format!(
-                "{folder} holds a run with other settings:\n  {list}\nLeave these out to continue it, or choose another --out."
-            )));
-        }
-        let run = Run::lock(&self.out, kept.as_ref(), asked)?;
+        run_folder::refuse_differences(&self.out, &differences)?;
+        let run = Run { folder: RunFolder::lock(&self.out, kept.as_ref())?, record: asked };
         run.keep(network.as_ref(), openings.as_ref())?;
         Ok((run, games))
     }
@@ -110,13 +108,7 @@ impl SelfPlay {
             record.network = network.map_or(NO_NETWORK, |network| &network.hash).into();
         }
         record.openings = openings.map_or(record.openings, Openings::hash);
-        let location = &self.job.location;
-        record.server = location.server.as_ref().map(ToString::to_string).or(record.server);
-        if let Some(data) = &location.data {
-            let data = std::path::absolute(data).map_err(|error| Exit::of_file(data, error))?;
-            // Without a trailing slash, which would count as a difference.
-            record.data = Some(data.components().collect());
-        }
+        record.home = record.home.or_flags(&self.job.location)?;
         Ok(record)
     }
 
@@ -125,7 +117,8 @@ impl SelfPlay {
         // A mistyped --server must fail before it becomes the run's own.
         client.cluster().await?;
         let started = run.start(client, &self.job, games).await?;
-        if let Some(job) = started.iter().find(|job| !job.has_ended()).filter(|_| run.record.server.is_some())
+        if let Some(job) =
+            started.iter().find(|job| !job.has_ended()).filter(|_| run.record.home.server.is_some())
         {
             client.note_if_unattended(job.id).await?;
         }

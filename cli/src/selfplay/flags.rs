@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use plymill_pawnwars::{KingIncentive, Root, Settings};
 
-use super::config;
+use crate::config;
 use crate::exit::Exit;
 
 #[derive(Args)]
@@ -18,6 +18,12 @@ pub(crate) struct SettingsFlags {
     /// A TOML file of settings
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    games: GameFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct GameFlags {
     /// With a game's number, this decides all its chance [default: 0]
     // TOML has no larger integer.
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
@@ -68,8 +74,14 @@ impl SettingsFlags {
             settings = Settings { seed: settings.seed, ..preset };
         }
         if let Some(path) = &self.config {
-            settings = config::apply(path, &settings)?;
+            settings = config::apply(path, &settings, Settings::validate)?;
         }
+        self.games.apply(settings)
+    }
+}
+
+impl GameFlags {
+    pub(crate) fn apply(&self, mut settings: Settings) -> Result<Settings, Exit> {
         let Settings { seed, search, incentives, starts } = &mut settings;
         *seed = self.seed.unwrap_or(*seed);
         search.simulations = self.simulations.unwrap_or(search.simulations);

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use plymill_pawnwars::Settings;
+use plymill_pawnwars::ImpossibleSetting;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 use toml::{Table, Value};
@@ -11,14 +12,18 @@ use crate::exit::Exit;
 use crate::text_file;
 
 /// What the file leaves out stays as it is in `base`.
-pub(super) fn apply(path: &Path, base: &Settings) -> Result<Settings, Exit> {
+pub(crate) fn apply<S: Serialize + DeserializeOwned>(
+    path: &Path,
+    base: &S,
+    validate: fn(&S) -> Result<(), ImpossibleSetting>,
+) -> Result<S, Exit> {
     let text = text_file::read(path)?;
     // Only the text knows the line of a wrong name or type.
-    parse::<Settings>(path, &text)?;
+    parse::<S>(path, &text)?;
     let mut table = Table::try_from(base).map_err(|error| Exit::of_file(path, error))?;
     overlay(&mut table, parse(path, &text)?);
-    let settings: Settings = table.try_into().map_err(|error| Exit::of_file(path, error))?;
-    if let Err(error) = settings.validate() {
+    let settings: S = table.try_into().map_err(|error| Exit::of_file(path, error))?;
+    if let Err(error) = validate(&settings) {
         let cause = error.to_string();
         let at = DeTable::parse(&text).ok().and_then(|table| named_in(table.get_ref(), &cause));
         return Err(refuse(path, &text, at, &cause));
@@ -26,7 +31,7 @@ pub(super) fn apply(path: &Path, base: &Settings) -> Result<Settings, Exit> {
     Ok(settings)
 }
 
-pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Exit> {
+pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Exit> {
     toml::from_str(text)
         .map_err(|error| refuse(path, text, error.span().map(|span| span.start), error.message()))
 }

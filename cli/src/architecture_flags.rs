@@ -1,0 +1,54 @@
+//! The flags that choose a network's architecture and size.
+
+use clap::{Args, ValueEnum};
+use plymill_net::Architecture;
+
+use crate::exit::Exit;
+
+#[derive(Args)]
+pub(crate) struct ArchitectureFlags {
+    /// The architecture [default: flat]
+    #[arg(long, ignore_case = true)]
+    arch: Option<Family>,
+    /// A flat network's hidden units [default: 512]
+    #[arg(long, value_name = "H")]
+    hidden: Option<usize>,
+    /// A residual network's blocks [default: 4]
+    #[arg(long, value_name = "B")]
+    blocks: Option<usize>,
+    /// A residual network's channels [default: 32]
+    #[arg(long, value_name = "C")]
+    channels: Option<usize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Family {
+    Flat,
+    Residual,
+}
+
+impl ArchitectureFlags {
+    /// What no flag says is as in `usual`, if that is of the same family.
+    pub(crate) fn applied_to(&self, usual: Architecture) -> Result<Architecture, Exit> {
+        let base = match (self.arch, usual) {
+            (Some(Family::Flat), Architecture::Residual { .. }) => Architecture::default(),
+            (Some(Family::Residual), Architecture::Flat { .. }) => {
+                Architecture::Residual { blocks: 4, channels: 32 }
+            }
+            _ => usual,
+        };
+        match base {
+            Architecture::Flat { .. } if self.blocks.or(self.channels).is_some() => {
+                Err(Exit::usage("--blocks and --channels need --arch residual"))
+            }
+            Architecture::Flat { hidden } => Ok(Architecture::Flat { hidden: self.hidden.unwrap_or(hidden) }),
+            Architecture::Residual { .. } if self.hidden.is_some() => {
+                Err(Exit::usage("--hidden needs --arch flat"))
+            }
+            Architecture::Residual { blocks, channels } => Ok(Architecture::Residual {
+                blocks: self.blocks.unwrap_or(blocks),
+                channels: self.channels.unwrap_or(channels),
+            }),
+        }
+    }
+}
