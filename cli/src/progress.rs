@@ -5,6 +5,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use plymill_proto::v1::{self, JobState};
 
+use crate::matches::score;
+
 const TEMPLATE: &str = "{bar:30} {human_pos}/{human_len}  {rate}  {elapsed} gone{left}  {msg}";
 const REDRAW: Duration = Duration::from_millis(250);
 
@@ -15,7 +17,7 @@ pub(crate) struct Progress(ProgressBar);
 impl Progress {
     pub(crate) fn start(job: &v1::Job) -> Self {
         let done_before = job.done;
-        let unit = if job.self_play_spec().is_some() { " games/s" } else { "/s" };
+        let unit = if job.game_numbers().is_some() { " games/s" } else { "/s" };
         let rate = move |state: &ProgressState| {
             state.pos().saturating_sub(done_before) as f64 / state.elapsed().as_secs_f64()
         };
@@ -41,9 +43,9 @@ impl Progress {
         self.0.set_length(job.total);
         self.0.set_position(job.done);
         self.0.set_message(match job.state() {
-            JobState::Paused => "paused",
-            _ if !job.sealed => "reading input",
-            _ => "",
+            JobState::Paused => "paused".into(),
+            _ if !job.sealed => "reading input".into(),
+            _ => score::of_job(job).map(score::describe).unwrap_or_default(),
         });
     }
 

@@ -3,11 +3,12 @@
 use plymill_proto::v1::{self, job::Summary};
 use serde_json::{Value, json};
 
+use crate::matches::score;
 use crate::selfplay::tally;
 
 /// Such as "12 puzzles in 0.04 s: 11 mate, 1 no_mate; 1 cooked".
 pub(crate) fn line(job: &v1::Job) -> String {
-    let noun = if job.self_play_spec().is_some() { "game" } else { "puzzle" };
+    let noun = if job.game_numbers().is_some() { "game" } else { "puzzle" };
     let seconds = job.ended_unix_ms.map(|ended| ended.saturating_sub(job.created_unix_ms) as f64 / 1000.0);
     let took = seconds.map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
     let mut groups = match &job.summary {
@@ -20,6 +21,7 @@ pub(crate) fn line(job: &v1::Job) -> String {
             let pace = seconds.map(|seconds| tally::pace(job.done, summary.simulations, seconds));
             vec![tally::describe(summary), pace.unwrap_or_default()]
         }
+        Some(Summary::MatchPlay(summary)) => score::groups(summary),
         None => Vec::new(),
     };
     groups.push(rechecks([job]));
@@ -52,6 +54,7 @@ pub(crate) fn fields(job: &v1::Job) -> Value {
     match &job.summary {
         Some(Summary::Solve(summary)) => solve_fields(summary),
         Some(Summary::SelfPlay(summary)) => tally::fields(summary),
+        Some(Summary::MatchPlay(summary)) => score::fields(summary),
         None => Value::Null,
     }
 }

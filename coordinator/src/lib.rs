@@ -3,13 +3,13 @@
 mod access;
 mod credentials;
 mod engine;
+mod games;
 mod ids;
 mod listener;
 mod planner;
 mod report;
 mod run;
 mod scheduler;
-mod selfplay;
 mod service;
 mod serving;
 #[cfg(test)]

@@ -2,10 +2,10 @@
 
 use plymill_proto::v1::{self, job, job_spec, unit};
 
+use crate::games::GamesPlanner;
 use crate::ids::UnitId;
 use crate::report::Report;
 use crate::scheduler::Offer;
-use crate::selfplay::SelfPlayPlanner;
 use crate::solve::SolvePlanner;
 use crate::store::StoreError;
 
@@ -32,6 +32,17 @@ pub(crate) trait Planner: Send {
 
     /// Counts over every finished item.
     fn summary(&self) -> job::Summary;
+
+    /// What makes the whole job a failure, if anything does.
+    fn failure(&self) -> Option<Failure> {
+        None
+    }
+}
+
+pub(crate) struct Failure {
+    pub cause: String,
+    /// The open items are not worth finishing.
+    pub ends_job: bool,
 }
 
 /// Where an item stands.
@@ -65,9 +76,7 @@ pub(crate) type Chore = Box<dyn FnOnce() -> Report + Send>;
 pub(crate) fn for_job(job: &v1::Job) -> Result<Box<dyn Planner>, String> {
     match job.kind() {
         Some(job_spec::Kind::Solve(spec)) => Ok(Box::new(SolvePlanner::new(spec, job.summary.clone())?)),
-        Some(job_spec::Kind::SelfPlay(spec)) => {
-            Ok(Box::new(SelfPlayPlanner::new(spec, job.summary.clone())?))
-        }
+        Some(kind) => Ok(Box::new(GamesPlanner::new(kind, job.summary.clone())?)),
         None => Err("the job is of no kind that this coordinator knows".into()),
     }
 }

@@ -19,6 +19,8 @@ pub(crate) enum Report {
     SubtreeTooLarge,
     /// A game that has been replayed, and its record.
     Game(Box<Game>, Vec<u8>),
+    /// Why an engine's game could not be finished.
+    EngineFault(String),
     /// From the planner's own chore: a whole tree, encoded.
     MergedTree(Vec<u8>),
 }
@@ -66,7 +68,8 @@ pub(crate) fn check(leases: Vec<v1::CompletedLease>) -> Vec<CheckedLease> {
 fn check_outcome(outcome: Option<Outcome>) -> Result<Report, Fault> {
     match outcome {
         None => Err(Fault::Invalid("the answer is of no kind that this coordinator knows".into())),
-        Some(Outcome::Failure(cause)) => Err(Fault::Declared(format!("{cause:.LONGEST_CAUSE$}"))),
+        Some(Outcome::Failure(cause)) => Err(Fault::Declared(tidy(&cause))),
+        Some(Outcome::EngineFault(cause)) => Ok(Report::EngineFault(tidy(&cause))),
         Some(Outcome::Game(record)) => match Game::decode(&record) {
             Ok(game) => Ok(Report::Game(Box::new(game), record)),
             Err(error) => Err(Fault::Invalid(format!("the game does not replay: {error}"))),
@@ -80,4 +83,9 @@ fn check_outcome(outcome: Option<Outcome>) -> Result<Report, Fault> {
             Ok(Report::Subtree(tree, Box::new(position)))
         }
     }
+}
+
+/// A cause ends up on users' terminals.
+fn tidy(cause: &str) -> String {
+    format!("{cause:.LONGEST_CAUSE$}").replace(char::is_control, " ")
 }

@@ -1,6 +1,8 @@
 //! Conveniences on the job messages.
 
-use crate::v1::{Job, JobSelector, JobState, SelfPlaySpec, SolveSpec, job_selector, job_spec};
+use std::ops::RangeInclusive;
+
+use crate::v1::{Job, JobSelector, JobState, MatchSpec, SelfPlaySpec, SolveSpec, job_selector, job_spec};
 
 impl JobState {
     pub fn name(self) -> &'static str {
@@ -19,7 +21,28 @@ impl job_spec::Kind {
         match self {
             Self::Solve(_) => crate::SOLVE,
             Self::SelfPlay(_) => crate::SELF_PLAY,
+            Self::MatchPlay(_) => crate::MATCH,
         }
+    }
+
+    /// What a worker must have announced, all of it, to be given the job's units.
+    pub fn capabilities(&self) -> Vec<String> {
+        let mut needed = vec![self.name().to_owned()];
+        if let Self::MatchPlay(spec) = self {
+            needed.extend(spec.engines().map(crate::engine_capability));
+        }
+        needed
+    }
+
+    /// The hashes of the job's different networks, in the order in which they are sent and stored.
+    pub fn networks(&self) -> Vec<&str> {
+        let mut hashes: Vec<&str> = match self {
+            Self::Solve(_) => Vec::new(),
+            Self::SelfPlay(spec) => [&*spec.network].into_iter().filter(|hash| !hash.is_empty()).collect(),
+            Self::MatchPlay(spec) => spec.sides().filter_map(|side| side.network()).collect(),
+        };
+        hashes.dedup();
+        hashes
     }
 }
 
@@ -34,6 +57,19 @@ impl Job {
 
     pub fn self_play_spec(&self) -> Option<&SelfPlaySpec> {
         if let job_spec::Kind::SelfPlay(spec) = self.kind()? { Some(spec) } else { None }
+    }
+
+    pub fn match_spec(&self) -> Option<&MatchSpec> {
+        if let job_spec::Kind::MatchPlay(spec) = self.kind()? { Some(spec) } else { None }
+    }
+
+    /// `None` if the job plays no games.
+    pub fn game_numbers(&self) -> Option<RangeInclusive<u64>> {
+        match self.kind()? {
+            job_spec::Kind::Solve(_) => None,
+            job_spec::Kind::SelfPlay(spec) => Some(spec.first_game..=spec.first_game + spec.games - 1),
+            job_spec::Kind::MatchPlay(spec) => Some(1..=spec.games),
+        }
     }
 
     pub fn has_ended(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod caller;
 mod job;
+mod matches;
 mod questions;
 mod retry;
 mod rows;
@@ -9,6 +10,7 @@ mod selfplay;
 mod trees;
 
 pub use caller::{Caller, Connection, Token};
+pub use matches::{MOST_MATCH_GAMES, check_engine_name, engine_capability};
 pub use retry::{Backoff, is_transient};
 
 /// The code generated from `plymill/v1/*.proto`.
@@ -29,6 +31,7 @@ pub const PROTOCOL: u32 = 1;
 /// The kinds of job, as a worker announces those that it can run.
 pub const SOLVE: &str = "solve";
 pub const SELF_PLAY: &str = "selfplay";
+pub const MATCH: &str = "match";
 
 /// The most games and openings of one self-play job.
 pub const MOST_GAMES: u64 = 1_000_000_000;

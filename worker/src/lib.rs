@@ -1,5 +1,6 @@
 //! The worker: it pulls units from a coordinator and runs them on its own threads.
 
+mod engine;
 mod held;
 mod networks;
 mod pool;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{SELF_PLAY, SOLVE, v1};
+use plymill_proto::{MATCH, SELF_PLAY, SOLVE, engine_capability, v1};
 use tokio::sync::watch;
 use tonic::{Code, Status};
 
@@ -23,6 +24,9 @@ const HAND_BACK_TIME: Duration = Duration::from_secs(3);
 
 pub type LoadNetwork = fn(&plymill_net::Weights) -> Result<plymill_net::Network, String>;
 
+/// UCI engines' programs, by the names that the worker's operator gave them.
+pub type Programs = std::collections::BTreeMap<String, std::path::PathBuf>;
+
 pub struct Options {
     /// Shown to the coordinator's users.
     pub name: String,
@@ -32,7 +36,7 @@ pub struct Options {
     /// Readies a job's network for inference, such as on a GPU.
     pub load_network: LoadNetwork,
     /// The UCI engines that jobs may name, each with its program.
-    pub engines: std::collections::BTreeMap<String, std::path::PathBuf>,
+    pub engines: Programs,
     /// Stop after this long without work.
     pub idle_exit: Option<Duration>,
 }
@@ -62,7 +66,7 @@ pub async fn run(
     operator: watch::Receiver<Order>,
 ) -> Result<(), WorkerError> {
     let (give, orders) = watch::channel(Order::Work);
-    let pool = Pool::start(options.threads, options.memory, &orders)?;
+    let pool = Pool::start(options, &orders)?;
     let out_of_time = async {
         tokio::select! {
             () = ordered(&operator, Order::Drain) => {
@@ -86,11 +90,12 @@ async fn serve(
     pool: &Pool,
     orders: &watch::Receiver<Order>,
 ) -> Result<(), Status> {
+    let engines = options.engines.keys().map(|name| engine_capability(name));
     let request = v1::RegisterRequest {
         name: options.name.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
         threads: options.threads as u32,
-        capabilities: vec![SOLVE.into(), SELF_PLAY.into()],
+        capabilities: [SOLVE, SELF_PLAY, MATCH].map(String::from).into_iter().chain(engines).collect(),
         protocol: plymill_proto::PROTOCOL,
     };
     let mut networks = Networks::new(options.load_network);

@@ -1,6 +1,6 @@
 //! The networks that this worker has fetched, by content hash.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use plymill_net::{LARGEST_FILE, Network, Weights, content_hash};
@@ -14,6 +14,8 @@ use crate::session::retry;
 
 const KEPT: usize = 8;
 
+pub(crate) type ByHash = BTreeMap<String, Arc<Network>>;
+
 pub(crate) struct Networks {
     load: LoadNetwork,
     /// The most recently used first.
@@ -25,29 +27,32 @@ impl Networks {
         Self { load, kept: VecDeque::new() }
     }
 
+    /// The networks of the lease's job.
     pub(crate) async fn of_lease(
         &mut self,
         client: &WorkClient<Connection>,
         lease: &v1::Lease,
-    ) -> Result<Option<Arc<Network>>, String> {
-        let hash = match lease.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
-            Some(Kind::SelfPlay(spec)) if !spec.network.is_empty() => spec.network.clone(),
-            _ => return Ok(None),
-        };
-        let network =
-            match self.kept.iter().position(|(kept, _)| *kept == hash).and_then(|at| self.kept.remove(at)) {
-                Some((_, network)) => network,
-                None => Arc::new(fetch(client, lease.job, hash.clone(), self.load).await?),
-            };
-        self.kept.push_front((hash, network.clone()));
-        self.kept.truncate(KEPT);
-        Ok(Some(network))
+    ) -> Result<ByHash, String> {
+        let kind = lease.spec.as_ref().and_then(|spec| spec.kind.as_ref());
+        let mut networks = ByHash::new();
+        for (index, hash) in (0..).zip(kind.map_or_else(Vec::new, Kind::networks)) {
+            let request = v1::FetchNetworkRequest { job: lease.job, index };
+            let network =
+                match self.kept.iter().position(|(kept, _)| kept == hash).and_then(|at| self.kept.remove(at)) {
+                    Some((_, network)) => network,
+                    None => Arc::new(fetch(client, request, hash.into(), self.load).await?),
+                };
+            self.kept.push_front((hash.into(), network.clone()));
+            self.kept.truncate(KEPT);
+            networks.insert(hash.into(), network);
+        }
+        Ok(networks)
     }
 }
 
 async fn fetch(
     client: &WorkClient<Connection>,
-    job: u64,
+    request: v1::FetchNetworkRequest,
     hash: String,
     load: LoadNetwork,
 ) -> Result<Network, String> {
@@ -58,7 +63,7 @@ async fn fetch(
         }
         Ok::<_, Status>(Response::new(file))
     };
-    let file = retry(client, &v1::FetchNetworkRequest { job }, download)
+    let file = retry(client, &request, download)
         .await
         .map_err(|refusal| refusal.message().to_owned())?;
     tracing::info!(network = hash, bytes = file.len(), "fetched a network");

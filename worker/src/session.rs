@@ -91,9 +91,9 @@ impl<'a> Session<'a> {
                 unstarted.tasks.push_back((lease, held));
             }
             while let Some((lease, _)) = unstarted.tasks.front() {
-                let network = networks.of_lease(&self.client, lease).await;
+                let networks = networks.of_lease(&self.client, lease).await;
                 if let Some((lease, held)) = unstarted.tasks.pop_front() {
-                    self.pool.submit(Task { lease, network, held, done: done.clone() });
+                    self.pool.submit(Task { lease, networks, held, done: done.clone() });
                 }
             }
         }

@@ -86,10 +86,13 @@ impl Cluster {
 impl Location {
     /// Tells a user who stopped following a job how to get back to it.
     pub(crate) fn explain_interruption(&self, job: &v1::Job) {
-        let read = match job.self_play_spec() {
+        let read = match job.game_numbers() {
             Some(_) => "export it:     plymill export --output games.pgn",
             None => "read its rows: plymill job results",
         };
+        let engines = job.match_spec().into_iter().flat_map(v1::MatchSpec::engines);
+        let engines: std::collections::BTreeSet<_> = engines.map(|name| format!(" --engine {name}=PROGRAM")).collect();
+        let engines = String::from_iter(engines);
         let job = job.id;
         match (&self.server, &self.data) {
             (Some(server), _) => note(format_args!(
@@ -97,7 +100,7 @@ impl Location {
                  {read} {job} --server {server}\n  \
                  cancel it:     plymill job cancel {job} --server {server}"
             )),
-            (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}")),
+            (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}{engines}")),
             (None, None) => note("Interrupted. With --data DIR, a job can be resumed."),
         }
     }

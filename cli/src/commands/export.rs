@@ -4,17 +4,19 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use plymill_export::Players;
 use plymill_pawnwars::View;
-use plymill_proto::v1;
+use plymill_proto::v1::{self, job_spec::Kind};
 
 use super::job::selector;
 use crate::cluster::{Client, Cluster, Location};
 use crate::exit::{Exit, note};
+use crate::matches;
 use crate::output::no_format;
 use crate::selfplay::{Exporter, Format, Part, Record, job, network_name};
 use crate::summary::amount;
 
-/// Write self-play games as PGN, JSON Lines, NumPy shards or a GIF
+/// Write the games of self-play or a match as PGN, JSON Lines, NumPy shards or a GIF
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -56,14 +58,13 @@ enum Source {
 
 /// Which games there are to be, and which jobs hold them.
 struct Games {
-    network: String,
+    players: Players,
     parts: Vec<Part>,
 }
 
 impl Export {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        let by_extension = || Format::from_str(self.output.extension()?.to_str()?, true).ok();
-        let format = self.format.or_else(by_extension).ok_or_else(|| no_format(&self.output))?;
+        let format = self.format.or_else(|| Format::of_extension(&self.output)).ok_or_else(|| no_format(&self.output))?;
         let view = match self.view {
             Some(_) if format != Format::Npz => return Err(Exit::usage("--view is for npz only")),
             Some(ViewName::Absolute) => View::Absolute,
@@ -106,19 +107,22 @@ impl Source {
                 for part in &record.jobs {
                     record.job(client, part).await?;
                 }
-                Ok(Games { network: record.network, parts: record.jobs })
+                Ok(Games { players: Players::SelfPlay { network: record.network }, parts: record.jobs })
             }
             Self::Job(selector) => {
                 let job = client.job(selector).await?;
                 let id = job.id;
-                let Some(spec) = job.self_play_spec() else {
-                    return Err(Exit::Usage(format!(
-                        "job {id} has rows, not games; write them with `plymill job results {id}`"
-                    )));
+                let (players, first_game) = match job.kind() {
+                    Some(Kind::SelfPlay(spec)) => (Players::SelfPlay { network: network_name(spec).into() }, spec.first_game),
+                    Some(Kind::MatchPlay(spec)) => (matches::players(spec), 1),
+                    Some(Kind::Solve(_)) | None => {
+                        return Err(Exit::Usage(format!(
+                            "job {id} has rows, not games; write them with `plymill job results {id}`"
+                        )));
+                    }
                 };
-                let part =
-                    Part { id: Some(id), first_game: spec.first_game, games: spec.games, replaces: None };
-                Ok(Games { network: network_name(spec).into(), parts: vec![part] })
+                let part = Part { id: Some(id), first_game, games: job.total, replaces: None };
+                Ok(Games { players, parts: vec![part] })
             }
         }
     }
@@ -131,7 +135,7 @@ impl Games {
             let Some(numbers) = narrow(part.numbers(), only) else { continue };
             wanted += only.map_or(part.games, |_| 1);
             let add =
-                |game| exporter.add(&game, &self.network).map(|()| written += 1).map_err(Exit::of_output);
+                |game| exporter.add(&game, &self.players).map(|()| written += 1).map_err(Exit::of_output);
             if let Some(id) = part.id {
                 job::games(client, id, numbers, add).await?;
             }

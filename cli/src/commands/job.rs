@@ -12,7 +12,7 @@ use crate::cluster::{Client, Cluster, Jobs, Location, Resources};
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
-use crate::{follow, selfplay, summary};
+use crate::{follow, matches, selfplay, summary};
 
 /// List, follow and control jobs
 #[derive(Subcommand)]
@@ -127,7 +127,9 @@ impl JobCommand {
             Self::List { listing, .. } => listing.print(&list(client, served).await?),
             Self::Show { target, listing } => listing.print(&details(&find(target).await?.1, served)),
             Self::Watch(target) => match find(target).await?.1 {
-                job if served || job.has_ended() => follow::watch(client, &job).await,
+                job if served || job.has_ended() => {
+ matches::note_if_unequipped(client, &job).await?;
+ follow::watch(client, &job).await }
                 job => Err(Exit::Usage(format!(
                     "nothing is working on job {}; continue it with `job resume`",
                     job.id
@@ -141,8 +143,11 @@ impl JobCommand {
                 let pause = async |mut jobs: Jobs, request| jobs.pause_job(request).await;
                 client.call(find(target).await?.0, pause).await.map(confirm)
             }
-            Self::Resume { target, output, .. } => {
+            Self::Resume { target, output, resources } => {
                 let job = find(target).await?.1;
+                if let Some(spec) = job.match_spec().filter(|_| !served && !job.has_ended()) {
+                    resources.engines.require(spec)?;
+                }
                 let writes_rows = output.asks_for_output() || (!served && job.solve_spec().is_some());
                 let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
                 if !served && !job.sealed {
@@ -171,7 +176,7 @@ impl JobCommand {
 }
 
 fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
-    if job.self_play_spec().is_some() {
+    if job.game_numbers().is_some() {
         let id = job.id;
         return Err(Exit::Usage(format!(
             "job {id} has games, not rows; write them with `plymill export {id}`"
@@ -223,6 +228,7 @@ fn details(job: &v1::Job, served: bool) -> Value {
             "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
         }),
         Some(Kind::SelfPlay(spec)) => selfplay::spec_fields(spec),
+        Some(Kind::MatchPlay(spec)) => matches::spec_fields(spec),
         None => Value::Null,
     };
     fields["summary"] = summary::fields(job);

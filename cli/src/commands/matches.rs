@@ -1,12 +1,203 @@
 //! `plymill match`
 
-use crate::exit::Exit;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-#[derive(clap::Args)]
-pub(crate) struct Match {}
+use clap::Args;
+use plymill_pawnwars::View;
+use plymill_proto::v1;
+use serde_json::Value;
+
+use crate::cluster::{Client, Cluster, JobFlags};
+use crate::exit::{Exit, note, print};
+use crate::listing::Listing;
+use crate::matches::job::{self, Limit, Order, Player, Side};
+use crate::network_file::NetworkFile;
+use crate::selfplay::{self, Exporter, Format, NO_NETWORK, Openings, flags::ply_range};
+use crate::{follow, matches, summary};
+
+const SIMULATIONS: u64 = 400;
+const ENGINE_NODES: u64 = 10_000;
+
+/// Play Pawn Wars between two networks or engines, and rate one against the other
+#[derive(Args)]
+#[command(after_help = "\
+Each opening is played with both colours. The score is side A's.
+
+Examples:
+  plymill match new.safetensors old.safetensors --games 200 --output games.pgn
+  plymill match net.safetensors engine:sf --engine sf=/usr/games/stockfish --time-a 10ms --nodes-b 10000")]
+pub(crate) struct Match {
+    /// A network's file, "none" for an evaluator without weights, or engine:NAME for a UCI engine
+    a: PathBuf,
+    /// Its opponent, likewise
+    b: PathBuf,
+    /// An even number, at most 200000
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    games: u64,
+    /// Decides the random openings
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Start every game from this position
+    #[arg(long, conflicts_with = "openings")]
+    fen: Option<String>,
+    /// Start the pairs of games from these positions in turn: one FEN or EPD to a line
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Add this many random plies to each opening, such as 2-8, or 8 for 0 to 8 [default: 4-4, or none
+    /// with --fen or --openings]
+    #[arg(long, value_name = "[MIN-]MAX", value_parser = ply_range)]
+    random_plies: Option<[u32; 2]>,
+    /// Write the games as PGN, or as JSON Lines to a .jsonl file; - for standard output, in place of the score
+    #[arg(long, short, value_name = "FILE", conflicts_with = "detach", help_heading = "Output")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    listing: Listing,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    job: JobFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For each move (a side's own flag outranks one for both)")]
+struct Limits {
+    /// Simulations, or an engine's nodes [default: 400, and 10000 for an engine]
+    #[arg(long, visible_alias = "nodes", value_name = "N", conflicts_with = "time")]
+    simulations: Option<u64>,
+    /// Time, such as 10ms or 2s
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time: Option<Duration>,
+    /// For side A
+    #[arg(long, visible_alias = "nodes-a", value_name = "N", conflicts_with = "time_a")]
+    simulations_a: Option<u64>,
+    /// For side A
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time_a: Option<Duration>,
+    /// For side B
+    #[arg(long, visible_alias = "nodes-b", value_name = "N", conflicts_with = "time_b")]
+    simulations_b: Option<u64>,
+    /// For side B
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time_b: Option<Duration>,
+    /// An engine has hung if it is this much later than its time, or than 1ms a node [default: 10s]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    engine_timeout: Option<Duration>,
+}
+
+impl Limits {
+    fn of_sides(&self) -> [Option<Limit>; 2] {
+        let limit = |(nodes, time): (Option<u64>, Option<Duration>)| {
+            nodes.map(Limit::Nodes).or(time.map(job::milliseconds).map(Limit::Milliseconds))
+        };
+        [(self.simulations_a, self.time_a), (self.simulations_b, self.time_b)]
+            .map(|own| limit(own).or(limit((self.simulations, self.time))))
+    }
+}
 
 impl Match {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        Ok(())
+        let networks = [network(&self.a)?, network(&self.b)?];
+        let order = self.order(&networks)?;
+        let (spec, location, engines) = (order.spec()?, &self.job.location, &self.job.resources.engines);
+        if location.server.is_none() {
+            engines.require(&spec)?;
+        } else if engines.are_set() {
+            note("note: --engine does nothing with --server; give it to its workers");
+        }
+        let exporter = self.output.as_deref().map(open_output).transpose()?;
+
+        let (mut cluster, started) = (Cluster::open(location)?, Cell::new(None));
+        let play = async |client: &Client| {
+            let job = job::create(client, order).await?;
+            started.set(Some(job.clone()));
+            if location.server.is_some() {
+                matches::note_if_unequipped(client, &job).await?;
+            }
+            if self.job.detach {
+                return print(job.id);
+            }
+            self.report(client, &follow::wait(client, &job).await?, &spec, exporter).await
+        };
+        let outcome = cluster.run(Some(&self.job.resources), play).await;
+        if let (Err(Exit::Interrupted), Some(job)) = (&outcome, started.take()) {
+            location.explain_interruption(&job);
+        }
+        cluster.close(outcome)
+    }
+
+    fn order<'a>(&'a self, networks: &'a [Option<NetworkFile>; 2]) -> Result<Order<'a>, Exit> {
+        let mut sides = [side(&self.a, networks[0].as_ref()), side(&self.b, networks[1].as_ref())];
+        for (side, limit) in sides.iter_mut().zip(self.limits.of_sides()) {
+            side.limit = limit.unwrap_or(side.limit);
+        }
+        let title = format!("{:.30} v {:.30}", sides[0].name, sides[1].name);
+        let request = self.job.request(uuid::Uuid::new_v4().to_string(), title);
+        let mut order = Order::new(request, sides, self.games, self.seed);
+        let given = self.fen.as_deref().map(Openings::of_fen).or(self.openings.as_deref().map(Openings::read));
+        if let Some(openings) = given {
+            (order.openings, order.random_plies) = (openings?, [0, 0]);
+        }
+        order.random_plies = self.random_plies.unwrap_or(order.random_plies);
+        order.engine_timeout = self.limits.engine_timeout.unwrap_or(order.engine_timeout);
+        Ok(order)
+    }
+
+    /// A match that failed or was cancelled still gives the games and the score that it has.
+    async fn report(
+        &self,
+        client: &Client,
+        job: &v1::Job,
+        spec: &v1::MatchSpec,
+        exporter: Option<Exporter>,
+    ) -> Result<(), Exit> {
+        note(summary::line(job));
+        if let Some(mut exporter) = exporter {
+            let players = matches::players(spec);
+            let add = |game| exporter.add(&game, &players).map_err(Exit::of_output);
+            selfplay::job::games(client, job.id, 1..=spec.games, add).await?;
+            exporter.finish().map_err(Exit::of_output)?;
+        }
+        if self.output.as_deref() != Some(Path::new("-")) {
+            let parts = [matches::spec_fields(spec), summary::fields(job)];
+            let fields = parts.iter().filter_map(Value::as_object).flat_map(Clone::clone);
+            self.listing.print(&Value::Object(fields.collect()))?;
+        }
+        follow::fail_if_unsuccessful(job)
+    }
+}
+
+fn engine_name(argument: &Path) -> Option<&str> {
+    argument.to_str()?.strip_prefix("engine:")
+}
+
+/// `None` if the argument names no file.
+fn network(argument: &Path) -> Result<Option<NetworkFile>, Exit> {
+    if argument == Path::new(NO_NETWORK) || engine_name(argument).is_some() {
+        return Ok(None);
+    }
+    NetworkFile::read(argument).map(Some).map_err(|exit| match exit {
+        Exit::Usage(cause) => Exit::Usage(format!("{cause}\nA side is a network's file, none, or engine:NAME.")),
+        other => other,
+    })
+}
+
+fn side<'a>(argument: &'a Path, network: Option<&'a NetworkFile>) -> Side<'a> {
+    match (network, engine_name(argument)) {
+        (Some(file), _) => {
+            // Its folder too, since every training run names its newest network alike.
+            let name: PathBuf = argument.iter().skip(argument.iter().count().saturating_sub(2)).collect();
+            Side::network(&name.to_string_lossy(), file, SIMULATIONS)
+        }
+        (None, Some(name)) => Side { name: name.into(), player: Player::Engine(name), limit: Limit::Nodes(ENGINE_NODES) },
+        (None, None) => Side { name: NO_NETWORK.into(), player: Player::Plain, limit: Limit::Nodes(SIMULATIONS) },
+    }
+}
+
+fn open_output(path: &Path) -> Result<Exporter, Exit> {
+    match Format::of_extension(path).unwrap_or(Format::Pgn) {
+        format @ (Format::Pgn | Format::Jsonl) => Exporter::open(format, path, View::Mover),
+        Format::Npz | Format::Gif => Err(Exit::of_file(path, "`plymill export` writes this format, from a match's job")),
     }
 }

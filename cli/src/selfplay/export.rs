@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use plymill_export::{Shards, is_shard, write_gif, write_jsonl, write_pgn};
+use plymill_export::{Players, Shards, is_shard, write_gif, write_jsonl, write_pgn};
 use plymill_pawnwars::{Game, View};
 use tempfile::TempDir;
 
@@ -26,8 +26,13 @@ pub(crate) enum Format {
     Gif,
 }
 
-/// Writes a game, given the name of its network.
-type WriteGame = fn(&Game, &str, &mut Sink) -> io::Result<()>;
+impl Format {
+    pub(crate) fn of_extension(path: &Path) -> Option<Self> {
+        Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+type WriteGame = fn(&Game, &Players, &mut Sink) -> io::Result<()>;
 
 pub(crate) enum Exporter {
     File { write: WriteGame, sink: Sink, draft: Option<Draft> },
@@ -37,8 +42,8 @@ pub(crate) enum Exporter {
 impl Exporter {
     pub(crate) fn open(format: Format, path: &Path, view: View) -> Result<Self, Exit> {
         let write: WriteGame = match format {
-            Format::Pgn => |game, network, sink| write_pgn(game, network, sink),
-            Format::Jsonl => |game, network, sink| write_jsonl(game, network, sink),
+            Format::Pgn => |game, players, sink| write_pgn(game, players, sink),
+            Format::Jsonl => |game, players, sink| write_jsonl(game, players, sink),
             Format::Gif => |game, _, sink| write_gif(game, sink),
             Format::Npz => {
                 let draft = FolderDraft::create(path).map_err(|error| Exit::of_file(path, error))?;
@@ -52,9 +57,9 @@ impl Exporter {
         Ok(Self::File { write, sink, draft })
     }
 
-    pub(crate) fn add(&mut self, game: &Game, network: &str) -> io::Result<()> {
+    pub(crate) fn add(&mut self, game: &Game, players: &Players) -> io::Result<()> {
         match self {
-            Self::File { write, sink, .. } => write(game, network, sink),
+            Self::File { write, sink, .. } => write(game, players, sink),
             Self::Folder { shards, .. } => shards.add(game),
         }
     }

@@ -53,7 +53,7 @@ enum Sides {
     Both,
 }
 
-fn ply_range(text: &str) -> Result<[u32; 2], &'static str> {
+pub(crate) fn ply_range(text: &str) -> Result<[u32; 2], &'static str> {
     let (least, most) = text.split_once('-').unwrap_or(("0", text));
     match (least.parse(), most.parse()) {
         (Ok(least), Ok(most)) => Ok([least, most]),

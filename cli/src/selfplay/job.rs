@@ -29,30 +29,38 @@ pub(crate) struct Order<'a> {
 
 pub(crate) async fn create(client: &Client, order: Order<'_>) -> Result<v1::Job, Exit> {
     let Order { request, settings, network, openings, first_game, games } = order;
-    let (hash, file) = network.map_or(("", &[][..]), |network| (&network.hash, &network.bytes));
-    let fens: Vec<String> = openings.fens().collect();
     let spec = v1::SelfPlaySpec {
         settings: Some(settings.into()),
         first_game,
         games,
-        network: hash.into(),
-        openings: fens.len() as u64,
+        network: network.map(|network| network.hash.clone()).unwrap_or_default(),
+        openings: openings.count(),
     };
-    let job =
-        v1::CreateJobRequest { spec: Some(v1::JobSpec { kind: Some(Kind::SelfPlay(spec)) }), ..request };
-
-    let blank = v1::SelfPlayUpload::default;
-    let mut messages = vec![v1::SelfPlayUpload { job: Some(job), ..blank() }];
-    messages.extend(
-        file.chunks(PIECE_BYTES).map(|piece| v1::SelfPlayUpload { network: piece.into(), ..blank() }),
-    );
-    messages.extend(
-        fens.chunks(OPENINGS_PER_MESSAGE).map(|fens| v1::SelfPlayUpload { openings: fens.into(), ..blank() }),
-    );
     let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
         jobs.create_self_play_job(request.map(tokio_stream::iter)).await
     };
-    client.call(messages, upload).await
+    client.call(messages(request, Kind::SelfPlay(spec), network.as_slice(), openings), upload).await
+}
+
+/// What creates a job that plays games. It has up to two `networks`, which differ.
+pub(crate) fn messages(
+    request: v1::CreateJobRequest,
+    kind: Kind,
+    networks: &[&NetworkFile],
+    openings: &Openings,
+) -> Vec<v1::GamesUpload> {
+    let job = v1::CreateJobRequest { spec: Some(v1::JobSpec { kind: Some(kind) }), ..request };
+    let pieces = |at: usize| networks.get(at).into_iter().flat_map(|file| file.bytes.chunks(PIECE_BYTES));
+    let fens: Vec<String> = openings.fens().collect();
+
+    let blank = v1::GamesUpload::default;
+    let mut messages = vec![v1::GamesUpload { job: Some(job), ..blank() }];
+    messages.extend(pieces(0).map(|piece| v1::GamesUpload { network: piece.into(), ..blank() }));
+    messages.extend(pieces(1).map(|piece| v1::GamesUpload { second_network: piece.into(), ..blank() }));
+    messages.extend(
+        fens.chunks(OPENINGS_PER_MESSAGE).map(|fens| v1::GamesUpload { openings: fens.into(), ..blank() }),
+    );
+    messages
 }
 
 /// Passes `take` the job's games with these numbers, in order, up to the first that is not ready.

@@ -2,7 +2,7 @@
 
 mod config;
 mod export;
-mod flags;
+pub(crate) mod flags;
 pub(crate) mod job;
 mod openings;
 mod record;

@@ -1,13 +1,17 @@
 //! The positions that the games of a run start from, in turn.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use plymill_net::content_hash;
-use plymill_pawnwars::Position;
+use plymill_pawnwars::{Position, Settings};
 use plymill_proto::MOST_OPENINGS;
 
 use crate::exit::Exit;
 use crate::text_file;
+
+/// How often a random start is drawn again, before the different ones are taken to have run out.
+const MOST_DRAWS: u64 = 200;
 
 /// Never empty.
 pub(crate) struct Openings(Vec<Position>);
@@ -45,6 +49,30 @@ impl Openings {
             return Err(Exit::of_file(path, "it holds no position"));
         }
         Ok(Self(positions))
+    }
+
+    /// `count` starts, made from these openings in turn as `settings` say, and different as far as possible.
+    /// A larger count only adds to them.
+    pub(crate) fn draw(&self, settings: &Settings, count: u64) -> Self {
+        let (mut seen, mut starts) = (HashSet::new(), Vec::new());
+        for (number, opening) in (0..count.max(1)).zip(self.0.iter().cycle()) {
+            let draw = |attempt| settings.start_of(number * MOST_DRAWS + attempt, opening);
+            let attempts = if settings.starts.random_plies[1] == 0 { 0 } else { MOST_DRAWS };
+            let fresh = (0..attempts).map(draw).find(|start| seen.insert((start.board(), start.turn())));
+            if fresh.is_none() {
+                seen.clear();
+            }
+            starts.push(fresh.unwrap_or_else(|| draw(0)));
+        }
+        Self(starts)
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    pub(crate) fn count_different(&self) -> u64 {
+        self.0.iter().collect::<HashSet<_>>().len() as u64
     }
 
     pub(super) fn fens(&self) -> impl ExactSizeIterator<Item = String> {

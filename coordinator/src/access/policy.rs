@@ -25,7 +25,7 @@ impl Allowed {
             }
             ("plymill.v1.Work", _) => Self::Workers,
             ("plymill.v1.Jobs", method) => match method {
-                "CreateJob" | "CreateSelfPlayJob" => Self::Users,
+                "CreateJob" | "CreateSelfPlayJob" | "CreateMatchJob" => Self::Users,
                 "GetJob" | "ListJobs" | "WatchJob" | "StreamRows" | "StreamGames" | "GetCluster" => {
                     Self::Users
                 }

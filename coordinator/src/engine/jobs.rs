@@ -9,10 +9,10 @@ use tonic::Status;
 
 use super::Engine;
 use crate::ids::JobId;
-use crate::planner;
+use crate::planner::{self, Failure};
 use crate::run::Run;
 use crate::scheduler::Terms;
-use crate::store::{JobRecord, NETWORK_BLOB, Table};
+use crate::store::{JobRecord, NETWORK_BLOBS, Table};
 use plymill_proto::PRIORITIES;
 
 pub(super) struct JobEntry {
@@ -74,13 +74,15 @@ impl Engine {
         owner: String,
         items: u64,
         inputs: Vec<Vec<u8>>,
-        network: &[u8],
+        networks: &[Vec<u8>],
     ) -> Result<v1::Job, Status> {
         let job = self.create_job(request, owner)?;
         if job.sealed {
             return Ok(job);
         }
-        self.changes.add_record(JobId(job.id), Table::Blobs, NETWORK_BLOB, network);
+        for (blob, network) in NETWORK_BLOBS.into_iter().zip(networks) {
+            self.changes.add_record(JobId(job.id), Table::Blobs, blob, network);
+        }
         self.add_inputs(JobId(job.id), &inputs, items)?;
         self.seal_job(JobId(job.id), false)
     }
@@ -202,9 +204,9 @@ impl Engine {
             let job = self.job(id)?;
             let run =
                 Run::new(job, planner::for_job(job).map_err(Status::failed_precondition)?, fastrand::u64(..));
-            let capability = job.kind().map_or("", job_spec::Kind::name).into();
+            let capabilities = job.kind().map_or_else(Vec::new, job_spec::Kind::capabilities);
             self.scheduler
-                .add_job(id, Terms { capability, owner: job.owner.clone(), priority: job.priority });
+                .add_job(id, Terms { capabilities, owner: job.owner.clone(), priority: job.priority });
             self.runs.insert(id, run);
         }
         Ok(())
@@ -217,6 +219,12 @@ impl Engine {
             let job = &mut record.job;
             if let Some(run) = self.runs.get(&id) {
                 run.report(job);
+                if let Some(Failure { cause, ends_job }) = run.planner.failure() {
+                    job.failure = Some(cause);
+                    if ends_job && !job.has_ended() {
+                        end(job, JobState::Failed);
+                    }
+                }
             }
             if !job.has_ended() && job.sealed && job.done == job.total {
                 end(job, if job.failure.is_some() { JobState::Failed } else { JobState::Done });

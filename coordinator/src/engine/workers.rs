@@ -28,6 +28,7 @@ pub(super) struct WorkerEntry {
     name: String,
     author: Author,
     threads: u32,
+    capabilities: Vec<String>,
     units_done: u64,
     units: Rate,
     nodes: Rate,
@@ -62,11 +63,12 @@ impl Engine {
         // Random, so that no worker of before a restart is taken for one of today's.
         let (id, now) = (WorkerId(fastrand::u64(..1 << 53)), self.clock.now);
         tracing::info!(worker = id.0, name, version, threads, "a worker joined");
-        self.scheduler.register(id, threads as usize, capabilities, now);
+        self.scheduler.register(id, threads as usize, capabilities.clone(), now);
         let entry = WorkerEntry {
             name,
             author: Author { id, release: version.into() },
             threads,
+            capabilities,
             units_done: 0,
             units: Rate::starting(now),
             nodes: Rate::starting(now),
@@ -140,6 +142,7 @@ impl Engine {
             units_done: worker.units_done,
             units_per_second: worker.units.per_second(),
             nodes_per_second: worker.nodes.per_second(),
+ capabilities: worker.capabilities.clone(),
         };
         let shut_out = |(name, cause): (&String, &String)| v1::ShutOutWorker {
             name: name.clone(),

@@ -46,7 +46,7 @@ impl Worker {
     }
 
     fn can_run(&self, job: &Job) -> bool {
-        self.sound_threads() > 0 && self.capabilities.contains(&job.terms.capability)
+        self.sound_threads() > 0 && job.terms.capabilities.iter().all(|needed| self.capabilities.contains(needed))
     }
 }
 

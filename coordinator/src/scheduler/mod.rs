@@ -36,7 +36,8 @@ pub(crate) struct Offer {
 /// Who may run a job, and when it is its turn.
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
-    pub capability: String,
+    /// A worker needs all of them.
+    pub capabilities: Vec<String>,
     pub owner: String,
     /// Orders the jobs of one owner. Higher goes first.
     pub priority: i32,

@@ -75,6 +75,15 @@ impl JobsService {
         });
         job.await.map(Response::new)
     }
+
+    async fn create_games(&self, request: Request<Streaming<v1::GamesUpload>>, kind: &str) -> Reply<v1::Job> {
+        let caller = Identity::of(&request)?;
+        let Upload { request, games, networks, openings } = upload::receive(request.into_inner(), kind).await?;
+        self.create(caller, request, move |engine, request, owner| {
+            engine.create_sealed_job(request, owner, games, openings, &networks)
+        })
+        .await
+    }
 }
 
 #[tonic::async_trait]
@@ -86,19 +95,19 @@ impl Jobs for JobsService {
 
     async fn create_job(&self, request: Request<v1::CreateJobRequest>) -> Reply<v1::Job> {
         let (caller, request) = (Identity::of(&request)?, request.into_inner());
-        if let Some(Kind::SelfPlay(_)) = request.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
-            return Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob"));
+        match request.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
+            Some(Kind::SelfPlay(_)) => Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob")),
+            Some(Kind::MatchPlay(_)) => Err(Status::invalid_argument("a match is made with CreateMatchJob")),
+            Some(Kind::Solve(_)) | None => self.create(caller, request, Engine::create_job).await,
         }
-        self.create(caller, request, Engine::create_job).await
     }
 
-    async fn create_self_play_job(&self, request: Request<Streaming<v1::SelfPlayUpload>>) -> Reply<v1::Job> {
-        let caller = Identity::of(&request)?;
-        let Upload { request, games, network, openings } = upload::receive(request.into_inner()).await?;
-        self.create(caller, request, move |engine, request, owner| {
-            engine.create_sealed_job(request, owner, games, openings, &network)
-        })
-        .await
+    async fn create_self_play_job(&self, request: Request<Streaming<v1::GamesUpload>>) -> Reply<v1::Job> {
+        self.create_games(request, plymill_proto::SELF_PLAY).await
+    }
+
+    async fn create_match_job(&self, request: Request<Streaming<v1::GamesUpload>>) -> Reply<v1::Job> {
+        self.create_games(request, plymill_proto::MATCH).await
     }
 
     async fn append_puzzles(&self, request: Request<v1::AppendPuzzlesRequest>) -> Reply<v1::Job> {
@@ -160,7 +169,7 @@ impl Jobs for JobsService {
     async fn stream_games(&self, request: Request<v1::StreamGamesRequest>) -> Reply<Self::StreamGamesStream> {
         let (caller, request) = (Identity::of(&request)?, request.into_inner());
         let job = self.follow(caller, request.job).await?;
-        let first_game = job.borrow().self_play_spec().map(|spec| spec.first_game);
+        let first_game = job.borrow().game_numbers().map(|numbers| *numbers.start());
         let first_game = first_game
             .ok_or_else(|| Status::failed_precondition(format!("job {} plays no games", request.job)))?;
         Ok(Response::new(streams::of_games(self.store.clone(), job, first_game, request)))

@@ -1,26 +1,29 @@
-//! Receives a self-play job with its network and openings, and checks them before it starts.
+//! Receives a job that plays games, with its networks and openings, and checks them before it starts.
 
 use plymill_net::{LARGEST_FILE, Weights, content_hash};
 use plymill_pawnwars::Position;
-use plymill_proto::MOST_OPENINGS;
-use plymill_proto::v1::{self, job_spec::Kind};
+use plymill_proto::{MOST_OPENINGS, v1};
 use tonic::{Status, Streaming};
+
+use crate::games::Schedule;
 
 pub(super) struct Upload {
     pub request: v1::CreateJobRequest,
     pub games: u64,
-    pub network: Vec<u8>,
+    pub networks: Vec<Vec<u8>>,
     pub openings: Vec<Vec<u8>>,
 }
 
-pub(super) async fn receive(mut stream: Streaming<v1::SelfPlayUpload>) -> Result<Upload, Status> {
-    let (mut request, mut network, mut openings) = (None, Vec::new(), Vec::new());
+/// The job must be of the kind that is named `expected`.
+pub(super) async fn receive(mut stream: Streaming<v1::GamesUpload>, expected: &str) -> Result<Upload, Status> {
+    let (mut request, mut networks, mut openings) = (None, vec![Vec::new(); 2], Vec::new());
     while let Some(message) = stream.message().await? {
         request = request.or(message.job);
-        network.extend(message.network);
-        if network.len() > LARGEST_FILE || openings.len() + message.openings.len() > MOST_OPENINGS {
+        networks[0].extend(message.network);
+        networks[1].extend(message.second_network);
+        if networks.iter().any(|file| file.len() > LARGEST_FILE) || openings.len() + message.openings.len() > MOST_OPENINGS {
             let limits =
-                format!("a job has at most {LARGEST_FILE} bytes of network and {MOST_OPENINGS} openings");
+                format!("a job has at most {LARGEST_FILE} bytes in a network, and {MOST_OPENINGS} openings");
             return Err(Status::invalid_argument(limits));
         }
         for fen in message.openings {
@@ -29,21 +32,22 @@ pub(super) async fn receive(mut stream: Streaming<v1::SelfPlayUpload>) -> Result
         }
     }
     let request = request.unwrap_or_default();
-    let Some(Kind::SelfPlay(spec)) = request.spec.clone().and_then(|spec| spec.kind) else {
-        return Err(Status::invalid_argument("the first message must hold a self-play job"));
+    let Some(kind) = request.spec.clone().and_then(|spec| spec.kind).filter(|kind| kind.name() == expected) else {
+        return Err(Status::invalid_argument(format!("the first message must hold a {expected} job")));
     };
+    let schedule = Schedule::of(&kind).map_err(Status::invalid_argument)?;
     let check = move || {
-        let hash = if network.is_empty() { String::new() } else { content_hash(&network) };
-        if hash != spec.network || openings.len() as u64 != spec.openings {
+        networks.retain(|file| !file.is_empty());
+        let hashes = networks.iter().map(|file| content_hash(file));
+        if !hashes.eq(kind.networks()) || openings.len() as u64 != schedule.openings {
             return Err(Status::invalid_argument(
                 "the network or the openings that arrived are not those that the job names",
             ));
         }
-        if !network.is_empty() {
-            Weights::from_bytes(&network)
-                .map_err(|error| Status::invalid_argument(format!("the network: {error}")))?;
+        for file in &networks {
+            Weights::from_bytes(file).map_err(|error| Status::invalid_argument(format!("the network: {error}")))?;
         }
-        Ok(Upload { request, games: spec.games, network, openings })
+        Ok(Upload { request, games: schedule.games, networks, openings })
     };
     super::off_runtime(check).await?
 }

@@ -9,9 +9,10 @@ use super::{Reply, check_name, off_runtime};
 use crate::engine::EngineHandle;
 use crate::ids::{JobId, WorkerId};
 use crate::report;
-use crate::store::{NETWORK_BLOB, Store, Table};
+use crate::store::{NETWORK_BLOBS, Store, Table};
 
 const MOST_THREADS: u32 = 4096;
+const MOST_CAPABILITIES: usize = 256;
 /// Several times the largest subtree.
 const LARGEST_COMPLETION_MIB: usize = 256;
 
@@ -51,6 +52,10 @@ impl Work for WorkService {
         if !(1..=MOST_THREADS).contains(&request.threads) {
             return Err(Status::invalid_argument(format!("a worker has from 1 to {MOST_THREADS} threads")));
         }
+        if request.capabilities.len() > MOST_CAPABILITIES {
+            return Err(Status::invalid_argument(format!("a worker has at most {MOST_CAPABILITIES} capabilities")));
+        }
+        request.capabilities.iter().try_for_each(|capability| check_name("capability", capability))?;
         self.engine.ask(|engine| engine.register(request)).await.map(Response::new)
     }
 
@@ -89,9 +94,10 @@ impl Work for WorkService {
         &self,
         request: Request<v1::FetchNetworkRequest>,
     ) -> Reply<Self::FetchNetworkStream> {
-        let (store, job) = (self.store.clone(), JobId(request.get_ref().job));
-        let file = off_runtime(move || store.record(job, Table::Blobs, NETWORK_BLOB)).await??;
-        let file = file.ok_or_else(|| Status::not_found(format!("job {} has no network", job.0)))?;
+        let (store, v1::FetchNetworkRequest { job, index }) = (self.store.clone(), request.into_inner());
+        let missing = || Status::not_found(format!("job {job} has no such network"));
+        let blob = *NETWORK_BLOBS.get(index as usize).ok_or_else(missing)?;
+        let file = off_runtime(move || store.record(JobId(job), Table::Blobs, blob)).await??.ok_or_else(missing)?;
         Ok(Response::new(streams::listed(v1::Piece::cut(&file))))
     }
 

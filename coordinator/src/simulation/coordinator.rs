@@ -80,7 +80,7 @@ impl Coordinator {
             (Scheduler::new(LEASE_TIME), BTreeMap::new(), BTreeMap::new());
         for (&id, StoredJob { job, .. }) in &self.written {
             let terms =
-                Terms { capability: String::new(), owner: (id.0 / 2).to_string(), priority: job.priority };
+                Terms { capabilities: Vec::new(), owner: (id.0 / 2).to_string(), priority: job.priority };
             self.scheduler.add_job(id, terms);
             self.runs.insert(id, Run::new(job, Box::new(Toy::default()), 0));
         }

@@ -66,8 +66,8 @@ impl Key {
     }
 }
 
-/// Items count from 1, so the blob before theirs is free for the job's network.
-pub(crate) const NETWORK_BLOB: u64 = 0;
+/// Where a job's networks are among its blobs: before the first item's, and after the last.
+pub(crate) const NETWORK_BLOBS: [u64; 2] = [0, u64::MAX];
 
 pub(super) fn of_job(space: u8, job: JobId) -> Vec<u8> {
     [&[space][..], &job.0.to_be_bytes()].concat()

@@ -25,7 +25,7 @@ pub(crate) use self::changes::Changes;
 pub use self::check::{Findings, check_store};
 pub use self::error::StoreError;
 pub use self::folder::holds_store;
-pub(crate) use self::keys::{NETWORK_BLOB, Table};
+pub(crate) use self::keys::{NETWORK_BLOBS, Table};
 use self::ledger::Ledger;
 pub use self::restore::restore_store;
 use self::watchdog::Watchdog;

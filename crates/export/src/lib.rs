@@ -8,7 +8,7 @@ use plymill_pawnwars::{Game, Ply};
 
 pub use crate::gif::write_gif;
 pub use crate::npz::{Shards, is_shard};
-pub use crate::text::{write_jsonl, write_pgn};
+pub use crate::text::{Players, write_jsonl, write_pgn};
 
 /// Of the JSON Lines and the shards.
 const FORMAT_VERSION: u8 = 1;

@@ -29,25 +29,39 @@ pub enum RecordError {
 
 /// A game's record while it is played.
 #[derive(Default)]
-pub(crate) struct Recorder {
+pub struct Recorder {
     start: Position,
     plies: Vec<u8>,
 }
 
 impl Recorder {
-    pub(crate) fn new(start: Position) -> Self {
+    pub fn new(start: Position) -> Self {
         Self { start, plies: Vec::with_capacity(1024) }
     }
 
     pub(crate) fn push(&mut self, Decision { chosen, policy, value }: &Decision) {
-        self.plies.push(*chosen as u8);
+        self.push_ply(*chosen, policy, *value);
+    }
+
+    /// `played` must be one of the position's moves, and `policy` in their order. Without a policy, all
+    /// the weight is on the move played. `value` is the mover's, from -1 to 1.
+    pub fn push_move(&mut self, position: &Position, played: Move, policy: Option<&[f32]>, value: f32) {
+        let moves = position.moves();
+        let chosen = moves.iter().position(|&legal| legal == played).expect("the move is legal");
+        let one_hot: ArrayVec<f32, MOST_MOVES> = moves.iter().map(|&legal| f32::from(legal == played)).collect();
+        self.push_ply(chosen, policy.unwrap_or(&one_hot), value);
+    }
+
+    fn push_ply(&mut self, chosen: usize, policy: &[f32], value: f32) {
+        self.plies.push(chosen as u8);
         self.plies.extend(((value.clamp(-1.0, 1.0) * VALUE_SCALE) as i16).to_le_bytes());
         // The square root spends the byte's steps on small weights, where they matter more.
         let scale = 1.0 / policy.iter().copied().fold(0.0, f32::max);
         self.plies.extend(policy.iter().map(|weight| (255.0 * (weight * scale).sqrt() + 0.5) as u8));
     }
 
-    pub(crate) fn finish(&self, number: u64, kernel_code: u8, simulations: u64) -> Vec<u8> {
+    /// `kernel_code` is 0 if no network played.
+    pub fn finish(&self, number: u64, kernel_code: u8, simulations: u64) -> Vec<u8> {
         let fen = self.start.to_string();
         let numbers = [number, simulations].map(u64::to_le_bytes);
         [&[VERSION, kernel_code], numbers.as_flattened(), &[fen.len() as u8], fen.as_bytes(), &self.plies]

@@ -1,5 +1,6 @@
 //! Runs one lease, with the runner for its kind of job.
 
+mod matches;
 mod selfplay;
 mod solve;
 
@@ -9,12 +10,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use plymill_mate::{Searcher, Table};
-use plymill_pawnwars::SelfPlay;
-use plymill_proto::v1::{self, job_spec::Kind, unit_result::Outcome};
+use plymill_pawnwars::{Position, SelfPlay};
+use plymill_proto::v1::{self, job_spec::Kind, unit, unit_result::Outcome};
 use tokio::sync::watch;
 
-use crate::Order;
+use self::matches::Seats;
 use crate::pool::Task;
+use crate::{Order, Programs};
 
 /// What is left of a bundle after this long is handed back, for other threads to share.
 const BUNDLE_TIME: Duration = Duration::from_millis(50);
@@ -27,6 +29,8 @@ pub(crate) struct Runner {
     orders: watch::Receiver<Order>,
     searcher: Option<Searcher>,
     self_play: SelfPlay,
+    programs: Programs,
+    seats: Seats,
 }
 
 /// A lease that is being run.
@@ -45,9 +49,17 @@ impl Running<'_> {
     }
 }
 
+/// The number and the opening of the game that a unit asks for.
+fn game_of(unit: &v1::Unit) -> Result<(u64, Position), Failure> {
+    match &unit.question {
+        Some(unit::Question::Game(game)) => Ok((game.number, Position::parse_opening(&game.opening)?)),
+        _ => Err("this worker does not know the unit's kind".into()),
+    }
+}
+
 impl Runner {
-    pub(crate) fn new(table: Arc<Table>, orders: watch::Receiver<Order>) -> Self {
-        Self { table, orders, searcher: None, self_play: SelfPlay::default() }
+    pub(crate) fn new(table: Arc<Table>, programs: Programs, orders: watch::Receiver<Order>) -> Self {
+        Self { table, orders, searcher: None, self_play: SelfPlay::default(), programs, seats: Seats::default() }
     }
 
     /// The units without a result are handed back.
@@ -61,13 +73,14 @@ impl Runner {
                 &mut results,
             ),
             Some(Kind::SelfPlay(spec)) => selfplay::run(&mut self.self_play, spec, &lease, &mut results),
+            Some(Kind::MatchPlay(spec)) => matches::run(&mut self.seats, &self.programs, spec, &lease, &mut results),
             None => Err("this worker does not know the job's kind".into()),
         };
         let outcome = panic::catch_unwind(AssertUnwindSafe(run));
         if let Err(cause) =
             outcome.unwrap_or_else(|_| Err("the worker panicked; its log has the details".into()))
         {
-            (self.searcher, self.self_play) = Default::default();
+            (self.searcher, self.self_play, self.seats) = Default::default();
             let unanswered =
                 task.lease.units.iter().find(|unit| results.iter().all(|result| result.id != unit.id));
             results.extend(unanswered.map(|unit| v1::UnitResult {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use plymill_pawnwars::{Position, SelfPlay};
-use plymill_proto::v1::{self, unit, unit_result::Outcome};
+use plymill_net::Network;
+use plymill_pawnwars::SelfPlay;
+use plymill_proto::v1::{self, unit_result::Outcome};
 
-use super::{BUNDLE_TIME, Failure, Running};
+use super::{BUNDLE_TIME, Failure, Running, game_of};
 
 /// A batch runs below full speed while its last games finish, so it is kept filled for longer.
 const BATCHED_BUNDLE_TIME: Duration = Duration::from_secs(5);
@@ -18,14 +19,10 @@ pub(super) fn run(
 ) -> Result<(), Failure> {
     let (settings, control, units) =
         (spec.checked_settings()?, &lease.task.held.control, &lease.task.lease.units);
-    let network = lease.task.network.as_ref().map_err(String::as_str)?.as_deref();
-    let games = units.iter().map(|unit| match &unit.question {
-        Some(unit::Question::Game(game)) => Ok((game.number, Position::parse_opening(&game.opening)?)),
-        _ => Err("this worker does not know the unit's kind".into()),
-    });
-    let games = games.collect::<Result<Vec<_>, Failure>>()?;
+    let network = lease.task.networks.as_ref().map_err(String::as_str)?.get(&spec.network).map(AsRef::as_ref);
+    let games = units.iter().map(game_of).collect::<Result<Vec<_>, _>>()?;
 
-    let time = if network.is_some_and(|network| network.batch_size() > 1) {
+    let time = if network.is_some_and(|network: &Network| network.batch_size() > 1) {
         BATCHED_BUNDLE_TIME
     } else {
         BUNDLE_TIME

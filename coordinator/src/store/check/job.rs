@@ -1,12 +1,13 @@
 //! Checks one job of any kind: that its records are all there, and that its counts agree with them.
 
-use plymill_proto::v1::{self, JobState};
+use plymill_net::content_hash;
+use plymill_proto::v1::{self, JobState, job_spec::Kind};
 
 use super::Findings;
 use super::kinds::{self, Contents, Finished};
 use crate::ids::JobId;
 use crate::planner;
-use crate::store::{NETWORK_BLOB, Store, StoreError, Table};
+use crate::store::{NETWORK_BLOBS, Store, StoreError, Table};
 
 pub(super) fn check(store: &Store, job: &v1::Job, findings: &mut Findings) -> Result<(), StoreError> {
     let id = JobId(job.id);
@@ -118,12 +119,18 @@ impl JobCheck<'_> {
     }
 
     fn blobs(&mut self) -> Result<(), StoreError> {
-        let network = self.store.record(self.id, Table::Blobs, NETWORK_BLOB)?.unwrap_or_default();
-        self.findings.networks += u64::from(!network.is_empty());
-        if let Err(cause) = self.contents.network(&network) {
-            self.job_fault(cause);
+        let hashes = self.job.kind().map_or_else(Vec::new, Kind::networks);
+        for (at, blob) in NETWORK_BLOBS.into_iter().enumerate() {
+            let network = self.store.record(self.id, Table::Blobs, blob)?.filter(|file| !file.is_empty());
+            self.findings.networks += u64::from(network.is_some());
+            match (network, hashes.get(at)) {
+                (None, None) => {}
+                (None, Some(_)) => self.job_fault("its network is missing"),
+                (Some(file), Some(hash)) if content_hash(&file) == *hash => {}
+                (Some(_), _) => self.job_fault("its network does not match the hash in its settings"),
+            }
         }
-        for record in self.store.records(self.id, Table::Blobs, NETWORK_BLOB + 1..=u64::MAX) {
+        for record in self.store.records(self.id, Table::Blobs, NETWORK_BLOBS[0] + 1..=NETWORK_BLOBS[1] - 1) {
             let (item, _) = record?;
             if self.is_item(item, Table::Blobs) && !self.has_result(item)? {
                 self.fault(item, "it has a tree, but no result");

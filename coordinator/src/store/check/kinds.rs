@@ -1,11 +1,12 @@
 //! What the records of each kind of job must hold. The rest of the check knows no kind.
 
-use plymill_net::content_hash;
-use plymill_pawnwars::{Game, Position, Settings};
+use plymill_pawnwars::{Game, Position};
 use plymill_proto::v1::{self, job::Summary, job_spec::Kind, stored_game::Outcome};
 use plymill_puzzles::{FindingKind, parse_position};
 use plymill_tree::{PositionKey, Tree};
 use prost::Message;
+
+use crate::games::{self, Schedule};
 
 /// A fault's cause.
 type Checked = Result<(), String>;
@@ -18,9 +19,6 @@ pub(super) trait Contents {
 
     /// Also counts the result.
     fn result(&mut self, finished: Finished) -> Checked;
-
-    /// `network` is empty if the store holds none.
-    fn network(&self, network: &[u8]) -> Checked;
 
     /// Whether the job's summary is the sum of the results that were counted.
     fn summary_agrees(&self) -> bool;
@@ -39,9 +37,11 @@ pub(super) fn of(job: &v1::Job) -> Result<Box<dyn Contents + '_>, String> {
         (Some(Kind::Solve(spec)), Some(Summary::Solve(summary))) => {
             Ok(Box::new(Puzzles { total: job.total, spec, summary, counted: Default::default() }))
         }
-        (Some(Kind::SelfPlay(spec)), Some(Summary::SelfPlay(summary))) if spec.games == job.total => {
-            let settings = spec.checked_settings().map_err(|error| error.to_string())?;
-            Ok(Box::new(Games { spec, settings, summary, counted: Default::default() }))
+        (Some(kind @ Kind::SelfPlay(_)), Some(summary @ Summary::SelfPlay(_)))
+        | (Some(kind @ Kind::MatchPlay(_)), Some(summary @ Summary::MatchPlay(_)))
+            if Schedule::of(kind)?.games == job.total =>
+        {
+            Ok(Box::new(Games { schedule: Schedule::of(kind)?, summary, counted: games::blank_summary(kind) }))
         }
         _ => Err("they do not fit its total or its summary".into()),
     }
@@ -83,10 +83,6 @@ impl Contents for Puzzles<'_> {
         }
     }
 
-    fn network(&self, network: &[u8]) -> Checked {
-        check_network(network, "")
-    }
-
     fn summary_agrees(&self) -> bool {
         let statuses =
             |sum: &v1::SolveSummary| [sum.mate, sum.no_mate, sum.unknown, sum.invalid, sum.skipped];
@@ -112,15 +108,14 @@ fn check_tree(tree: &[u8], row: &v1::Verdict) -> Checked {
 }
 
 struct Games<'a> {
-    spec: &'a v1::SelfPlaySpec,
-    settings: Settings,
-    summary: &'a v1::SelfPlaySummary,
-    counted: v1::SelfPlaySummary,
+    schedule: Schedule,
+    summary: &'a Summary,
+    counted: Summary,
 }
 
 impl Contents for Games<'_> {
     fn inputs(&self) -> u64 {
-        self.spec.openings
+        self.schedule.openings
     }
 
     fn input(&self, input: &[u8]) -> Checked {
@@ -130,28 +125,23 @@ impl Contents for Games<'_> {
     fn result(&mut self, Finished { item, input, result, blob }: Finished) -> Checked {
         let stored =
             v1::StoredGame::decode(result).map_err(|error| format!("the game does not decode: {error}"))?;
-        let number = self.spec.first_game + item - 1;
+        let number = self.schedule.number(item);
         if stored.number != number {
             return Err(format!("it holds game {}, not game {number}", stored.number));
         }
         match stored.outcome.ok_or("the game is empty")? {
-            Outcome::Failure(_) => self.counted.failed += 1,
+            Outcome::Failure(cause) => games::count(&mut self.counted, number, Err(&cause)),
             Outcome::Record(record) => {
                 let game =
                     Game::decode(&record).map_err(|error| format!("the game does not replay: {error}"))?;
                 let opening = input.and_then(|input| opening(input).ok());
-                let start = opening.map(|opening| self.settings.start_of(number, &opening));
-                if game.number() != number || start.is_some_and(|start| start != game.start()) {
+                if opening.is_some_and(|opening| !self.schedule.asks_for(item, &opening, &game)) {
                     return Err(format!("the game has another number or start than game {number}"));
                 }
-                self.counted.count(&game);
+                games::count(&mut self.counted, number, Ok(&game));
             }
         }
         if blob.is_some() { Err("it is a game, but has a tree".into()) } else { Ok(()) }
-    }
-
-    fn network(&self, network: &[u8]) -> Checked {
-        check_network(network, &self.spec.network)
     }
 
     fn summary_agrees(&self) -> bool {
@@ -161,14 +151,4 @@ impl Contents for Games<'_> {
 
 fn opening(input: &[u8]) -> Result<Position, String> {
     Position::parse_opening(&String::from_utf8_lossy(input)).map_err(|error| error.to_string())
-}
-
-/// Either is empty if there is no network.
-fn check_network(network: &[u8], hash: &str) -> Checked {
-    match (network.is_empty(), hash.is_empty()) {
-        (true, true) => Ok(()),
-        (true, false) => Err("its network is missing".into()),
-        (false, _) if content_hash(network) == hash => Ok(()),
-        (false, _) => Err("its network does not match the hash in its settings".into()),
-    }
 }

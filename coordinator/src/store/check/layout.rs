@@ -3,7 +3,7 @@
 use super::Findings;
 use crate::store::changes::PIECE_BYTES;
 use crate::store::keys::{self, Key};
-use crate::store::{NETWORK_BLOB, Store, StoreError, Table};
+use crate::store::{NETWORK_BLOBS, Store, StoreError, Table};
 
 pub(super) fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreError> {
     let last_job = store.last_job()?;
@@ -47,7 +47,7 @@ pub(super) fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreE
                     previous.filter(|(earlier, _)| *earlier == record).map_or(Some(0), |(_, next)| next);
                 let too_long = value.len() > PIECE_BYTES && table != Table::Progress;
                 if owner == Some((job, true)) && (expected != Some(piece) || too_long) {
-                    let is_network = (table, item) == (Table::Blobs, NETWORK_BLOB);
+                    let is_network = table == Table::Blobs && NETWORK_BLOBS.contains(&item);
                     let (item, noun) =
                         if is_network { (None, "network") } else { (Some(item), table.noun()) };
                     findings.fault(Some(job), item, format!("the {noun} is not whole at piece {piece}"));

@@ -6,7 +6,7 @@ use plymill_proto::v1::{self, JobState, job::Summary, job_spec::Kind, stored_gam
 
 use super::*;
 use crate::store::tests::commit;
-use crate::store::{Changes, NETWORK_BLOB, Table};
+use crate::store::{Changes, NETWORK_BLOBS, Table};
 
 const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
 const NETWORK: [u8; 3000] = [7; 3000];
@@ -90,7 +90,7 @@ fn findings_after(plant: impl FnOnce(&mut Changes)) -> Findings {
         let puzzle = v1::Puzzle { fen: MATE_IN_ONE.into(), ..Default::default() }.encode_to_vec();
         (1..=3).for_each(|item| changes.add_record(SOLVE, Table::Inputs, item, &puzzle));
         changes.add_record(GAMES, Table::Inputs, 1, Position::default().to_string().as_bytes());
-        changes.add_record(GAMES, Table::Blobs, NETWORK_BLOB, &NETWORK);
+        changes.add_record(GAMES, Table::Blobs, NETWORK_BLOBS[0], &NETWORK);
         for item in 1..=2 {
             changes.add_record(SOLVE, Table::Results, item, &row(MATE_IN_ONE, 1));
             changes.add_record(SOLVE, Table::Blobs, item, &tree(8));
@@ -146,13 +146,13 @@ fn missing_records_and_pieces_are_named() {
         |changes| remove(changes, SOLVE, Table::Results, 1, 0),
     );
     finds(&["2/0: the network is not whole at piece 2", "2/0: its network does not match"], |changes| {
-        remove(changes, GAMES, Table::Blobs, NETWORK_BLOB, 1)
+        remove(changes, GAMES, Table::Blobs, NETWORK_BLOBS[0], 1)
     });
     finds(&["2/0: its network does not match"], |changes| {
-        remove(changes, GAMES, Table::Blobs, NETWORK_BLOB, 2)
+        remove(changes, GAMES, Table::Blobs, NETWORK_BLOBS[0], 2)
     });
     finds(&["2/0: its network is missing"], |changes| {
-        replace(changes, GAMES, Table::Blobs, NETWORK_BLOB, &[])
+        replace(changes, GAMES, Table::Blobs, NETWORK_BLOBS[0], &[])
     });
 }
 

@@ -1,0 +1,194 @@
+//! Matches with UCI engines, which are small shell scripts here.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{games_in, play, words};
+use crate::harness::{Process, Server, plymill, run, text, wait_until};
+use crate::runs::Folder;
+
+/// White wins in two moves, whatever Black does.
+const RACE: &str = "7k/8/P7/8/8/8/8/K7 w - - 0 1";
+const RUNS_THE_RACE: &str = r#"echo info score cp 400
+    case "$position" in *h8*) echo bestmove a7a8n;; *a6a7) echo bestmove h8h7;; *) echo bestmove a6a7;; esac"#;
+/// With a child of its own.
+const HANGS: &str = r#"sleep 100 & echo $! >> "$0.pids"; wait"#;
+
+struct Mock {
+    folder: Folder,
+    program: String,
+}
+
+impl Mock {
+    fn new(on_go: &str) -> Self {
+        Self::with_options("", on_go)
+    }
+
+    fn with_options(options: &str, on_go: &str) -> Self {
+        let script = format!(
+            r#"#!/bin/sh
+echo $$ >> "$0.pids"
+while read -r line; do
+  echo "$line" >> "$0.log"
+  case "$line" in
+    uci) echo "{options}"; echo uciok;;
+    isready) echo readyok;;
+    position*) position=$line;;
+    go*) {on_go};;
+  esac
+done
+"#
+        );
+        let folder = Folder::new();
+        let program = folder.file("engine", script);
+        fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
+        Self { folder, program }
+    }
+
+    /// A match against the plain evaluator.
+    fn sides(&self) -> String {
+        format!("engine:mock none --openings {}", self.folder.file("race", RACE))
+    }
+
+    fn flag(&self) -> String {
+        format!("--engine mock={} --threads 1", self.program)
+    }
+
+    fn lines(&self, file: &str) -> Vec<String> {
+        let text = fs::read_to_string(self.folder.beside(file)).unwrap_or_default();
+        text.lines().map(String::from).collect()
+    }
+
+    fn wait_to_hang(&self) {
+        wait_until("the engine's child", || self.lines("engine.pids").len() == 2);
+    }
+
+    #[track_caller]
+    fn wait_to_be_gone(&self) {
+        let pids = self.lines("engine.pids");
+        assert!(!pids.is_empty());
+        wait_until("the engine to be gone", || !pids.iter().any(|pid| is_running(pid)));
+    }
+}
+
+/// A process that nobody has reaped yet is not.
+fn is_running(pid: &str) -> bool {
+    assert!(PathBuf::from("/proc/self/stat").exists());
+    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+#[test]
+fn an_engine_is_kept_between_games_and_its_moves_can_be_trained_on() {
+    let mock = Mock::new(RUNS_THE_RACE);
+    let path = mock.folder.file("games.jsonl", "");
+    let line = format!("{} {} --games 4 --nodes-a 77 --json -o {path}", mock.sides(), mock.flag());
+    let score = play(&line).exits(0).json();
+    assert_eq!([&score["as_white"]["wins"], &score["as_black"]["losses"]], [2, 2]);
+    let game = &games_in(&path)[0];
+    assert_eq!([&game["white"], &game["moves"][2]], ["mock (77 nodes)", "a7a8q"]);
+    assert_eq!(game["policies"][0], json!({ "a6a7": 1.0 }));
+    assert_eq!(game["search_values"][0], 0.7616);
+
+    let log = mock.lines("engine.log");
+    assert_eq!(log[..5], ["uci", "ucinewgame", "isready", &format!("position fen {RACE}"), "go nodes 77"]);
+    let times = |command| log.iter().filter(|line| *line == command).count();
+    assert_eq!([times("uci"), times("ucinewgame")], [1, 4]);
+    mock.wait_to_be_gone();
+}
+
+#[test]
+fn an_engine_that_offers_the_variant_is_told_to_play_it() {
+    let mock = Mock::with_options("option name UCI_Variant type combo default chess var chess var pawnwars", RUNS_THE_RACE);
+    play(&format!("{} {} --games 2 --time-a 7ms", mock.sides(), mock.flag())).exits(0);
+    let log = mock.lines("engine.log");
+    assert_eq!(log[1], "setoption name UCI_Variant value pawnwars");
+    assert!(log.contains(&"go movetime 7".into()));
+}
+
+#[test]
+fn an_engines_fault_is_reported_and_not_scored() {
+    for (on_go, cause, flags) in [
+        ("echo bestmove a6a8", "played the illegal move \"a6a8\"", "--games 50"),
+        ("echo bestmove", "played the illegal move \"\"", "--games 2"),
+        ("exit 7", "died (exit status: 7)", "--games 2"),
+        ("yes \"info $(printf %0999d 0)\"", "flooded its output", "--games 2"),
+        ("cat /dev/zero", "flooded its output", "--games 2"),
+        (HANGS, "hung: it gave no", "--games 2 --nodes-a 1 --engine-timeout 1s"),
+    ] {
+        let mock = Mock::new(on_go);
+        let store = text(&mock.folder.beside("store")).to_owned();
+        let played = play(&format!("{} {} {flags} --json --data {store}", mock.sides(), mock.flag()));
+        let score = played.exits(3).says(&format!("game 1: the engine mock {cause}")).json();
+        assert_eq!([&score["games"], &score["failures"][0]["game"]], [0, 1]);
+        assert!(score["elo"].is_null());
+        mock.wait_to_be_gone();
+        run(&["store", "check", "--data", &store]).exits(0);
+    }
+}
+
+#[test]
+fn one_fault_costs_only_its_own_pair() {
+    let mock = Mock::new(&format!(r#"mkdir "$0.once" && exit; {RUNS_THE_RACE}"#));
+    let score = play(&format!("{} {} --games 6 --json", mock.sides(), mock.flag())).exits(3).json();
+    assert_eq!(score["games"], 4);
+    assert_eq!(score["failures"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn only_a_name_that_the_operator_mapped_runs_anything() {
+    let mock = Mock::new(RUNS_THE_RACE);
+    let (flag, program) = (mock.flag(), &mock.program);
+    play(&format!("engine:other none {flag}")).exits(2).says("--engine other=PROGRAM");
+    play(&format!("engine:{program} none {flag}")).exits(2).says("an engine's name");
+    play(&format!("{program} none {flag}")).exits(2).says("engine:NAME");
+    play(&format!("engine:mock none --engine mock={program};true")).exits(2).says("not an executable file");
+    play(&format!("engine:mock none {flag} --engine mock={program}")).exits(2).says("twice");
+    assert_eq!(mock.lines("engine.pids"), [""; 0]);
+}
+
+#[test]
+fn games_go_only_to_workers_that_have_the_engine() {
+    let (server, mock) = (Server::start(), Mock::new(RUNS_THE_RACE));
+    let plain = server.worker();
+    let playing = server.spawn(&words(&format!("match {} --games 8 --json", mock.sides())));
+    playing.wait_to_say("waiting for a worker with --engine mock=PROGRAM");
+    let _equipped = server.spawn(&words(&format!("worker {}", mock.flag())));
+    assert_eq!(playing.finish().exits(0).json()["games"], 8);
+    let mut units: Vec<_> = server.status()["workers"].as_array().unwrap().iter().map(|worker| worker["units_done"].as_u64()).collect();
+    units.sort();
+    assert_eq!(units, [Some(0), Some(8)], "{}", plain.stderr());
+}
+
+#[test]
+fn a_thinking_engine_keeps_its_lease_until_the_job_is_cancelled() {
+    let (server, mock) = (Server::with_lease("1s"), Mock::new(HANGS));
+    let _worker = server.spawn(&words(&format!("worker {}", mock.flag())));
+    server.run(&words(&format!("match {} --games 2 --time-a 1h --detach", mock.sides()))).exits(0);
+    mock.wait_to_hang();
+    // Longer than a lease may go without progress.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    assert_eq!(server.status()["leases_lost"], 0);
+    server.run(&["job", "cancel", "1"]).exits(0);
+    mock.wait_to_be_gone();
+}
+
+#[test]
+fn an_interrupted_match_stops_its_engine_and_can_be_resumed() {
+    for (signal, on_go) in [("INT", HANGS), ("KILL", r#"echo $$ >> "$0.pids"; exec sleep 100"#)] {
+        let mock = Mock::new(on_go);
+        let store = text(&mock.folder.beside("store")).to_owned();
+        let line = format!("match {} {} --games 2 --time-a 1h --data {store}", mock.sides(), mock.flag());
+        let playing = Process::start(plymill(&words(&line)));
+        mock.wait_to_hang();
+        playing.signal(signal);
+        playing.finish();
+        mock.wait_to_be_gone();
+
+        let (resume, sound) = (format!("job resume 1 --data {store}"), Mock::new(RUNS_THE_RACE));
+        run(&words(&resume)).exits(2).says("--engine mock=PROGRAM");
+        run(&words(&format!("{resume} {}", sound.flag()))).exits(0).says("A won 1, drew 0 and lost 1");
+    }
+}
