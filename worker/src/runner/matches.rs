@@ -12,7 +12,7 @@ use crate::engine::{Engine, Fault, Watch};
 use crate::networks::ByHash;
 
 /// Not the worker's choice, since a game depends on it.
-const PLAYER_BYTES: usize = 64 << 20;
+const PLAYER_BYTES: usize = 128 << 20;
 
 /// Sides A and B of the thread's latest match, kept from game to game.
 pub(super) type Seats = [Option<Seat>; 2];
