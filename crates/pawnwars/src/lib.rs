@@ -1,4 +1,4 @@
-//! Pawn Wars: the rules, the planes, the tree search, self-play and game records.
+//! Pawn Wars: the rules, the planes, the searches for self-play and match play, and game records.
 //!
 //! ```
 //! use plymill_pawnwars::{Game, Position, SelfPlay, Settings};
@@ -13,6 +13,7 @@
 mod evaluator;
 mod incentive;
 mod plain;
+mod player;
 mod random;
 mod record;
 mod rules;
@@ -22,8 +23,9 @@ mod settings;
 mod starts;
 
 pub use incentive::{Incentives, KingIncentive};
+pub use player::{Player, Proven, Thought};
 pub use record::{Game, Ply, RecordError};
-pub use rules::{Ending, FenError, Move, Position, View};
+pub use rules::{Ending, FenError, Line, Move, Position, View};
 pub use selfplay::SelfPlay;
 pub use settings::{ImpossibleSetting, Root, SearchSettings, Settings};
 pub use starts::Starts;

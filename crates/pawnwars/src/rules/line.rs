@@ -31,7 +31,8 @@ impl Ending {
         matches!(self, Self::Promotion | Self::Checkmate)
     }
 
-    pub(crate) fn winner(self, end: &Position) -> Option<Color> {
+    /// `end` is the game's last position.
+    pub fn winner(self, end: &Position) -> Option<Color> {
         self.is_decisive().then(|| !end.turn)
     }
 }
@@ -60,23 +61,24 @@ impl Position {
 
 /// A position, and what matters of the way to it.
 #[derive(Clone, Default)]
-pub(crate) struct Line {
+pub struct Line {
     position: Position,
     earlier: Vec<u32>,
 }
 
 impl Line {
-    pub(crate) fn new(position: Position) -> Self {
+    pub fn new(position: Position) -> Self {
         Self { position, earlier: Vec::new() }
     }
 
     #[inline]
-    pub(crate) fn position(&self) -> &Position {
+    pub fn position(&self) -> &Position {
         &self.position
     }
 
+    /// `played` must be one of the position's moves.
     #[inline]
-    pub(crate) fn play(&mut self, played: Move) {
+    pub fn play(&mut self, played: Move) {
         self.earlier.push(self.position.repetition_key());
         self.position = self.position.play(played);
     }
@@ -88,15 +90,35 @@ impl Line {
         self.position = position;
     }
 
+    #[inline]
+    fn same_pawns(&self) -> &[u32] {
+        &self.earlier[self.earlier.len().saturating_sub(self.position.halfmoves.into())..]
+    }
+
+    /// The earlier positions that could stand again, newest first.
+    pub(crate) fn repeatable(&self) -> impl Iterator<Item = Position> {
+        self.same_pawns().iter().rev().scan(self.position, |position, key| {
+            let [king, enemy_king, en_passant, _] = key.to_le_bytes();
+            let halfmoves = position.halfmoves - 1;
+            *position = Position { king, enemy_king, en_passant, halfmoves, ..position.turned() };
+            Some(*position)
+        })
+    }
+
+    /// Whether some move to come could be a third repetition, without repeating another move to come.
+    pub(crate) fn has_repeated(&self) -> bool {
+        let keys = self.same_pawns();
+        self.repetitions() > 0 || (1..keys.len()).any(|at| keys[..at].contains(&keys[at]))
+    }
+
     /// How often the position has stood before.
     #[inline]
     pub(crate) fn repetitions(&self) -> usize {
-        let same_pawns = &self.earlier[self.earlier.len().saturating_sub(self.position.halfmoves.into())..];
         let key = self.position.repetition_key();
-        same_pawns.iter().filter(|&&earlier| earlier == key).count()
+        self.same_pawns().iter().filter(|&&earlier| earlier == key).count()
     }
 
-    pub(crate) fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<Ending> {
         self.position.ending().or_else(|| (self.repetitions() >= 2).then_some(Ending::Repetition))
     }
 }

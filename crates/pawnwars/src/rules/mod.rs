@@ -13,8 +13,7 @@ mod position;
 mod tests;
 
 pub(crate) use geometry::{passed, squares};
-pub use line::Ending;
-pub(crate) use line::Line;
+pub use line::{Ending, Line};
 pub use moves::Move;
 pub(crate) use moves::MoveIndex;
 pub use notation::FenError;

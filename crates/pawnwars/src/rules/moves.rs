@@ -63,7 +63,7 @@ impl Move {
         square_of(self.index.target(), self.mover)
     }
 
-    pub(super) fn is_promotion(self) -> bool {
+    pub(crate) fn is_promotion(self) -> bool {
         !self.by_king && self.index.target() < 8
     }
 

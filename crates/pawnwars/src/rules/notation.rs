@@ -104,6 +104,25 @@ impl Position {
         }
     }
 
+    /// A legal move in UCI or SAN, with any promotion piece or none. Letter case is ignored: no piece but the
+    /// king moves, so `B` can only be a file.
+    pub fn parse_move(&self, text: &str) -> Option<Move> {
+        let text = text.trim().trim_end_matches(['+', '#', '!', '?']).to_ascii_lowercase();
+        let unpromoted =
+            text.strip_suffix(['q', 'r', 'b', 'n']).map(|rest| rest.strip_suffix('=').unwrap_or(rest));
+        let written = unpromoted.unwrap_or(&text).replacen(['x', '-'], "", 1);
+        self.moves().into_iter().find(|candidate| {
+            let (from, to) = (candidate.from(), candidate.to());
+            let short = match candidate.by_king {
+                true => format!("k{to}"),
+                false if from.file() == to.file() => to.to_string(),
+                false => format!("{}{to}", from.file()),
+            };
+            (written == short || written == format!("{from}{to}"))
+                && (unpromoted.is_none() || candidate.is_promotion())
+        })
+    }
+
     /// `played` must be one of this position's moves.
     pub fn san(&self, played: Move) -> String {
         let chess = chess(self.setup()).expect("a position of Pawn Wars is one of chess");

@@ -17,7 +17,7 @@ pub struct Position {
     /// Where a pawn can legally capture en passant, or 0.
     pub(crate) en_passant: u8,
     pub(super) turn: Color,
-    pub(super) halfmoves: u8,
+    pub(crate) halfmoves: u8,
     pub(super) fullmoves: u16,
 }
 

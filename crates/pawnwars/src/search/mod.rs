@@ -14,7 +14,8 @@ use plymill_net::{Evaluation, MOST_MOVES};
 use crate::rules::Line;
 use crate::{Position, Root, Settings};
 use gumbel::Halving;
-use softmax::{exp, softmax};
+use softmax::exp;
+pub(crate) use softmax::softmax;
 use tree::{Proof, Tree};
 
 /// In the order of [`Position::moves`].

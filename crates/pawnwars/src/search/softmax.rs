@@ -5,7 +5,7 @@ use plymill_net::MOST_MOVES;
 const LANES: usize = 8;
 
 #[inline]
-pub(super) fn softmax<T>(items: &mut [T], number: impl Fn(&mut T) -> &mut f32) {
+pub(crate) fn softmax<T>(items: &mut [T], number: impl Fn(&mut T) -> &mut f32) {
     let mut weights = [f32::MIN; MOST_MOVES];
     weights.iter_mut().zip(&mut *items).for_each(|(weight, item)| *weight = *number(item));
     // Whole groups of lanes, which the compiler vectorises.
