@@ -1,7 +1,8 @@
-//! Draws boards and trees, as SVG or PNG.
+//! Draws boards, trees and charts, as SVG or PNG.
 
 mod animation;
 mod board;
+mod chart;
 mod font;
 mod graph;
 mod png;
@@ -10,6 +11,7 @@ mod scene;
 mod svg;
 
 pub use animation::{Frame, write_gif};
+pub use chart::{Chart, Point, Series};
 pub use font::{Font, NotAFont};
 pub use graph::{Graph, LONGEST_SIDE, NoRoom, Palette, Skip, Style};
 pub use rgb::{NotAColor, Rgb};

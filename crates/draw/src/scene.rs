@@ -9,7 +9,7 @@ pub struct Scene {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) background: Rgb,
-    /// What the picture shows, in plain words with no markup characters.
+    /// What the picture shows.
     pub(crate) title: String,
     /// From back to front.
     pub(crate) shapes: Vec<Shape>,

@@ -9,6 +9,7 @@ use crate::scene::{Area, Pen, Scene, Shape};
 impl Scene {
     pub fn to_svg(&self) -> String {
         let Self { width, height, background, title, shapes } = self;
+        let title = escaped(title);
         let mut definitions = Definitions::default();
         let body: String = shapes.iter().map(|shape| element(shape, &mut definitions) + "\n").collect();
         format!(
@@ -19,6 +20,12 @@ impl Scene {
             definitions.markup
         )
     }
+}
+
+/// XML has no way to write most control characters.
+fn escaped(text: &str) -> String {
+    let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}');
+    text.replace(is_forbidden, " ").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 #[derive(Default)]
