@@ -1,7 +1,7 @@
 //! The client's side of self-play: settings, jobs, the folder of a run, and exports.
 
 mod export;
-mod flags;
+pub(crate) mod flags;
 pub(crate) mod job;
 mod openings;
 mod record;
