@@ -83,6 +83,13 @@ impl Cluster {
     }
 }
 
+pub(crate) fn job_selector(text: &str) -> Result<v1::JobSelector, &'static str> {
+    if text.eq_ignore_ascii_case("last") {
+        return Ok(v1::JobSelector::last());
+    }
+    text.parse().map(v1::JobSelector::id).map_err(|_| "expected a job's id, or \"last\"")
+}
+
 impl Location {
     /// Tells a user who stopped following a job how to get back to it.
     pub(crate) fn explain_interruption(&self, job: &v1::Job) {
@@ -91,7 +98,8 @@ impl Location {
             None => "read its rows: plymill job results",
         };
         let engines = job.match_spec().into_iter().flat_map(v1::MatchSpec::engines);
-        let engines: std::collections::BTreeSet<_> = engines.map(|name| format!(" --engine {name}=PROGRAM")).collect();
+        let engines: std::collections::BTreeSet<_> =
+            engines.map(|name| format!(" --engine {name}=PROGRAM")).collect();
         let engines = String::from_iter(engines);
         let job = job.id;
         match (&self.server, &self.data) {
@@ -100,7 +108,9 @@ impl Location {
                  {read} {job} --server {server}\n  \
                  cancel it:     plymill job cancel {job} --server {server}"
             )),
-            (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}{engines}")),
+            (None, Some(data)) => {
+                note(format_args!("To continue: plymill job resume {job} --data {data:?}{engines}"))
+            }
             (None, None) => note("Interrupted. With --data DIR, a job can be resumed."),
         }
     }

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use plymill_export::Players;
 use plymill_pawnwars::View;
-use plymill_proto::v1::{self, job_spec::Kind};
+use plymill_proto::v1::job_spec::Kind;
 
-use super::job::selector;
 use crate::cluster::{Client, Cluster, Location};
 use crate::exit::{Exit, note};
+use crate::game_source::{GameSource, Stretch};
 use crate::matches;
 use crate::output::no_format;
-use crate::selfplay::{Exporter, Format, Part, Record, job, network_name};
+use crate::selfplay::{Exporter, Format, job, network_name};
 use crate::summary::amount;
 
 /// Write the games of self-play or a match as PGN, JSON Lines, NumPy shards or a GIF
@@ -51,104 +51,58 @@ enum ViewName {
     Absolute,
 }
 
-enum Source {
-    Run(Box<Record>),
-    Job(v1::JobSelector),
-}
-
-/// Which games there are to be, and which jobs hold them.
-struct Games {
-    players: Players,
-    parts: Vec<Part>,
-}
-
 impl Export {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        let format = self.format.or_else(|| Format::of_extension(&self.output)).ok_or_else(|| no_format(&self.output))?;
+        let format = self
+            .format
+            .or_else(|| Format::of_extension(&self.output))
+            .ok_or_else(|| no_format(&self.output))?;
         let view = match self.view {
             Some(_) if format != Format::Npz => return Err(Exit::usage("--view is for npz only")),
             Some(ViewName::Absolute) => View::Absolute,
             Some(ViewName::Mover) | None => View::Mover,
         };
-        let source = self.source()?;
-        let mut cluster = match &source {
-            Source::Run(record) => {
-                Cluster::open_existing(&record.location(&self.source, &self.location.access)?)
-            }
-            Source::Job(_) => Cluster::open_existing(&self.location),
-        }?;
+        let source = GameSource::named(&self.source)?;
+        let mut cluster =
+            Cluster::open_existing(source.own_location(&self.location)?.as_ref().unwrap_or(&self.location))?;
         let export = async |client: &Client| {
-            let games = source.games(client).await?;
-            let first = games.parts.first().map(|part| part.first_game);
+            let stretches = source.stretches(client).await?;
+            let first = stretches.first().map(|stretch| *stretch.numbers.start());
             let only = self.game.or(first.filter(|_| format == Format::Gif));
-            games.write(client, only, Exporter::open(format, &self.output, view)?).await
+            write(client, stretches, only, Exporter::open(format, &self.output, view)?).await
         };
         let outcome = cluster.run(None, export).await;
         cluster.close(outcome)
     }
+}
 
-    fn source(&self) -> Result<Source, Exit> {
-        if self.source.is_dir()
-            && let Some(record) = Record::read(&self.source)?
-        {
-            return Ok(Source::Run(Box::new(record)));
-        }
-        let neither = |_| {
-            Exit::of_file(&self.source, "it is neither the folder of a run, with a run.toml, nor a job's id")
+async fn write(
+    client: &Client,
+    stretches: Vec<Stretch>,
+    only: Option<u64>,
+    mut exporter: Exporter,
+) -> Result<(), Exit> {
+    let (mut wanted, mut written) = (0, 0);
+    for Stretch { job, numbers } in stretches {
+        let Some(numbers) = narrow(numbers, only) else { continue };
+        wanted += numbers.end() + 1 - numbers.start();
+        let Some(job) = job else { continue };
+        let players = match job.kind() {
+            Some(Kind::SelfPlay(spec)) => Players::SelfPlay { network: network_name(spec).into() },
+            Some(Kind::MatchPlay(spec)) => matches::players(spec),
+            Some(Kind::Solve(_)) | None => continue,
         };
-        selector(&self.source.to_string_lossy()).map(Source::Job).map_err(neither)
+        let add = |game| exporter.add(&game, &players).map(|()| written += 1).map_err(Exit::of_output);
+        job::games(client, job.id, numbers, add).await?;
     }
-}
-
-impl Source {
-    async fn games(self, client: &Client) -> Result<Games, Exit> {
-        match self {
-            Self::Run(record) => {
-                for part in &record.jobs {
-                    record.job(client, part).await?;
-                }
-                Ok(Games { players: Players::SelfPlay { network: record.network }, parts: record.jobs })
-            }
-            Self::Job(selector) => {
-                let job = client.job(selector).await?;
-                let id = job.id;
-                let (players, first_game) = match job.kind() {
-                    Some(Kind::SelfPlay(spec)) => (Players::SelfPlay { network: network_name(spec).into() }, spec.first_game),
-                    Some(Kind::MatchPlay(spec)) => (matches::players(spec), 1),
-                    Some(Kind::Solve(_)) | None => {
-                        return Err(Exit::Usage(format!(
-                            "job {id} has rows, not games; write them with `plymill job results {id}`"
-                        )));
-                    }
-                };
-                let part = Part { id: Some(id), first_game, games: job.total, replaces: None };
-                Ok(Games { players, parts: vec![part] })
-            }
-        }
+    if let Some(number) = only.filter(|_| written == 0) {
+        let cause = if wanted == 0 { "is not one of these games" } else { "has not been played" };
+        return Err(Exit::Usage(format!("game {number} {cause}")));
     }
-}
-
-impl Games {
-    async fn write(&self, client: &Client, only: Option<u64>, mut exporter: Exporter) -> Result<(), Exit> {
-        let (mut wanted, mut written) = (0, 0);
-        for part in &self.parts {
-            let Some(numbers) = narrow(part.numbers(), only) else { continue };
-            wanted += only.map_or(part.games, |_| 1);
-            let add =
-                |game| exporter.add(&game, &self.players).map(|()| written += 1).map_err(Exit::of_output);
-            if let Some(id) = part.id {
-                job::games(client, id, numbers, add).await?;
-            }
-        }
-        if let Some(number) = only.filter(|_| written == 0) {
-            let cause = if wanted == 0 { "is not one of these games" } else { "has not been played" };
-            return Err(Exit::Usage(format!("game {number} {cause}")));
-        }
-        exporter.finish().map_err(Exit::of_output)?;
-        let rest = if written < wanted { "; the rest are not finished" } else { "" };
-        note(format_args!("Exported {}{rest}.", amount(written, wanted, "game")));
-        Ok(())
-    }
+    exporter.finish().map_err(Exit::of_output)?;
+    let rest = if written < wanted { "; the rest are not finished" } else { "" };
+    note(format_args!("Exported {}{rest}.", amount(written, wanted, "game")));
+    Ok(())
 }
 
 fn narrow(numbers: RangeInclusive<u64>, only: Option<u64>) -> Option<RangeInclusive<u64>> {

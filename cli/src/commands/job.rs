@@ -8,7 +8,7 @@ use plymill_proto::v1::job_spec::Kind;
 use plymill_proto::v1::{self, JobState};
 use serde_json::{Value, json};
 
-use crate::cluster::{Client, Cluster, Jobs, Location, Resources};
+use crate::cluster::{Client, Cluster, Jobs, Location, Resources, job_selector};
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
@@ -77,17 +77,10 @@ pub(crate) enum JobCommand {
 #[derive(Args)]
 pub(crate) struct Target {
     /// A job's id, or "last" for your own latest
-    #[arg(value_parser = selector)]
+    #[arg(value_parser = job_selector)]
     job: v1::JobSelector,
     #[command(flatten)]
     location: Location,
-}
-
-pub(super) fn selector(text: &str) -> Result<v1::JobSelector, &'static str> {
-    if text.eq_ignore_ascii_case("last") {
-        return Ok(v1::JobSelector::last());
-    }
-    text.parse().map(v1::JobSelector::id).map_err(|_| "expected a job's id, or \"last\"")
 }
 
 impl JobCommand {
@@ -124,12 +117,15 @@ impl JobCommand {
         };
         let confirm = |job: v1::Job| note(format_args!("Job {} is {}.", job.id, job.state().name()));
         match self {
-            Self::List { listing, .. } => listing.print(&list(client, served).await?),
+            Self::List { listing, .. } => {
+                listing.print(&client.list().await?.iter().map(|job| outline(job, served)).collect())
+            }
             Self::Show { target, listing } => listing.print(&details(&find(target).await?.1, served)),
             Self::Watch(target) => match find(target).await?.1 {
                 job if served || job.has_ended() => {
- matches::note_if_unequipped(client, &job).await?;
- follow::watch(client, &job).await }
+                    matches::note_if_unequipped(client, &job).await?;
+                    follow::watch(client, &job).await
+                }
                 job => Err(Exit::Usage(format!(
                     "nothing is working on job {}; continue it with `job resume`",
                     job.id
@@ -166,8 +162,8 @@ impl JobCommand {
                 client.call(find(target).await?.0, cancel).await.map(confirm)
             }
             Self::Delete(target) => {
-                let (selector, job) = find(target).await?;
-                client.call(selector, async |mut jobs, request| jobs.delete_job(request).await).await?;
+                let job = find(target).await?.1;
+                client.delete(job.id).await?;
                 note(format_args!("Job {} is deleted.", job.id));
                 Ok(())
             }
@@ -189,17 +185,6 @@ fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
         )));
     }
     output.open()
-}
-
-async fn list(client: &Client, served: bool) -> Result<Value, Exit> {
-    let mut jobs = std::collections::BTreeMap::new();
-    let open = async |mut jobs: Jobs, request| jobs.list_jobs(request).await;
-    let keep = async |job: v1::Job, _: &mut _| {
-        jobs.insert(job.id, outline(&job, served));
-        Ok(())
-    };
-    client.stream(v1::ListJobsRequest {}, open, keep).await?;
-    Ok(jobs.into_values().collect())
 }
 
 fn outline(job: &v1::Job, served: bool) -> Value {

@@ -1,5 +1,6 @@
 //! How far a run has come, and by which way. It is saved inside each checkpoint.
 
+use plymill_pawnwars::Score;
 use plymill_proto::v1::SelfPlaySummary;
 use plymill_train::Losses;
 use serde::{Deserialize, Serialize};
@@ -72,7 +73,8 @@ impl History {
     }
 
     /// For a match of the newest generation against the best. The errors of a chain of matches add in squares.
-    pub(super) fn add_rating(&mut self, score: f32, gain: f32, [low, high]: [f32; 2]) -> Rating {
+    pub(super) fn add_rating(&mut self, Score { share, elo, elo_low, elo_high }: Score) -> Rating {
+        let [score, gain, low, high] = [share, elo, elo_low, elo_high].map(|number| number as f32);
         let (best, elo) = (self.best, self.best.elo + gain);
         let rating = Rating {
             generation: self.generation,

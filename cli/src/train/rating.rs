@@ -6,6 +6,7 @@ use plymill_train::Evaluation;
 use super::Session;
 use super::supply::wait;
 use crate::exit::Exit;
+use crate::matches::job::{Order, Side};
 use crate::network_file::NetworkFile;
 use crate::{follow, matches};
 
@@ -29,18 +30,14 @@ impl Session<'_> {
         // The learner waits for it, so it goes ahead of the run's own games.
         request.priority = (request.priority + 1).min(*plymill_proto::PRIORITIES.end());
         let seed = self.record.settings.selfplay.seed ^ generation;
-        let job = matches::job::between(
-            self.client,
-            request,
-            [newest, best],
-            simulations,
-            2 * u64::from(pairs),
-            seed,
-        )
-        .await?;
+        let sides = [("newest", newest), ("best", best)]
+            .map(|(name, file)| Side::network(name, file, simulations.into()));
+        let job =
+            matches::job::create(self.client, Order::new(request, sides, 2 * u64::from(pairs), seed)).await?;
         let job = wait(self.client, job.id, |_| false).await?;
         follow::fail_if_unsuccessful(&job)?;
         self.client.discard(job.id).await?;
-        Ok(matches::score(&job))
+        matches::score::of_job(&job)
+            .ok_or_else(|| Exit::failed("no game of the match against the best network could be played"))
     }
 }

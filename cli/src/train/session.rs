@@ -210,14 +210,9 @@ impl<'a> Session<'a> {
     /// Rates the newest network, and gives a line about it. One that has collapsed stops the run.
     async fn judge(&self, learner: &mut Learner, network: &NetworkFile) -> Result<String, Exit> {
         let score = self.rate(network, &learner.best_network()?, learner.history.generation).await?;
-        let interval = score.elo_interval();
-        let rating = learner.history.add_rating(
-            score.share() as f32,
-            score.elo() as f32,
-            interval.map(|elo| elo as f32),
-        );
+        let rating = learner.history.add_rating(score);
         let result = format!("scored {:.0}% against generation {}", 100.0 * rating.score, rating.opponent);
-        if interval[1] < COLLAPSE {
+        if score.elo_high < COLLAPSE {
             return Err(stop(
                 learner,
                 &format!("generation {} has collapsed: it {result}", rating.generation),
