@@ -32,10 +32,15 @@ fn games_in(path: &str) -> Vec<Value> {
 fn each_opening_is_played_with_both_colours_and_the_stronger_side_wins() {
     let folder = Folder::new();
     let path = folder.file("games.jsonl", "");
-    let score = play(&format!("none none --simulations-a 300 --simulations 2 --games 20 --json -o {path}")).exits(0).json();
+    let score = play(&format!("none none --simulations-a 300 --simulations 2 --games 20 --json -o {path}"))
+        .exits(0)
+        .json();
     let (games, strong, weak) = (games_in(&path), "none (300 simulations)", "none (2 simulations)");
     for [one, other] in games.as_chunks().0 {
-        assert_eq!([&one["white"], &one["black"], &other["white"], &other["black"]], [strong, weak, weak, strong]);
+        assert_eq!(
+            [&one["white"], &one["black"], &other["white"], &other["black"]],
+            [strong, weak, weak, strong]
+        );
         assert_eq!(one["fen"], other["fen"]);
         assert!(one["fen"].as_str().unwrap().ends_with(" 3"));
     }
@@ -66,7 +71,8 @@ fn openings_differ_as_far_as_they_can_and_follow_the_seed() {
 #[test]
 fn threads_kills_and_rechecks_change_no_game() {
     let (mut server, folder) = (Server::with_lease("2s"), Folder::new());
-    let sides = format!("{} {} --games 24 --simulations 600", network(&folder, "a", 1), network(&folder, "b", 2));
+    let sides =
+        format!("{} {} --games 24 --simulations 600", network(&folder, "a", 1), network(&folder, "b", 2));
     let [calm, shaken] = ["calm.jsonl", "shaken.jsonl"].map(|name| folder.file(name, ""));
     let score = play(&format!("{sides} --threads 3 -o {calm}")).exits(0).stdout;
 

@@ -101,7 +101,10 @@ fn an_engine_is_kept_between_games_and_its_moves_can_be_trained_on() {
 
 #[test]
 fn an_engine_that_offers_the_variant_is_told_to_play_it() {
-    let mock = Mock::with_options("option name UCI_Variant type combo default chess var chess var pawnwars", RUNS_THE_RACE);
+    let mock = Mock::with_options(
+        "option name UCI_Variant type combo default chess var chess var pawnwars",
+        RUNS_THE_RACE,
+    );
     play(&format!("{} {} --games 2 --time-a 7ms", mock.sides(), mock.flag())).exits(0);
     let log = mock.lines("engine.log");
     assert_eq!(log[1], "setoption name UCI_Variant value pawnwars");
@@ -157,7 +160,12 @@ fn games_go_only_to_workers_that_have_the_engine() {
     playing.wait_to_say("waiting for a worker with --engine mock=PROGRAM");
     let _equipped = server.spawn(&words(&format!("worker {}", mock.flag())));
     assert_eq!(playing.finish().exits(0).json()["games"], 8);
-    let mut units: Vec<_> = server.status()["workers"].as_array().unwrap().iter().map(|worker| worker["units_done"].as_u64()).collect();
+    let mut units: Vec<_> = server.status()["workers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|worker| worker["units_done"].as_u64())
+        .collect();
     units.sort();
     assert_eq!(units, [Some(0), Some(8)], "{}", plain.stderr());
 }

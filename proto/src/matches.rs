@@ -71,7 +71,8 @@ impl MatchSpec {
 
     /// Sides A and B. Fails if the settings are impossible.
     pub fn checked_sides(&self) -> Result<[&MatchSide; 2], Malformed> {
-        let (a, b) = self.a.as_ref().zip(self.b.as_ref()).ok_or_else(|| malformed("a match has two sides"))?;
+        let (a, b) =
+            self.a.as_ref().zip(self.b.as_ref()).ok_or_else(|| malformed("a match has two sides"))?;
         if !(2..=MOST_MATCH_GAMES).contains(&self.games) || !self.games.is_multiple_of(2) {
             return Err(malformed(format!(
                 "a match has an even number of games, from 2 to {MOST_MATCH_GAMES}, as each opening is \
@@ -110,12 +111,14 @@ impl MatchSummary {
         let finished = self.unscored.iter().take_while(|&&mark| mark != UNFINISHED).count();
         let ready: Vec<u8> = self.unscored.drain(..finished - finished % 2).collect();
         self.scored += ready.len() as u64;
-        for &[white, black] in ready.as_chunks().0.iter().filter(|[white, black]| *white.max(black) < FAILED) {
+        for &[white, black] in ready.as_chunks().0.iter().filter(|[white, black]| *white.max(black) < FAILED)
+        {
             self.pairs.resize(5, 0);
             self.pairs[usize::from(white + black)] += 1;
             for (outcomes, half_points) in [(&mut self.as_white, white), (&mut self.as_black, black)] {
                 let outcomes = outcomes.get_or_insert_default();
-                *[&mut outcomes.losses, &mut outcomes.draws, &mut outcomes.wins][usize::from(half_points)] += 1;
+                *[&mut outcomes.losses, &mut outcomes.draws, &mut outcomes.wins][usize::from(half_points)] +=
+                    1;
             }
         }
     }

@@ -38,7 +38,8 @@ impl Networks {
         for (index, hash) in (0..).zip(kind.map_or_else(Vec::new, Kind::networks)) {
             let request = v1::FetchNetworkRequest { job: lease.job, index };
             let network =
-                match self.kept.iter().position(|(kept, _)| kept == hash).and_then(|at| self.kept.remove(at)) {
+                match self.kept.iter().position(|(kept, _)| kept == hash).and_then(|at| self.kept.remove(at))
+                {
                     Some((_, network)) => network,
                     None => Arc::new(fetch(client, request, hash.into(), self.load).await?),
                 };
@@ -63,9 +64,7 @@ async fn fetch(
         }
         Ok::<_, Status>(Response::new(file))
     };
-    let file = retry(client, &request, download)
-        .await
-        .map_err(|refusal| refusal.message().to_owned())?;
+    let file = retry(client, &request, download).await.map_err(|refusal| refusal.message().to_owned())?;
     tracing::info!(network = hash, bytes = file.len(), "fetched a network");
     let pack = move || {
         if content_hash(&file) != hash {

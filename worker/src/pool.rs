@@ -49,12 +49,12 @@ impl Pool {
         let (table, busy) = (Arc::new(Table::new(options.memory)), watch::Sender::new(0));
         let (alive, all_ended) = crossbeam_channel::bounded(0);
         for number in 0..options.threads {
- let (alive, programs) = (alive.clone(), options.engines.clone());
+            let (alive, programs) = (alive.clone(), options.engines.clone());
             let (busy, queue, table, orders) = (busy.clone(), queue.clone(), table.clone(), orders.clone());
             thread::Builder::new().name(format!("search-{number}")).stack_size(STACK_BYTES).spawn(
                 move || {
                     let _alive = alive;
- let mut runner = Runner::new(table, programs, orders);
+                    let mut runner = Runner::new(table, programs, orders);
                     for task in queue {
                         task.held.enter(Stage::Running);
                         let results = runner.run(&task);

@@ -91,7 +91,8 @@ impl Location {
             None => "read its rows: plymill job results",
         };
         let engines = job.match_spec().into_iter().flat_map(v1::MatchSpec::engines);
-        let engines: std::collections::BTreeSet<_> = engines.map(|name| format!(" --engine {name}=PROGRAM")).collect();
+        let engines: std::collections::BTreeSet<_> =
+            engines.map(|name| format!(" --engine {name}=PROGRAM")).collect();
         let engines = String::from_iter(engines);
         let job = job.id;
         match (&self.server, &self.data) {
@@ -100,7 +101,9 @@ impl Location {
                  {read} {job} --server {server}\n  \
                  cancel it:     plymill job cancel {job} --server {server}"
             )),
-            (None, Some(data)) => note(format_args!("To continue: plymill job resume {job} --data {data:?}{engines}")),
+            (None, Some(data)) => {
+                note(format_args!("To continue: plymill job resume {job} --data {data:?}{engines}"))
+            }
             (None, None) => note("Interrupted. With --data DIR, a job can be resumed."),
         }
     }

@@ -64,7 +64,10 @@ struct Games {
 
 impl Export {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        let format = self.format.or_else(|| Format::of_extension(&self.output)).ok_or_else(|| no_format(&self.output))?;
+        let format = self
+            .format
+            .or_else(|| Format::of_extension(&self.output))
+            .ok_or_else(|| no_format(&self.output))?;
         let view = match self.view {
             Some(_) if format != Format::Npz => return Err(Exit::usage("--view is for npz only")),
             Some(ViewName::Absolute) => View::Absolute,
@@ -113,7 +116,9 @@ impl Source {
                 let job = client.job(selector).await?;
                 let id = job.id;
                 let (players, first_game) = match job.kind() {
-                    Some(Kind::SelfPlay(spec)) => (Players::SelfPlay { network: network_name(spec).into() }, spec.first_game),
+                    Some(Kind::SelfPlay(spec)) => {
+                        (Players::SelfPlay { network: network_name(spec).into() }, spec.first_game)
+                    }
                     Some(Kind::MatchPlay(spec)) => (matches::players(spec), 1),
                     Some(Kind::Solve(_)) | None => {
                         return Err(Exit::Usage(format!(

@@ -128,8 +128,9 @@ impl JobCommand {
             Self::Show { target, listing } => listing.print(&details(&find(target).await?.1, served)),
             Self::Watch(target) => match find(target).await?.1 {
                 job if served || job.has_ended() => {
- matches::note_if_unequipped(client, &job).await?;
- follow::watch(client, &job).await }
+                    matches::note_if_unequipped(client, &job).await?;
+                    follow::watch(client, &job).await
+                }
                 job => Err(Exit::Usage(format!(
                     "nothing is working on job {}; continue it with `job resume`",
                     job.id

@@ -135,7 +135,8 @@ impl Match {
         let title = format!("{:.30} v {:.30}", sides[0].name, sides[1].name);
         let request = self.job.request(uuid::Uuid::new_v4().to_string(), title);
         let mut order = Order::new(request, sides, self.games, self.seed);
-        let given = self.fen.as_deref().map(Openings::of_fen).or(self.openings.as_deref().map(Openings::read));
+        let given =
+            self.fen.as_deref().map(Openings::of_fen).or(self.openings.as_deref().map(Openings::read));
         if let Some(openings) = given {
             (order.openings, order.random_plies) = (openings?, [0, 0]);
         }
@@ -178,7 +179,9 @@ fn network(argument: &Path) -> Result<Option<NetworkFile>, Exit> {
         return Ok(None);
     }
     NetworkFile::read(argument).map(Some).map_err(|exit| match exit {
-        Exit::Usage(cause) => Exit::Usage(format!("{cause}\nA side is a network's file, none, or engine:NAME.")),
+        Exit::Usage(cause) => {
+            Exit::Usage(format!("{cause}\nA side is a network's file, none, or engine:NAME."))
+        }
         other => other,
     })
 }
@@ -190,14 +193,20 @@ fn side<'a>(argument: &'a Path, network: Option<&'a NetworkFile>) -> Side<'a> {
             let name: PathBuf = argument.iter().skip(argument.iter().count().saturating_sub(2)).collect();
             Side::network(&name.to_string_lossy(), file, SIMULATIONS)
         }
-        (None, Some(name)) => Side { name: name.into(), player: Player::Engine(name), limit: Limit::Nodes(ENGINE_NODES) },
-        (None, None) => Side { name: NO_NETWORK.into(), player: Player::Plain, limit: Limit::Nodes(SIMULATIONS) },
+        (None, Some(name)) => {
+            Side { name: name.into(), player: Player::Engine(name), limit: Limit::Nodes(ENGINE_NODES) }
+        }
+        (None, None) => {
+            Side { name: NO_NETWORK.into(), player: Player::Plain, limit: Limit::Nodes(SIMULATIONS) }
+        }
     }
 }
 
 fn open_output(path: &Path) -> Result<Exporter, Exit> {
     match Format::of_extension(path).unwrap_or(Format::Pgn) {
         format @ (Format::Pgn | Format::Jsonl) => Exporter::open(format, path, View::Mover),
-        Format::Npz | Format::Gif => Err(Exit::of_file(path, "`plymill export` writes this format, from a match's job")),
+        Format::Npz | Format::Gif => {
+            Err(Exit::of_file(path, "`plymill export` writes this format, from a match's job"))
+        }
     }
 }

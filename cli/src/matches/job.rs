@@ -108,5 +108,7 @@ pub(crate) async fn create(client: &Client, mut order: Order<'_>) -> Result<v1::
     let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
         jobs.create_match_job(request.map(tokio_stream::iter)).await
     };
-    client.call(selfplay::job::messages(order.request, Kind::MatchPlay(spec), &networks, &openings), upload).await
+    client
+        .call(selfplay::job::messages(order.request, Kind::MatchPlay(spec), &networks, &openings), upload)
+        .await
 }

@@ -26,10 +26,13 @@ pub(crate) fn groups(summary: &MatchSummary) -> Vec<String> {
 }
 
 pub(crate) fn fields(summary: &MatchSummary) -> Value {
-    let outcomes = |Outcomes { wins, draws, losses }| json!({ "wins": wins, "draws": draws, "losses": losses });
-    let rounded = |scale: f64, of: fn(Score) -> f64| summary.score().map(|score| (of(score) * scale).round() / scale);
+    let outcomes =
+        |Outcomes { wins, draws, losses }| json!({ "wins": wins, "draws": draws, "losses": losses });
+    let rounded =
+        |scale: f64, of: fn(Score) -> f64| summary.score().map(|score| (of(score) * scale).round() / scale);
     let failure = |(game, cause)| json!({ "game": game, "cause": cause });
-    let (Outcomes { wins, draws, losses }, sums) = (both_colours(summary), summary.sums.clone().unwrap_or_default());
+    let (Outcomes { wins, draws, losses }, sums) =
+        (both_colours(summary), summary.sums.clone().unwrap_or_default());
     json!({
         "games": wins + draws + losses, "wins": wins, "draws": draws, "losses": losses,
         "share": rounded(1e4, |score| score.share), "elo": rounded(10.0, |score| score.elo),
@@ -44,5 +47,9 @@ pub(crate) fn fields(summary: &MatchSummary) -> Value {
 
 fn both_colours(summary: &MatchSummary) -> Outcomes {
     let [white, black] = [summary.as_white, summary.as_black].map(Option::unwrap_or_default);
-    Outcomes { wins: white.wins + black.wins, draws: white.draws + black.draws, losses: white.losses + black.losses }
+    Outcomes {
+        wins: white.wins + black.wins,
+        draws: white.draws + black.draws,
+        losses: white.losses + black.losses,
+    }
 }

@@ -142,7 +142,7 @@ impl Engine {
             units_done: worker.units_done,
             units_per_second: worker.units.per_second(),
             nodes_per_second: worker.nodes.per_second(),
- capabilities: worker.capabilities.clone(),
+            capabilities: worker.capabilities.clone(),
         };
         let shut_out = |(name, cause): (&String, &String)| v1::ShutOutWorker {
             name: name.clone(),

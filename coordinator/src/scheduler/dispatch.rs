@@ -46,7 +46,8 @@ impl Worker {
     }
 
     fn can_run(&self, job: &Job) -> bool {
-        self.sound_threads() > 0 && job.terms.capabilities.iter().all(|needed| self.capabilities.contains(needed))
+        self.sound_threads() > 0
+            && job.terms.capabilities.iter().all(|needed| self.capabilities.contains(needed))
     }
 }
 

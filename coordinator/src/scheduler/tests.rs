@@ -26,7 +26,8 @@ impl Rig {
     }
 
     fn add_job(&mut self, job: JobId, owner: &str, priority: i32, items: u64, offer: Offer) {
-        self.scheduler.add_job(job, Terms { capabilities: vec!["test".into()], owner: owner.into(), priority });
+        self.scheduler
+            .add_job(job, Terms { capabilities: vec!["test".into()], owner: owner.into(), priority });
         for item in 1..=items {
             self.scheduler.want(job, item, &[offer]);
         }

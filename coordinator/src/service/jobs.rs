@@ -78,7 +78,8 @@ impl JobsService {
 
     async fn create_games(&self, request: Request<Streaming<v1::GamesUpload>>, kind: &str) -> Reply<v1::Job> {
         let caller = Identity::of(&request)?;
-        let Upload { request, games, networks, openings } = upload::receive(request.into_inner(), kind).await?;
+        let Upload { request, games, networks, openings } =
+            upload::receive(request.into_inner(), kind).await?;
         self.create(caller, request, move |engine, request, owner| {
             engine.create_sealed_job(request, owner, games, openings, &networks)
         })
@@ -96,7 +97,9 @@ impl Jobs for JobsService {
     async fn create_job(&self, request: Request<v1::CreateJobRequest>) -> Reply<v1::Job> {
         let (caller, request) = (Identity::of(&request)?, request.into_inner());
         match request.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
-            Some(Kind::SelfPlay(_)) => Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob")),
+            Some(Kind::SelfPlay(_)) => {
+                Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob"))
+            }
             Some(Kind::MatchPlay(_)) => Err(Status::invalid_argument("a match is made with CreateMatchJob")),
             Some(Kind::Solve(_)) | None => self.create(caller, request, Engine::create_job).await,
         }

@@ -15,13 +15,18 @@ pub(super) struct Upload {
 }
 
 /// The job must be of the kind that is named `expected`.
-pub(super) async fn receive(mut stream: Streaming<v1::GamesUpload>, expected: &str) -> Result<Upload, Status> {
+pub(super) async fn receive(
+    mut stream: Streaming<v1::GamesUpload>,
+    expected: &str,
+) -> Result<Upload, Status> {
     let (mut request, mut networks, mut openings) = (None, vec![Vec::new(); 2], Vec::new());
     while let Some(message) = stream.message().await? {
         request = request.or(message.job);
         networks[0].extend(message.network);
         networks[1].extend(message.second_network);
-        if networks.iter().any(|file| file.len() > LARGEST_FILE) || openings.len() + message.openings.len() > MOST_OPENINGS {
+        if networks.iter().any(|file| file.len() > LARGEST_FILE)
+            || openings.len() + message.openings.len() > MOST_OPENINGS
+        {
             let limits =
                 format!("a job has at most {LARGEST_FILE} bytes in a network, and {MOST_OPENINGS} openings");
             return Err(Status::invalid_argument(limits));
@@ -32,7 +37,8 @@ pub(super) async fn receive(mut stream: Streaming<v1::GamesUpload>, expected: &s
         }
     }
     let request = request.unwrap_or_default();
-    let Some(kind) = request.spec.clone().and_then(|spec| spec.kind).filter(|kind| kind.name() == expected) else {
+    let Some(kind) = request.spec.clone().and_then(|spec| spec.kind).filter(|kind| kind.name() == expected)
+    else {
         return Err(Status::invalid_argument(format!("the first message must hold a {expected} job")));
     };
     let schedule = Schedule::of(&kind).map_err(Status::invalid_argument)?;
@@ -45,7 +51,8 @@ pub(super) async fn receive(mut stream: Streaming<v1::GamesUpload>, expected: &s
             ));
         }
         for file in &networks {
-            Weights::from_bytes(file).map_err(|error| Status::invalid_argument(format!("the network: {error}")))?;
+            Weights::from_bytes(file)
+                .map_err(|error| Status::invalid_argument(format!("the network: {error}")))?;
         }
         Ok(Upload { request, games: schedule.games, networks, openings })
     };

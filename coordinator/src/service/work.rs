@@ -53,7 +53,9 @@ impl Work for WorkService {
             return Err(Status::invalid_argument(format!("a worker has from 1 to {MOST_THREADS} threads")));
         }
         if request.capabilities.len() > MOST_CAPABILITIES {
-            return Err(Status::invalid_argument(format!("a worker has at most {MOST_CAPABILITIES} capabilities")));
+            return Err(Status::invalid_argument(format!(
+                "a worker has at most {MOST_CAPABILITIES} capabilities"
+            )));
         }
         request.capabilities.iter().try_for_each(|capability| check_name("capability", capability))?;
         self.engine.ask(|engine| engine.register(request)).await.map(Response::new)
@@ -97,7 +99,8 @@ impl Work for WorkService {
         let (store, v1::FetchNetworkRequest { job, index }) = (self.store.clone(), request.into_inner());
         let missing = || Status::not_found(format!("job {job} has no such network"));
         let blob = *NETWORK_BLOBS.get(index as usize).ok_or_else(missing)?;
-        let file = off_runtime(move || store.record(JobId(job), Table::Blobs, blob)).await??.ok_or_else(missing)?;
+        let file =
+            off_runtime(move || store.record(JobId(job), Table::Blobs, blob)).await??.ok_or_else(missing)?;
         Ok(Response::new(streams::listed(v1::Piece::cut(&file))))
     }
 

@@ -17,6 +17,7 @@ mod player;
 mod random;
 mod record;
 mod rules;
+mod score;
 mod search;
 mod selfplay;
 mod settings;
@@ -24,8 +25,9 @@ mod starts;
 
 pub use incentive::{Incentives, KingIncentive};
 pub use player::{Player, Proven, Thought};
-pub use record::{Game, Ply, RecordError};
+pub use record::{Game, Ply, RecordError, Recorder};
 pub use rules::{Ending, FenError, Line, Move, Position, View};
+pub use score::{Score, colour_of_a};
 pub use selfplay::SelfPlay;
 pub use settings::{ImpossibleSetting, Root, SearchSettings, Settings};
 pub use starts::Starts;

@@ -48,7 +48,8 @@ impl Recorder {
     pub fn push_move(&mut self, position: &Position, played: Move, policy: Option<&[f32]>, value: f32) {
         let moves = position.moves();
         let chosen = moves.iter().position(|&legal| legal == played).expect("the move is legal");
-        let one_hot: ArrayVec<f32, MOST_MOVES> = moves.iter().map(|&legal| f32::from(legal == played)).collect();
+        let one_hot: ArrayVec<f32, MOST_MOVES> =
+            moves.iter().map(|&legal| f32::from(legal == played)).collect();
         self.push_ply(chosen, policy.unwrap_or(&one_hot), value);
     }
 

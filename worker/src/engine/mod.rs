@@ -81,7 +81,9 @@ impl Engine {
         words.extend((!moves.is_empty()).then(|| "moves".into()));
         words.extend(moves.iter().map(Move::to_string));
         let (command, mut value) = (format!("{}\ngo {go}", words.join(" ")), 0.0);
-        let best = self.0.ask(&command, "bestmove", time, watch, |words| value = value_in(words).unwrap_or(value))?;
+        let best = self
+            .0
+            .ask(&command, "bestmove", time, watch, |words| value = value_in(words).unwrap_or(value))?;
         let illegal = || Fault::Illegal { played: format!("{best:.20}"), position: *position };
         Ok((position.parse_move(&best).ok_or_else(illegal)?, value))
     }
@@ -111,7 +113,8 @@ mod tests {
         assert_eq!(value("info depth 3 multipv 1 score cp -400 pv e2e4"), Some(-1.0_f32.tanh()));
         assert_eq!(value("info score mate 3"), Some(1.0));
         assert_eq!(value("info score mate -1"), Some(-1.0));
-        for line in ["info multipv 2 score cp 9", "info string score cp 9", "info score cp NaN", "info score"] {
+        for line in ["info multipv 2 score cp 9", "info string score cp 9", "info score cp NaN", "info score"]
+        {
             assert_eq!(value(line), None);
         }
     }

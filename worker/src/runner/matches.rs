@@ -38,7 +38,10 @@ pub(super) fn run(
         sides: spec.checked_sides()?,
         programs,
         networks: lease.task.networks.as_ref().map_err(String::as_str)?,
-        watch: Watch { control: &lease.task.held.control, timeout: Duration::from_millis(spec.engine_timeout_ms) },
+        watch: Watch {
+            control: &lease.task.held.control,
+            timeout: Duration::from_millis(spec.engine_timeout_ms),
+        },
         asked: 0,
     };
     for unit in &lease.task.lease.units {
@@ -96,7 +99,9 @@ impl Arena<'_> {
             return Ok(seat);
         }
         let mut thinker = match side.engine() {
-            Some(name) => Thinker::Engine(Engine::start(self.programs.get(name).ok_or(Fault::Unknown)?, self.watch)?),
+            Some(name) => {
+                Thinker::Engine(Engine::start(self.programs.get(name).ok_or(Fault::Unknown)?, self.watch)?)
+            }
             None => {
                 let network = side.network().and_then(|hash| self.networks.get(hash));
                 Thinker::Own(Box::new(Player::new(network.cloned(), PLAYER_BYTES)))

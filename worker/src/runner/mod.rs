@@ -59,7 +59,14 @@ fn game_of(unit: &v1::Unit) -> Result<(u64, Position), Failure> {
 
 impl Runner {
     pub(crate) fn new(table: Arc<Table>, programs: Programs, orders: watch::Receiver<Order>) -> Self {
-        Self { table, orders, searcher: None, self_play: SelfPlay::default(), programs, seats: Seats::default() }
+        Self {
+            table,
+            orders,
+            searcher: None,
+            self_play: SelfPlay::default(),
+            programs,
+            seats: Seats::default(),
+        }
     }
 
     /// The units without a result are handed back.
@@ -73,7 +80,9 @@ impl Runner {
                 &mut results,
             ),
             Some(Kind::SelfPlay(spec)) => selfplay::run(&mut self.self_play, spec, &lease, &mut results),
-            Some(Kind::MatchPlay(spec)) => matches::run(&mut self.seats, &self.programs, spec, &lease, &mut results),
+            Some(Kind::MatchPlay(spec)) => {
+                matches::run(&mut self.seats, &self.programs, spec, &lease, &mut results)
+            }
             None => Err("this worker does not know the job's kind".into()),
         };
         let outcome = panic::catch_unwind(AssertUnwindSafe(run));

@@ -35,14 +35,17 @@ impl EngineFlags {
     /// For an embedded cluster, where no other worker can bring a missing engine.
     pub(crate) fn require(&self, spec: &v1::MatchSpec) -> Result<(), Exit> {
         match spec.engines().find(|needed| self.engines.iter().all(|(name, _)| name != needed)) {
-            Some(name) => Err(Exit::Usage(format!("there is no engine {name}; name its program with --engine {name}=PROGRAM"))),
+            Some(name) => Err(Exit::Usage(format!(
+                "there is no engine {name}; name its program with --engine {name}=PROGRAM"
+            ))),
             None => Ok(()),
         }
     }
 }
 
 fn mapping(text: &str) -> Result<(String, PathBuf), String> {
-    let (name, program) = text.split_once('=').ok_or("expected NAME=PROGRAM, such as stockfish=/usr/games/stockfish")?;
+    let (name, program) =
+        text.split_once('=').ok_or("expected NAME=PROGRAM, such as stockfish=/usr/games/stockfish")?;
     check_engine_name(name).map_err(|error| error.to_string())?;
     let found = if program.contains('/') {
         Some(PathBuf::from(program)).filter(|path| is_executable(path))
@@ -51,7 +54,10 @@ fn mapping(text: &str) -> Result<(String, PathBuf), String> {
         env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| is_executable(path))
     };
     let found = found.and_then(|path| std::path::absolute(path).ok());
-    Ok((name.into(), found.ok_or("PROGRAM is not an executable file; to give an engine arguments, wrap it in a script")?))
+    Ok((
+        name.into(),
+        found.ok_or("PROGRAM is not an executable file; to give an engine arguments, wrap it in a script")?,
+    ))
 }
 
 fn is_executable(path: &Path) -> bool {

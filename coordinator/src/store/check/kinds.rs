@@ -41,7 +41,11 @@ pub(super) fn of(job: &v1::Job) -> Result<Box<dyn Contents + '_>, String> {
         | (Some(kind @ Kind::MatchPlay(_)), Some(summary @ Summary::MatchPlay(_)))
             if Schedule::of(kind)?.games == job.total =>
         {
-            Ok(Box::new(Games { schedule: Schedule::of(kind)?, summary, counted: games::blank_summary(kind) }))
+            Ok(Box::new(Games {
+                schedule: Schedule::of(kind)?,
+                summary,
+                counted: games::blank_summary(kind),
+            }))
         }
         _ => Err("they do not fit its total or its summary".into()),
     }
