@@ -24,7 +24,7 @@ fn finish(command: Command) -> Finished {
 async fn every_method_needs_a_token_of_its_own_role() {
     let site = Site::locked();
     let callers = [NOBODY, STRANGER, "farm", "ada", "root"].map(|caller| (caller, site.connect(caller)));
-    assert!(methods().len() >= 21);
+    assert!(methods().len() >= 22);
     for method in methods() {
         for (caller, connection) in &callers {
             let code = call(connection, &method, 0).await;

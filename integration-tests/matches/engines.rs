@@ -4,6 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use plymill_proto::v1::match_side::{Limit, Player};
+use plymill_proto::v1::{self, job_spec::Kind, jobs_client::JobsClient};
 use serde_json::json;
 
 use super::{games_in, play, words};
@@ -152,6 +154,28 @@ fn only_a_name_that_the_operator_mapped_runs_anything() {
     assert_eq!(mock.lines("engine.pids"), [""; 0]);
 }
 
+#[tokio::test]
+async fn the_coordinator_takes_no_path_for_an_engines_name() {
+    let (server, mock) = (Server::start(), Mock::new(RUNS_THE_RACE));
+    let mut jobs = JobsClient::connect(server.url.clone()).await.unwrap();
+    for (name, refusal) in [(&*mock.program, Some(tonic::Code::InvalidArgument)), ("mock", None)] {
+        let (player, limit) = (Some(Player::Engine(name.into())), Some(Limit::Nodes(1)));
+        let side = Some(v1::MatchSide { name: "side".into(), player, limit });
+        let spec =
+            v1::MatchSpec { a: side.clone(), b: side, games: 2, openings: 1, seed: 0, engine_timeout_ms: 1 };
+        let spec = Some(v1::JobSpec { kind: Some(Kind::MatchPlay(spec)) });
+        let job = Some(v1::CreateJobRequest { key: "key".into(), spec, ..Default::default() });
+        let upload = v1::GamesUpload { job, openings: vec![RACE.into()], ..Default::default() };
+        let created = jobs.create_match_job(tokio_stream::iter([upload])).await;
+        assert_eq!(created.err().map(|status| status.code()), refusal);
+    }
+}
+
+#[test]
+fn a_program_that_speaks_no_uci_fails_the_match() {
+    play("none engine:mute --engine mute=true --games 2").exits(3).says("game 2: the engine mute died");
+}
+
 #[test]
 fn games_go_only_to_workers_that_have_the_engine() {
     let (server, mock) = (Server::start(), Mock::new(RUNS_THE_RACE));
@@ -172,12 +196,12 @@ fn games_go_only_to_workers_that_have_the_engine() {
 
 #[test]
 fn a_thinking_engine_keeps_its_lease_until_the_job_is_cancelled() {
-    let (server, mock) = (Server::with_lease("1s"), Mock::new(HANGS));
+    let (server, mock) = (Server::with_lease("2s"), Mock::new(HANGS));
     let _worker = server.spawn(&words(&format!("worker {}", mock.flag())));
     server.run(&words(&format!("match {} --games 2 --time-a 1h --detach", mock.sides()))).exits(0);
     mock.wait_to_hang();
     // Longer than a lease may go without progress.
-    std::thread::sleep(std::time::Duration::from_secs(4));
+    std::thread::sleep(std::time::Duration::from_secs(7));
     assert_eq!(server.status()["leases_lost"], 0);
     server.run(&["job", "cancel", "1"]).exits(0);
     mock.wait_to_be_gone();
