@@ -1,1 +1,69 @@
-//! uci
+//! `plymill uci`, as a GUI or a script drives it.
+
+use tempfile::TempDir;
+
+use crate::harness::{Process, plymill, run, run_on, text, wait_until};
+
+fn answers(script: &str) -> String {
+    run_on(script, &["uci"]).exits(0).stdout
+}
+
+fn best_moves(said: &str) -> Vec<&str> {
+    said.lines().filter_map(|line| line.strip_prefix("bestmove ")).collect()
+}
+
+#[test]
+fn a_script_gets_an_answer_to_every_search() {
+    let said = answers(
+        "uci\nsetoption name UCI_Variant value pawnwars\nsetoption name hash value 32\nnonsense\nnonsense isready\n\
+         position fen 7k/ppp5/8/PPP5/8/8/8/7K w - - 0 1\ngo nodes 100000\nucinewgame\n\
+         position startpos moves e2e4\ngo nodes 777\ngo depth 2\ngo movetime 5\ngo wtime 1 btime -1\ngo infinite",
+    );
+    for words in ["default pawnwars", "uciok\nreadyok\n", " score mate ", " nodes 777 ", " nodes 128 "] {
+        assert!(said.contains(words), "no {words:?} in: {said}");
+    }
+    let moves = best_moves(&said);
+    assert_eq!((moves.len(), moves[0]), (6, "b5b6"));
+    assert!(moves[1..].iter().all(|black| "78".contains(&black[1..2])), "{said}");
+}
+
+#[test]
+fn a_bad_position_or_a_finished_game_has_no_move() {
+    for (position, cause) in [
+        ("startpos moves e2e4 e2e4", "not a legal move"),
+        ("fen 7k/8/8/8/8/8/8/K6R w - -", "only kings and pawns"),
+        ("", "bad position"),
+        ("fen 7k/P7/8/8/8/8/8/K7 w - - moves a7a8n", "over (promotion)"),
+        ("startpos moves e1d1 e8d8 d1e1 d8e8 e1d1 e8d8 d1e1 d8e8", "over (repetition)"),
+    ] {
+        let said = answers(&format!("position startpos\nposition {position}\ngo nodes 10\n"));
+        assert!(said.starts_with("info string ") && said.contains(cause), "{said}");
+        assert_eq!(best_moves(&said), ["0000"]);
+    }
+}
+
+#[test]
+fn bad_options_and_limits_are_explained() {
+    let said = answers(
+        "setoption name Hash value 0\nsetoption\nsetoption name UCI_Variant value go\ngo nodes many\n",
+    );
+    assert_eq!((said.matches("info string").count(), best_moves(&said).len()), (4, 1), "{said}");
+}
+
+#[test]
+fn an_infinite_search_is_ready_and_answers_only_when_stopped() {
+    let folder = TempDir::new().unwrap();
+    let net = folder.path().join("net");
+    run(&["net", "new", "--hidden", "16", "--output", text(&net)]).exits(0);
+    let mut engine = Process::start(plymill(&["uci", "--net", text(&net)]));
+    // The second search is solved at once.
+    for (done, position) in ["startpos", "fen 7k/P7/8/8/8/8/8/K7 w - -"].into_iter().enumerate() {
+        engine.feed(&format!("position {position}\ngo infinite\nisready\n"));
+        wait_until("readyok", || engine.stdout().matches("readyok").count() > done);
+        assert_eq!(best_moves(&engine.stdout()).len(), done);
+        engine.feed("stop\n");
+        wait_until("bestmove", || best_moves(&engine.stdout()).len() > done);
+    }
+    engine.feed("quit\n");
+    assert_eq!(best_moves(&engine.wait().exits(0).stdout)[1], "a7a8q");
+}

@@ -1,1 +1,110 @@
-//! uci/mod
+//! The Universal Chess Interface: the commands, apart from the game that is played.
+
+mod inbox;
+mod limits;
+mod pawnwars;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use plymill_net::Network;
+
+use crate::exit::{Exit, print};
+use inbox::Inbox;
+pub(crate) use inbox::read_line;
+use limits::Limits;
+use pawnwars::PawnWars;
+pub(crate) use pawnwars::{DEFAULT_MEGABYTES, simulations_per_look};
+
+const MOST_MEGABYTES: usize = 1 << 15;
+const NO_MOVE: &str = "0000";
+
+/// What the protocol needs of a game. Errors are told to the user, and the session goes on.
+trait Engine {
+    fn set_memory(&mut self, bytes: usize);
+
+    fn new_game(&mut self);
+
+    /// `fen` is absent for the game's start. After an error there is no position.
+    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), String>;
+
+    /// Prints its `info` lines, and returns the best move if there is one.
+    fn go(&mut self, limits: &Limits, inbox: &mut Inbox) -> Result<Option<String>, Exit>;
+}
+
+/// Answers standard input until `quit` or its end.
+pub(crate) fn serve(network: Option<Arc<Network>>) -> Result<(), Exit> {
+    let (engine, mut inbox): (&mut dyn Engine, _) = (&mut PawnWars::new(network), Inbox::open());
+    while let Some(line) = inbox.next() {
+        let words: Vec<_> = line.split_whitespace().collect();
+        let outcome = match words[..] {
+            ["uci", ..] => Ok(introduce()?),
+            ["isready", ..] => Ok(print("readyok")?),
+            ["setoption", ref rest @ ..] => set_option(engine, rest),
+            ["ucinewgame", ..] => {
+                engine.new_game();
+                Ok(())
+            }
+            ["position", ref rest @ ..] => set_position(engine, rest),
+            ["go", ref rest @ ..] => Ok(go(engine, rest, &mut inbox)?),
+            ["quit", ..] => break,
+            _ => Ok(()),
+        };
+        outcome.or_else(tell)?;
+    }
+    Ok(())
+}
+
+fn tell(message: impl Display) -> Result<(), Exit> {
+    print(format_args!("info string {message}"))
+}
+
+fn introduce() -> Result<(), Exit> {
+    print(format_args!(
+        "id name Plymill {}\n\
+         id author the Plymill authors\n\
+         option name Hash type spin default {DEFAULT_MEGABYTES} min 1 max {MOST_MEGABYTES}\n\
+         option name UCI_Variant type combo default pawnwars var pawnwars\n\
+         uciok",
+        env!("CARGO_PKG_VERSION")
+    ))
+}
+
+/// The words before `keyword`, and those after it.
+fn split_at<'a>(words: &'a [&'a str], keyword: &str) -> (&'a [&'a str], &'a [&'a str]) {
+    words.iter().position(|word| *word == keyword).map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
+}
+
+fn set_option(engine: &mut dyn Engine, words: &[&str]) -> Result<(), String> {
+    let (name, value) = split_at(split_at(words, "name").1, "value");
+    let (name, value) = (name.join(" "), value.join(" "));
+    match name.to_ascii_lowercase().as_str() {
+        "hash" => {
+            let megabytes = value.parse().ok().filter(|megabytes| (1..=MOST_MEGABYTES).contains(megabytes));
+            let bytes = megabytes.ok_or(format!("Hash is from 1 to {MOST_MEGABYTES}, not {value:?}"))? << 20;
+            Vec::<u8>::new().try_reserve(bytes).map_err(|_| format!("no memory for a Hash of {value}"))?;
+            engine.set_memory(bytes);
+            Ok(())
+        }
+        "uci_variant" if value.eq_ignore_ascii_case("pawnwars") => Ok(()),
+        "uci_variant" => Err(format!("the only UCI_Variant is pawnwars, not {value:?}")),
+        _ => Err(format!("no option is named {name:?}")),
+    }
+}
+
+fn set_position(engine: &mut dyn Engine, words: &[&str]) -> Result<(), String> {
+    match split_at(words, "moves") {
+        (["startpos"], moves) => engine.set_position(None, moves),
+        // Anything else fails as a FEN, and so leaves no position behind.
+        (["fen", fen @ ..] | fen, moves) => engine.set_position(Some(&fen.join(" ")), moves),
+    }
+}
+
+fn go(engine: &mut dyn Engine, words: &[&str], inbox: &mut Inbox) -> Result<(), Exit> {
+    let (limits, complaints) = Limits::parse(words);
+    complaints.into_iter().try_for_each(tell)?;
+    inbox.begin_search(limits.is_infinite());
+    let best = engine.go(&limits, inbox)?;
+    inbox.end_search();
+    print(format_args!("bestmove {}", best.as_deref().unwrap_or(NO_MOVE)))
+}

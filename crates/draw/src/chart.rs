@@ -61,7 +61,10 @@ struct Plot {
 
 impl Chart {
     pub fn scene(&self) -> Scene {
-        let (font, title) = (Font::default(), self.title.clone());
+        let names = self.series.iter().map(|series| &series.name);
+        let words: String =
+            [&self.title, &self.x_label, &self.y_label].into_iter().chain(names).cloned().collect();
+        let (font, title) = (Font::for_text(&words), self.title.clone());
         let mut scene =
             Scene { width: WIDTH as u32, height: 0, background: PAPER, title, shapes: Vec::new() };
         scene.text(fitted(&font, &self.title, 19.0), MARGIN, MARGIN + 4.0, INK);
@@ -123,7 +126,7 @@ fn pen(series: usize) -> Pen {
 /// Cut short if it is wider than the chart.
 fn fitted(font: &Font, text: &str, size: f32) -> Text {
     let cuts = text.char_indices().take(300).map(|(end, _)| end).collect::<Vec<_>>();
-    let shorter = cuts.into_iter().rev().map(|end| font.set(&format!("{}...", &text[..end]), size));
+    let shorter = cuts.into_iter().rev().map(|end| font.set(&format!("{}…", &text[..end]), size));
     let mut candidates = [font.set(text, size)].into_iter().chain(shorter);
     candidates.find(|text| text.width <= WIDTH - 4.0 * MARGIN).unwrap_or_else(|| font.set("", size))
 }

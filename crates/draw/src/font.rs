@@ -48,15 +48,21 @@ impl Text {
 
 impl Default for Font {
     fn default() -> Self {
-        Self { glyphs: glyphs(&built_in_face()).collect() }
+        Self { glyphs: glyphs(&built_in_face(), usual_letters()).collect() }
     }
 }
 
 impl Font {
     pub fn parse(file: &[u8]) -> Result<Self, NotAFont> {
         let mut font = Self::default();
-        font.glyphs.extend(glyphs(&Face::parse(file, 0).map_err(NotAFont)?));
+        font.glyphs.extend(glyphs(&Face::parse(file, 0).map_err(NotAFont)?, usual_letters()));
         Ok(font)
+    }
+
+    /// The default, which also knows the letters of `text` that DejaVu Sans has.
+    pub(crate) fn for_text(text: &str) -> Self {
+        let letters = usual_letters().chain(text.chars().filter(|letter| !letter.is_ascii()));
+        Self { glyphs: glyphs(&built_in_face(), letters).collect() }
     }
 
     /// The result is at most 1.4 times as tall as `size`.
@@ -85,8 +91,12 @@ pub(crate) fn built_in_face() -> Face<'static> {
     Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is valid")
 }
 
-fn glyphs(face: &Face) -> impl Iterator<Item = (char, Glyph)> {
-    (' '..='~').chain(['…']).filter_map(|letter| {
+fn usual_letters() -> impl Iterator<Item = char> {
+    (' '..='~').chain(['…'])
+}
+
+fn glyphs(face: &Face, letters: impl Iterator<Item = char>) -> impl Iterator<Item = (char, Glyph)> {
+    letters.filter_map(|letter| {
         let advance = f32::from(face.glyph_hor_advance(face.glyph_index(letter)?)?) * scale(face);
         let outline = outline(face, letter).map(Arc::new);
         (outline.is_some() || letter == ' ').then_some((letter, Glyph { outline, advance }))

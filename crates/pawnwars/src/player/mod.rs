@@ -64,13 +64,19 @@ impl Player {
     /// # Panics
     ///
     /// If the position has no legal move.
-    pub fn think(&mut self, line: &Line, mut go_on: impl FnMut(u64) -> bool) -> Thought {
-        let position = line.position();
-        if let Some(thought) = Thought::of_promotion(position) {
-            return thought;
-        }
+    pub fn think(&mut self, line: &Line, go_on: impl FnMut(u64) -> bool) -> Thought {
         self.line.clone_from(line);
         self.make_room();
+        self.last_growth = 0.0;
+        self.think_further(go_on)
+    }
+
+    /// Carries on with the line of the last [`Self::think`], and counts simulations from 0 again.
+    pub fn think_further(&mut self, mut go_on: impl FnMut(u64) -> bool) -> Thought {
+        let position = *self.line.position();
+        if let Some(thought) = Thought::of_promotion(&position) {
+            return thought;
+        }
         let (used, mut simulations) = (self.graph.share_used(), 0);
         let root = loop {
             let root = self.node_of_position();
@@ -92,9 +98,9 @@ impl Player {
             // A new graph has no edge into the game's earlier positions, so its proofs avoid them.
             self.graph.clear(proof.may_outlast(position.halfmoves).then_some(position.halfmoves));
         };
-        let thought = self.graph.thought(root, position, simulations);
+        let thought = self.graph.thought(root, &position, simulations);
         self.mark_history(false);
-        self.last_growth = self.graph.share_used() - used;
+        self.last_growth += self.graph.share_used() - used;
         thought
     }
 

@@ -103,6 +103,10 @@ impl Position {
         beside(1 << self.king) >> 8 & self.enemy_pawns | around(self.king) & 1 << self.enemy_king
     }
 
+    pub fn is_check(&self) -> bool {
+        self.checkers() != 0
+    }
+
     pub(super) fn enemy_has_promoted(&self) -> bool {
         self.enemy_pawns & row(7) != 0
     }

@@ -1,0 +1,102 @@
+//! Pawn Wars behind the protocol.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use plymill_net::Network;
+use plymill_pawnwars::{Line, Player, Position, Proven, Thought};
+
+use super::{Engine, Inbox, Limits, tell};
+use crate::exit::{Exit, print};
+
+pub(crate) const DEFAULT_MEGABYTES: usize = 512;
+const BETWEEN_REPORTS: Duration = Duration::from_millis(500);
+/// The search has no depth, so `go depth` doubles its simulations with each ply, up to this one.
+const DEEPEST: u64 = 15;
+
+/// How many simulations may pass between looks at the clock.
+pub(crate) fn simulations_per_look(network: Option<&Network>) -> u64 {
+    if network.is_some_and(|network| network.batch_size() > 1) { 1 } else { 32 }
+}
+
+pub(super) struct PawnWars {
+    network: Option<Arc<Network>>,
+    player: Player,
+    line: Option<Line>,
+}
+
+impl PawnWars {
+    pub(super) fn new(network: Option<Arc<Network>>) -> Self {
+        let player = Player::new(network.clone(), DEFAULT_MEGABYTES << 20);
+        Self { network, player, line: Some(Line::default()) }
+    }
+}
+
+impl Engine for PawnWars {
+    fn set_memory(&mut self, bytes: usize) {
+        self.player = Player::new(self.network.clone(), bytes);
+    }
+
+    fn new_game(&mut self) {
+        self.player.new_game();
+        self.line = Some(Line::default());
+    }
+
+    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), String> {
+        self.line = None;
+        let start = fen.map_or(Ok(Position::default()), str::parse);
+        let mut line = Line::new(start.map_err(|error| format!("bad position: {error}"))?);
+        for text in moves {
+            let played = line.position().parse_move(text);
+            line.play(played.ok_or_else(|| format!("{text:?} is not a legal move in {}", line.position()))?);
+        }
+        self.line = Some(line);
+        Ok(())
+    }
+
+    fn go(&mut self, limits: &Limits, inbox: &mut Inbox) -> Result<Option<String>, Exit> {
+        let start = Instant::now();
+        let Some(line) = &self.line else { return tell("there is no position to search").map(|()| None) };
+        if let Some(ending) = line.ending() {
+            tell(format_args!("the game is over ({})", ending.name().replace('_', " ")))?;
+            let score = if ending.winner(line.position()).is_some() { "mate" } else { "cp" };
+            return print(format_args!("info depth 0 score {score} 0")).map(|()| None);
+        }
+        let by_depth = limits.depth.or(limits.mate.map(|_| DEEPEST)).map(|depth| 32 << depth.min(DEEPEST));
+        let most = limits.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX);
+        let time = limits.time_for(line.position().turn()).unwrap_or(Duration::MAX);
+        let per_look = simulations_per_look(self.network.as_deref());
+        let mut nodes = 0;
+        self.player.think(line, |_| false);
+        loop {
+            let (report_at, mut is_pause) = (start.elapsed() + BETWEEN_REPORTS, false);
+            let thought = self.player.think_further(|done| {
+                if done % per_look == per_look - 1 {
+                    let elapsed = start.elapsed();
+                    if elapsed >= time || inbox.wants_stop() {
+                        return false;
+                    }
+                    is_pause = elapsed >= report_at;
+                }
+                !is_pause && nodes + done < most
+            });
+            nodes += thought.simulations;
+            report(&thought, nodes, start.elapsed())?;
+            if !is_pause {
+                return Ok(Some(thought.best.to_string()));
+            }
+        }
+    }
+}
+
+fn report(thought: &Thought, nodes: u64, time: Duration) -> Result<(), Exit> {
+    let score = match thought.proven {
+        Some(Proven::Win { plies }) => format!("mate {}", plies.div_ceil(2)),
+        Some(Proven::Loss { plies }) => format!("mate -{}", plies / 2),
+        None => format!("cp {}", (300.0 * thought.value.clamp(-0.999, 0.999).atanh()).round() as i32),
+    };
+    let moves: Vec<_> = thought.main_line.iter().map(ToString::to_string).collect();
+    let (depth, rate) = (moves.len(), u128::from(nodes) * 1_000_000 / time.as_micros().max(1));
+    let (time, moves) = (time.as_millis(), moves.join(" "));
+    print(format_args!("info depth {depth} score {score} nodes {nodes} nps {rate} time {time} pv {moves}"))
+}
