@@ -1,12 +1,14 @@
-//! Names the sets of vector instructions that inference can run on.
+//! Names what inference can run on.
 
-/// One kernel gives the same bits on every machine. Two kernels may round floats differently.
+/// A kernel for the CPU gives the same bits on every machine. Two kernels may round floats differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
     /// Plain Rust, which the compiler turns into SSE2 or NEON.
     Portable = 1,
     /// AVX2 with fused multiply-add.
     Avx2 = 2,
+    /// A [`Backend`](crate::Backend). Its bits depend on the GPU and its driver.
+    Gpu = 3,
 }
 
 impl Kernel {
@@ -14,6 +16,7 @@ impl Kernel {
         match self {
             Self::Portable => "portable",
             Self::Avx2 => "avx2",
+            Self::Gpu => "gpu",
         }
     }
 
@@ -23,6 +26,6 @@ impl Kernel {
     }
 
     pub fn from_code(code: u8) -> Option<Self> {
-        [Self::Portable, Self::Avx2].into_iter().find(|kernel| kernel.code() == code)
+        [Self::Portable, Self::Avx2, Self::Gpu].into_iter().find(|kernel| kernel.code() == code)
     }
 }

@@ -18,6 +18,7 @@
 //! ```
 
 mod architecture;
+mod backend;
 mod error;
 mod evaluation;
 mod file;
@@ -31,6 +32,7 @@ mod tests;
 mod weights;
 
 pub use architecture::{Architecture, FLAT_INPUTS};
+pub use backend::Backend;
 pub use error::NetError;
 pub use evaluation::{Evaluation, MOST_MOVES, MOVE_INDICES};
 pub use file::{LARGEST_FILE, content_hash};

@@ -4,7 +4,10 @@ mod adam;
 mod checkpoint;
 mod example;
 mod flat;
+mod gpu;
 mod model;
+#[cfg(feature = "residual")]
+mod residual;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -12,6 +15,7 @@ mod trainer;
 mod window;
 
 pub use example::Sample;
+pub use gpu::{network_on_gpu, open_gpu};
 pub use model::{Device, Losses};
 pub use settings::{Evaluation, Learning, Settings};
 pub use trainer::Trainer;

@@ -5,6 +5,8 @@ use plymill_net::{Architecture, Weights};
 use crate::TrainError;
 use crate::example::Example;
 use crate::flat::Flat;
+#[cfg(feature = "residual")]
+use crate::residual::{Engine, Residual};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Device {
@@ -62,6 +64,9 @@ pub(crate) fn for_weights(weights: &Weights, device: Device) -> Result<Box<dyn M
         (Architecture::Flat { .. }, Device::Gpu) => Err(TrainError::Unavailable(
             "a flat network is faster on the CPU, and does not run on a GPU".into(),
         )),
+        #[cfg(feature = "residual")]
+        (Architecture::Residual { .. }, _) => Ok(Box::new(Residual::new(weights, Engine::on(device)?))),
+        #[cfg(not(feature = "residual"))]
         (Architecture::Residual { .. }, _) => Err(TrainError::Unavailable(
             "this build cannot train a residual network; build it with the feature `residual`".into(),
         )),
