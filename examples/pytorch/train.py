@@ -76,7 +76,7 @@ class Residual(nn.Module):
 
 def load(path: Path) -> Flat | Residual:
     try:
-        metadata = safe_open(path, "pt").metadata() or {}
+        metadata = safe_open(path, "pt").metadata() or {}  # type: ignore[no-untyped-call]
     except (OSError, SafetensorError) as error:
         raise SystemExit(f"{path}: {error}") from None
     if not FORMAT.items() <= metadata.items():
