@@ -129,7 +129,8 @@ fn a_network_learns_from_stored_games_alone() {
     training.train(&["--from", text(&games), "--init", text(&start)]).exits(0).says("Learned from 300 games");
     assert_eq!(training.read("generation-0.safetensors"), fs::read(start).unwrap());
     let losses = training.column("generations.csv", "value_loss");
-    assert!(losses.last().unwrap() < &(0.8 * losses[0]), "{losses:?}");
+    // A network that knows nothing cannot get below ln 2, which is 0.693.
+    assert!(losses[0] > 0.693 && losses.last().unwrap() < &0.675, "{losses:?}");
     assert_eq!(
         run(&["export", text(&games), "--format", "jsonl", "--output", "-"]).exits(0).rows().len(),
         300

@@ -116,9 +116,10 @@ fn an_incentive_moves_only_its_own_king() {
     for root in [Root::Gumbel, Root::Puct] {
         let plain = Settings { search: SearchSettings { root, ..Default::default() }, ..Default::default() };
         let incentives = Incentives { black: Some(KingIncentive::default()), white: None };
-        let (with, without) = (games(&Settings { incentives, ..plain.clone() }, 200), games(&plain, 200));
-        assert!(king_share(&with, Color::Black) > king_share(&without, Color::Black) + 0.15);
-        assert!((king_share(&with, Color::White) - king_share(&without, Color::White)).abs() < 0.06);
+        let (with, without) = (games(&Settings { incentives, ..plain.clone() }, 1500), games(&plain, 1500));
+        let [white, black] =
+            [Color::White, Color::Black].map(|color| king_share(&with, color) - king_share(&without, color));
+        assert!(black > 0.15 && white.abs() < 0.06, "{root:?}: {white} {black}");
     }
 }
 
