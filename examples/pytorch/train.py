@@ -43,7 +43,8 @@ class Layer(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, boards: Tensor) -> Tensor:
-        return self.norm(self.conv(boards))
+        normalised: Tensor = self.norm(self.conv(boards))
+        return normalised
 
 
 class Block(nn.Module):
@@ -53,7 +54,7 @@ class Block(nn.Module):
         self.second = Layer(channels, channels)
 
     def forward(self, trunk: Tensor) -> Tensor:
-        return (trunk + self.second(self.first(trunk).relu())).relu()
+        return torch.relu(trunk + self.second(self.first(trunk).relu()))
 
 
 class Residual(nn.Module):
@@ -96,7 +97,7 @@ def batches(shards: list[Path], size: int) -> Iterator[list[Tensor]]:
     for number in torch.randperm(len(shards)).tolist():
         with np.load(shards[number]) as shard:
             arrays = [torch.from_numpy(shard[name]) for name in ("planes", "legal", "policy", "value")]
-        for rows in torch.randperm(len(arrays[0])).split(size):
+        for rows in torch.split(torch.randperm(len(arrays[0])), size):
             yield [array[rows] for array in arrays]
 
 
@@ -124,7 +125,7 @@ def main() -> None:
             loss = nn.functional.cross_entropy(logits.masked_fill(~legal, -1e9), policy)
             loss = loss + nn.functional.mse_loss(estimate, value)
             optimiser.zero_grad()
-            loss.backward()
+            torch.autograd.backward(loss)
             optimiser.step()
             losses.append(loss.item())
         print(f"epoch {epoch}: loss {np.mean(losses):.4f}")
