@@ -164,7 +164,7 @@ impl FakeWorker {
 impl Shared {
     fn new(start: Instant) -> Self {
         Self {
-            searcher: Searcher::new(Arc::new(Table::new(TABLE_BYTES))),
+            searcher: Searcher::new(Arc::new(Table::new(TABLE_BYTES, 1))),
             units: 0,
             settled: 0,
             completions: 0,

@@ -41,7 +41,7 @@ pub(crate) async fn rows(jobs: &mut JobsClient<Channel>, job: u64, after: u64) -
 
 pub(crate) fn true_answer(question: Question) -> Outcome {
     let Question::Mate(question) = question else { panic!("this is no search") };
-    let mut searcher = Searcher::new(Arc::new(Table::new(1 << 20)));
+    let mut searcher = Searcher::new(Arc::new(Table::new(1 << 20, 1)));
     Outcome::Mate((&searcher.answer(&(&question).try_into().unwrap(), &Control::default())).into())
 }
 

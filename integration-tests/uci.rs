@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use crate::harness::{Process, plymill, run, run_on, text, wait_until};
 
 fn answers(script: &str) -> String {
-    run_on(script, &["uci"]).exits(0).stdout
+    run_on(script, &["uci", "--net", "none"]).exits(0).stdout
 }
 
 fn best_moves(said: &str) -> Vec<&str> {
@@ -66,4 +66,27 @@ fn an_infinite_search_is_ready_and_answers_only_when_stopped() {
     }
     engine.feed("quit\n");
     assert_eq!(best_moves(&engine.wait().exits(0).stdout)[1], "a7a8q");
+}
+
+#[test]
+fn in_chess_a_mate_comes_with_its_whole_line() {
+    let script = "uci\nposition fen 8/8/8/4k3/8/8/8/KQ6 w - - 0 1\ngo mate 12\n\
+        position startpos moves f2f3 e7e5 g2g4\ngo nodes 1000\nposition startpos\ngo mate 2\ngo movetime 1\n\
+        position startpos moves f2f3 e7e5 g2g4 d8h4\ngo mate 1\nposition startpos moves e2e5\ngo mate 1\n\
+        setoption name UCI_Variant value pawnwars\nposition fen 7k/P7/8/8/8/8/8/K7 w - -\ngo nodes 9\n";
+    let said = run_on(script, &["uci"]).exits(0).stdout;
+    let mate = said.lines().find_map(|line| line.split_once(" score mate ")).unwrap().1;
+    let moves: usize = mate.split(' ').next().unwrap().parse().unwrap();
+    let line: Vec<_> = mate.split_once(" pv ").unwrap().1.split(' ').collect();
+    assert!(moves <= 12 && line.len() == 2 * moves - 1, "{mate}");
+    let end = format!("position fen 8/8/8/4k3/8/8/8/KQ6 w - - moves {}\ngo mate 1\n", line.join(" "));
+    run_on(&end, &["uci"]).exits(0).stdout.find("score mate 0").unwrap();
+
+    for words in
+        ["default chess", "score mate 1 ", "no mate within 2 moves", "score mate 0", "not a legal move"]
+    {
+        assert!(said.contains(words), "no {words:?} in: {said}");
+    }
+    let best = best_moves(&said);
+    assert_eq!((&best[..2], &best[4..]), (&[line[0], "d8h4"][..], &["0000", "0000", "a7a8q"][..]));
 }

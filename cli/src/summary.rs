@@ -65,6 +65,14 @@ fn solve_fields(summary: &v1::SolveSummary) -> Value {
     fields["findings"] = json!(summary.findings);
     fields["nodes"] = summary.nodes.into();
     fields["seconds"] = json!((summary.seconds * 1000.0).round() / 1000.0);
+    let search = |open: &v1::OpenSearch| {
+        json!({
+            "index": open.index, "mate_in": open.mate_in, "no_mate_within": open.no_mate_within,
+            "distance": open.distance, "percent_settled": (open.share_settled * 1000.0).floor() / 10.0,
+            "units": open.units, "nodes": open.nodes, "seconds": (open.seconds * 10.0).round() / 10.0,
+        })
+    };
+    fields["searching"] = summary.searching.iter().map(search).collect();
     fields
 }
 

@@ -7,8 +7,8 @@ use plymill_proto::MOST_GAMES;
 use plymill_proto::v1::{self, job::Summary, job_spec::Kind, stored_game::Outcome, unit};
 use prost::Message;
 
-use crate::ids::UnitId;
-use crate::planner::{Comparison, Failure, Planner, Step};
+use crate::ids::{UnitId, WorkerId};
+use crate::planner::{Comparison, Failure, Planner, Source, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
 use crate::store::StoreError;
@@ -131,12 +131,12 @@ impl Planner for GamesPlanner {
         Ok(Step::Open { offers: vec![Offer { part: 0, rank: 0, easy: true }], progress: None })
     }
 
-    fn question(&self, unit: UnitId) -> unit::Question {
+    fn question(&mut self, unit: UnitId, _: WorkerId) -> unit::Question {
         let opening = self.open[&unit.item].to_string();
         unit::Question::Game(v1::GameQuestion { number: self.schedule.number(unit.item), opening })
     }
 
-    fn accept(&mut self, UnitId { item, .. }: UnitId, report: Report, _: bool) -> Result<Step, String> {
+    fn accept(&mut self, UnitId { item, .. }: UnitId, report: Report, _: Source) -> Result<Step, String> {
         match report {
             Report::Game(game, record) if self.schedule.asks_for(item, &self.open[&item], &game) => {
                 Ok(self.finish(item, Ok(&game), Outcome::Record(record)))

@@ -1,9 +1,10 @@
 //! What the engine needs from a kind of job.
 
+use plymill_mate::Crew;
 use plymill_proto::v1::{self, job, job_spec, unit};
 
 use crate::games::GamesPlanner;
-use crate::ids::UnitId;
+use crate::ids::{UnitId, WorkerId};
 use crate::report::Report;
 use crate::scheduler::Offer;
 use crate::solve::SolvePlanner;
@@ -18,11 +19,11 @@ pub(crate) trait Planner: Send {
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, StoreError>;
 
     /// The question that a wanted unit asks now.
-    fn question(&self, unit: UnitId) -> unit::Question;
+    fn question(&mut self, unit: UnitId, worker: WorkerId) -> unit::Question;
 
     /// Takes what a worker made of a wanted unit, or what came of the item's chore.
     /// If that cannot be true, it changes nothing and gives the cause.
-    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Result<Step, String>;
+    fn accept(&mut self, unit: UnitId, report: Report, source: Source) -> Result<Step, String>;
 
     /// Sets two workers' reports on one unit side by side.
     fn compare(&self, unit: UnitId, reports: [&Report; 2], same_release: bool) -> Comparison;
@@ -37,6 +38,14 @@ pub(crate) trait Planner: Send {
     fn failure(&self) -> Option<Failure> {
         None
     }
+}
+
+/// Where a report comes from, and who could take up what follows from it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Source {
+    /// `None` for a chore, and in a job whose workers check each other and so must not pool their results.
+    pub worker: Option<WorkerId>,
+    pub crew: Crew,
 }
 
 pub(crate) struct Failure {

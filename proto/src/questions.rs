@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use plymill_mate::{Answer, Bounds, Goal, Knowledge, Mover, Part, Problem, Question, Slice, Split};
+use plymill_mate::{
+    Answer, Bounds, Fact, Goal, Knowledge, Mover, Part, Problem, Question, Sketch, Slice, Split,
+};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, EnPassantMode, Position};
@@ -41,7 +43,7 @@ impl From<v1::Split> for Split {
 }
 
 impl From<&Question> for v1::MateQuestion {
-    fn from(Question { problem, known, part, slice }: &Question) -> Self {
+    fn from(Question { problem, known, part, hunts, facts, share_from, slice }: &Question) -> Self {
         Self {
             fen: Fen::from_position(problem.position(), EnPassantMode::Legal).to_string(),
             mover_gets_mated: problem.mover() == Mover::GetsMated,
@@ -51,8 +53,12 @@ impl From<&Question> for v1::MateQuestion {
             part: match *part {
                 Part::Whole => None,
                 Part::RootMove(index) => Some(mate_question::Part::RootMove(index as u32)),
+                Part::Hunt(method) => Some(mate_question::Part::Hunt(method as u32)),
                 Part::Line => Some(mate_question::Part::Line(mate_question::MainLine {})),
             },
+            hunts: *hunts,
+            facts: v1::MateFacts::of(facts),
+            share_from: *share_from,
             nanoseconds: nanoseconds(slice.time),
             nodes: slice.nodes,
             quiet_moves: problem.quiet_moves().map(u32::from),
@@ -77,18 +83,29 @@ impl TryFrom<&v1::MateQuestion> for Question {
         let part = match question.part {
             None => Part::Whole,
             Some(mate_question::Part::RootMove(index)) => Part::RootMove(index as usize),
+            Some(mate_question::Part::Hunt(method)) => Part::Hunt(method as usize),
             Some(mate_question::Part::Line(_)) => Part::Line,
         };
         let slice = Slice { time: Duration::from_nanos(question.nanoseconds), nodes: question.nodes };
-        Ok(Self { problem, known, part, slice })
+        let facts = question.facts.iter().flat_map(v1::MateFacts::iter).collect();
+        Ok(Self {
+            problem,
+            known,
+            part,
+            hunts: question.hunts,
+            facts,
+            share_from: question.share_from,
+            slice,
+        })
     }
 }
 
 impl From<&Knowledge> for v1::MateKnowledge {
     fn from(known: &Knowledge) -> Self {
+        let (disproved, proved) = columns(&known.moves);
         Self {
-            disproved: known.moves.iter().map(|bounds| bounds.disproved.into()).collect(),
-            proved: known.moves.iter().map(|bounds| bounds.proved.unwrap_or(0).into()).collect(),
+            disproved,
+            proved,
             line: known.line.iter().map(|played| played.to_uci(CastlingMode::Standard).to_string()).collect(),
         }
     }
@@ -96,12 +113,6 @@ impl From<&Knowledge> for v1::MateKnowledge {
 
 impl v1::MateKnowledge {
     fn about(&self, problem: &Problem) -> Result<Knowledge, Malformed> {
-        let bounds = |(&disproved, &proved)| {
-            Ok(Bounds {
-                disproved: distance(disproved)?,
-                proved: Some(distance(proved)?).filter(|&moves| moves > 0),
-            })
-        };
         let mut position = problem.position().clone();
         let play = |text: &String| {
             let played = text.parse::<UciMove>().map_err(malformed)?.to_move(&position).map_err(malformed)?;
@@ -109,9 +120,53 @@ impl v1::MateKnowledge {
             Ok(played)
         };
         Ok(Knowledge {
-            moves: self.disproved.iter().zip(&self.proved).map(bounds).collect::<Result<_, _>>()?,
+            moves: bounds(&self.disproved, &self.proved)?,
             line: self.line.iter().map(play).collect::<Result<_, _>>()?,
         })
+    }
+}
+
+impl v1::MateFacts {
+    fn of(facts: &[Fact]) -> Option<Self> {
+        let (keys, entries) = facts.iter().map(|fact| (fact.key, fact.entry)).unzip();
+        (!facts.is_empty()).then_some(Self { keys, entries })
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Fact> {
+        self.keys.iter().zip(&self.entries).map(|(&key, &entry)| Fact { key, entry })
+    }
+}
+
+fn columns(moves: &[Bounds]) -> (Vec<u32>, Vec<u32>) {
+    moves.iter().map(|bounds| (u32::from(bounds.disproved), u32::from(bounds.proved.unwrap_or(0)))).unzip()
+}
+
+fn bounds(disproved: &[u32], proved: &[u32]) -> Result<Vec<Bounds>, Malformed> {
+    let bounds = |(&disproved, &proved)| {
+        Ok(Bounds {
+            disproved: distance(disproved)?,
+            proved: Some(distance(proved)?).filter(|&moves| moves > 0),
+        })
+    };
+    disproved.iter().zip(proved).map(bounds).collect()
+}
+
+impl From<&Sketch> for v1::MateSketch {
+    fn from(sketch: &Sketch) -> Self {
+        let [path, order] =
+            [&sketch.path, &sketch.order].map(|moves| moves.iter().map(|&index| index as u32).collect());
+        let (disproved, proved) = columns(&sketch.moves);
+        Self { path, disproved, proved, order }
+    }
+}
+
+impl TryFrom<&v1::MateSketch> for Sketch {
+    type Error = Malformed;
+
+    fn try_from(sketch: &v1::MateSketch) -> Result<Self, Malformed> {
+        let [path, order] =
+            [&sketch.path, &sketch.order].map(|moves| moves.iter().map(|&index| index as usize).collect());
+        Ok(Self { path, moves: bounds(&sketch.disproved, &sketch.proved)?, order })
     }
 }
 
@@ -119,6 +174,8 @@ impl From<&Answer> for v1::MateAnswer {
     fn from(answer: &Answer) -> Self {
         Self {
             known: Some((&answer.known).into()),
+            sketches: answer.sketches.iter().map(Into::into).collect(),
+            facts: v1::MateFacts::of(&answer.facts),
             unfinished: answer.unfinished,
             nodes: answer.nodes,
             nanoseconds: nanoseconds(answer.time),
@@ -131,7 +188,15 @@ impl v1::MateAnswer {
     pub fn about(&self, problem: &Problem) -> Result<Answer, Malformed> {
         let known = self.known.as_ref().ok_or_else(|| malformed("the answer has no bounds"))?;
         let time = Duration::from_nanos(self.nanoseconds);
-        Ok(Answer { known: known.about(problem)?, unfinished: self.unfinished, nodes: self.nodes, time })
+        let sketches = self.sketches.iter().map(Sketch::try_from).collect::<Result<_, _>>()?;
+        Ok(Answer {
+            known: known.about(problem)?,
+            sketches,
+            facts: self.facts.iter().flat_map(v1::MateFacts::iter).collect(),
+            unfinished: self.unfinished,
+            nodes: self.nodes,
+            time,
+        })
     }
 }
 

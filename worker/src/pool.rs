@@ -46,7 +46,7 @@ impl Drop for EngineStop {
 impl Pool {
     pub(crate) fn start(options: &Options, orders: &watch::Receiver<Order>) -> io::Result<Self> {
         let (tasks, queue) = crossbeam_channel::unbounded::<Task>();
-        let (table, busy) = (Arc::new(Table::new(options.memory)), watch::Sender::new(0));
+        let (table, busy) = (Arc::new(Table::new(options.memory, options.threads)), watch::Sender::new(0));
         let (alive, all_ended) = crossbeam_channel::bounded(0);
         for number in 0..options.threads {
             let (alive, programs) = (alive.clone(), options.engines.clone());

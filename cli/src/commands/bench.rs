@@ -37,7 +37,7 @@ impl Bench {
             None => BUILT_IN.lines().map(Puzzle::from_argument).filter_map(problem).collect(),
         };
         let start = Instant::now();
-        let mut searcher = Searcher::new(Arc::new(Table::new(TABLE_BYTES)));
+        let mut searcher = Searcher::new(Arc::new(Table::new(TABLE_BYTES, 1)));
         let (mut mates, mut nodes) = (0, 0);
         for problem in &problems {
             let (solution, spent) = searcher.solve(problem);

@@ -1,5 +1,6 @@
 //! The Universal Chess Interface: the commands, apart from the game that is played.
 
+mod chess;
 mod inbox;
 mod limits;
 mod pawnwars;
@@ -10,12 +11,14 @@ use std::sync::Arc;
 use plymill_net::Network;
 
 use crate::exit::{Exit, print};
+use chess::Prover;
 use inbox::Inbox;
 pub(crate) use inbox::read_line;
 use limits::Limits;
 use pawnwars::PawnWars;
-pub(crate) use pawnwars::{DEFAULT_MEGABYTES, simulations_per_look};
+pub(crate) use pawnwars::simulations_per_look;
 
+pub(crate) const DEFAULT_MEGABYTES: usize = 512;
 const MOST_MEGABYTES: usize = 1 << 15;
 const NO_MOVE: &str = "0000";
 
@@ -32,15 +35,48 @@ trait Engine {
     fn go(&mut self, limits: &Limits, inbox: &mut Inbox) -> Result<Option<String>, Exit>;
 }
 
+/// The engine of the chosen variant, and what a change of variant keeps.
+struct Session {
+    engine: Box<dyn Engine>,
+    network: Option<Arc<Network>>,
+    bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Variant {
+    Chess,
+    PawnWars,
+}
+
+impl Variant {
+    const ALL: [Self; 2] = [Self::Chess, Self::PawnWars];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Chess => "chess",
+            Self::PawnWars => "pawnwars",
+        }
+    }
+
+    fn engine(self, network: Option<Arc<Network>>, bytes: usize) -> Box<dyn Engine> {
+        match self {
+            Self::Chess => Box::new(Prover::new(bytes)),
+            Self::PawnWars => Box::new(PawnWars::new(network, bytes)),
+        }
+    }
+}
+
 /// Answers standard input until `quit` or its end.
-pub(crate) fn serve(network: Option<Arc<Network>>) -> Result<(), Exit> {
-    let (engine, mut inbox): (&mut dyn Engine, _) = (&mut PawnWars::new(network), Inbox::open());
+pub(crate) fn serve(variant: Variant, network: Option<Arc<Network>>) -> Result<(), Exit> {
+    let (bytes, mut inbox) = (DEFAULT_MEGABYTES << 20, Inbox::open());
+    let mut session = Session { engine: variant.engine(network.clone(), bytes), network, bytes };
     while let Some(line) = inbox.next() {
+        let engine = &mut *session.engine;
         let words: Vec<_> = line.split_whitespace().collect();
         let outcome = match words[..] {
-            ["uci", ..] => Ok(introduce()?),
+            ["uci", ..] => Ok(introduce(variant)?),
             ["isready", ..] => Ok(print("readyok")?),
-            ["setoption", ref rest @ ..] => set_option(engine, rest),
+            ["setoption", ref rest @ ..] => set_option(&mut session, rest),
             ["ucinewgame", ..] => {
                 engine.new_game();
                 Ok(())
@@ -59,14 +95,15 @@ fn tell(message: impl Display) -> Result<(), Exit> {
     print(format_args!("info string {message}"))
 }
 
-fn introduce() -> Result<(), Exit> {
+fn introduce(variant: Variant) -> Result<(), Exit> {
     print(format_args!(
         "id name Plymill {}\n\
          id author the Plymill authors\n\
          option name Hash type spin default {DEFAULT_MEGABYTES} min 1 max {MOST_MEGABYTES}\n\
-         option name UCI_Variant type combo default pawnwars var pawnwars\n\
+         option name UCI_Variant type combo default {} var chess var pawnwars\n\
          uciok",
-        env!("CARGO_PKG_VERSION")
+        env!("CARGO_PKG_VERSION"),
+        variant.name()
     ))
 }
 
@@ -75,7 +112,7 @@ fn split_at<'a>(words: &'a [&'a str], keyword: &str) -> (&'a [&'a str], &'a [&'a
     words.iter().position(|word| *word == keyword).map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
 }
 
-fn set_option(engine: &mut dyn Engine, words: &[&str]) -> Result<(), String> {
+fn set_option(session: &mut Session, words: &[&str]) -> Result<(), String> {
     let (name, value) = split_at(split_at(words, "name").1, "value");
     let (name, value) = (name.join(" "), value.join(" "));
     match name.to_ascii_lowercase().as_str() {
@@ -83,11 +120,16 @@ fn set_option(engine: &mut dyn Engine, words: &[&str]) -> Result<(), String> {
             let megabytes = value.parse().ok().filter(|megabytes| (1..=MOST_MEGABYTES).contains(megabytes));
             let bytes = megabytes.ok_or(format!("Hash is from 1 to {MOST_MEGABYTES}, not {value:?}"))? << 20;
             Vec::<u8>::new().try_reserve(bytes).map_err(|_| format!("no memory for a Hash of {value}"))?;
-            engine.set_memory(bytes);
+            session.bytes = bytes;
+            session.engine.set_memory(bytes);
             Ok(())
         }
-        "uci_variant" if value.eq_ignore_ascii_case("pawnwars") => Ok(()),
-        "uci_variant" => Err(format!("the only UCI_Variant is pawnwars, not {value:?}")),
+        "uci_variant" => {
+            let variant = Variant::ALL.into_iter().find(|variant| value.eq_ignore_ascii_case(variant.name()));
+            let variant = variant.ok_or(format!("UCI_Variant is chess or pawnwars, not {value:?}"))?;
+            session.engine = variant.engine(session.network.clone(), session.bytes);
+            Ok(())
+        }
         _ => Err(format!("no option is named {name:?}")),
     }
 }

@@ -9,7 +9,6 @@ use plymill_pawnwars::{Line, Player, Position, Proven, Thought};
 use super::{Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
 
-pub(crate) const DEFAULT_MEGABYTES: usize = 512;
 const BETWEEN_REPORTS: Duration = Duration::from_millis(500);
 /// The search has no depth, so `go depth` doubles its simulations with each ply, up to this one.
 const DEEPEST: u64 = 15;
@@ -26,8 +25,8 @@ pub(super) struct PawnWars {
 }
 
 impl PawnWars {
-    pub(super) fn new(network: Option<Arc<Network>>) -> Self {
-        let player = Player::new(network.clone(), DEFAULT_MEGABYTES << 20);
+    pub(super) fn new(network: Option<Arc<Network>>, bytes: usize) -> Self {
+        let player = Player::new(network.clone(), bytes);
         Self { network, player, line: Some(Line::default()) }
     }
 }

@@ -177,7 +177,7 @@ impl Engine {
     /// Answers the pulls for which the scheduler has news.
     pub(super) fn deliver(&mut self) {
         for (id, delivery) in self.scheduler.dispatch(self.clock.now) {
-            let response = self.response(&delivery);
+            let response = self.response(id, &delivery);
             let pull = self.workers.get_mut(&id).and_then(|worker| worker.pull.take());
             if pull.is_none_or(|pull| pull.reply.send(response).is_err()) {
                 for grant in delivery.grants {
@@ -211,12 +211,12 @@ impl Engine {
         }
     }
 
-    fn response(&self, delivery: &Delivery) -> v1::PullResponse {
+    fn response(&mut self, worker: WorkerId, delivery: &Delivery) -> v1::PullResponse {
         let leases = delivery.grants.iter().map(|grant| {
-            let planner = &self.runs[&grant.job].planner;
+            let planner = &mut self.runs.get_mut(&grant.job).expect("a leased job has a run").planner;
             let unit = |&id: &UnitId| v1::Unit {
                 id: Some(id.message(grant.job)),
-                question: Some(planner.question(id)),
+                question: Some(planner.question(id, worker)),
             };
             v1::Lease {
                 id: grant.lease.0,

@@ -7,11 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
 
+use plymill_mate::Crew;
 use plymill_proto::v1;
 
 use self::recheck::{Rechecker, Ruling};
 use crate::ids::{JobId, UnitId, WorkerId};
-use crate::planner::{Chore, Planner, Step};
+use crate::planner::{Chore, Planner, Source, Step};
 use crate::report::{Fault, Report};
 use crate::scheduler::{MOST_LOSSES_ALONE, Route, Scheduler};
 use crate::store::StoreError;
@@ -75,6 +76,7 @@ pub(crate) struct Run {
     open: BTreeMap<u64, OpenItem>,
     done: u64,
     rechecker: Rechecker,
+    is_rechecked: bool,
     effects: Vec<(u64, Effect)>,
 }
 
@@ -89,6 +91,7 @@ impl Run {
             open: BTreeMap::new(),
             done: job.done,
             rechecker: Rechecker::new(job, secret),
+            is_rechecked: job.recheck > 0.0,
             effects: Vec::new(),
         }
     }
@@ -146,7 +149,9 @@ impl Run {
     /// `None` if the chore panicked.
     pub(crate) fn finish_chore(&mut self, item: u64, report: Option<Report>, scheduler: &mut Scheduler) {
         let report = report.ok_or_else(|| "the coordinator panicked; its log has the details".to_owned());
-        match report.and_then(|report| self.planner.accept(UnitId { item, part: 0 }, report, false)) {
+        match report
+            .and_then(|report| self.planner.accept(UnitId { item, part: 0 }, report, Source::default()))
+        {
             Ok(step) => self.take(item, step, scheduler),
             Err(cause) => self.give_up(item, &cause, scheduler),
         }
@@ -189,11 +194,18 @@ impl Run {
 
     fn accept(&mut self, worker: WorkerId, unit: UnitId, report: Report, scheduler: &mut Scheduler) {
         let sources = self.open[&unit.item].sources.with(worker);
-        match self.planner.accept(unit, report, scheduler.has_idle_threads()) {
+        let crew = Crew {
+            threads: scheduler.threads(),
+            workers: scheduler.workers(),
+            has_idle: scheduler.has_idle_threads(),
+        };
+        let source = Source { worker: Some(worker).filter(|_| !self.is_rechecked), crew };
+        match self.planner.accept(unit, report, source) {
             Ok(step) => {
                 self.item(unit.item).sources = sources;
                 self.take(unit.item, step, scheduler);
                 scheduler.reroute(self.id, unit, Route { home: Some(worker), ..Route::default() }, false);
+                scheduler.house(self.id, unit.item, worker);
             }
             // A true report is refused too, if it meets another worker's false one.
             Err(cause) => self.fail(worker, unit, cause, sources != Sources::Others, scheduler),

@@ -197,9 +197,20 @@ impl Scheduler {
         }
     }
 
+    /// Offers an item's new units first to the worker whose answer led to them, since its table is warm.
+    pub(crate) fn house(&mut self, job: JobId, item: u64, worker: WorkerId) {
+        if let Some(job) = self.jobs.get_mut(&job).filter(|_| self.workers.contains_key(&worker)) {
+            job.queue.house(item, worker);
+        }
+    }
+
     /// Whether a worker other than these could run the job.
     pub(crate) fn has_worker_besides(&self, job: JobId, these: &[Option<WorkerId>]) -> bool {
         self.jobs.get(&job).is_some_and(|job| self.could_run_besides(job, these))
+    }
+
+    pub(crate) fn workers(&self) -> usize {
+        self.workers.len()
     }
 
     pub(crate) fn threads(&self) -> usize {

@@ -129,6 +129,15 @@ impl Queue {
         self.units.get(&id).is_some_and(|unit| unit.losses >= LOSSES_UNTIL_ALONE + MOST_LOSSES_ALONE)
     }
 
+    pub(super) fn house(&mut self, item: u64, worker: WorkerId) {
+        let is_homeless =
+            |unit: &Unit| unit.lease.is_none() && unit.route == Route::default() && !unit.offer.easy;
+        let homeless = self.units.range(UnitId::all_of(item)).filter(|(_, unit)| is_homeless(unit));
+        for id in homeless.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.change(id, |unit| unit.route.home = Some(worker));
+        }
+    }
+
     pub(super) fn forget_home(&mut self, worker: WorkerId) {
         let lines = self.lines.iter().filter(|(line, _)| line.route.home == Some(worker));
         for id in lines.flat_map(|(_, tickets)| tickets).map(Ticket::unit).collect::<Vec<_>>() {

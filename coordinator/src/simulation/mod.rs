@@ -4,6 +4,7 @@
 //! `PLYMILL_SEEDS` sets the number of seeds.
 
 mod coordinator;
+mod one_problem;
 mod toy;
 mod worker;
 

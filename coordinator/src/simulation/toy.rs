@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use plymill_proto::v1::{self, job, unit};
 
-use crate::ids::UnitId;
-use crate::planner::{Comparison, Planner, Step};
+use crate::ids::{UnitId, WorkerId};
+use crate::planner::{Comparison, Planner, Source, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
 use crate::store::StoreError;
@@ -56,11 +56,11 @@ impl Planner for Toy {
         Ok(self.step(item))
     }
 
-    fn question(&self, _: UnitId) -> unit::Question {
+    fn question(&mut self, _: UnitId, _: WorkerId) -> unit::Question {
         unreachable!("the simulated workers read no questions")
     }
 
-    fn accept(&mut self, unit: UnitId, report: Report, _: bool) -> Result<Step, String> {
+    fn accept(&mut self, unit: UnitId, report: Report, _: Source) -> Result<Step, String> {
         let answer =
             &mut self.0.get_mut(&unit.item).expect("a finished item is answered")[unit.part as usize];
         assert_eq!(*answer, UNANSWERED, "a unit is counted twice");

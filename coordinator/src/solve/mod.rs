@@ -1,10 +1,11 @@
 //! The planner of solve jobs.
 
+mod exchange;
 mod puzzle;
 mod settings;
 mod verdict;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use plymill_proto::v1::{self, job, unit};
 use plymill_puzzles::{Puzzle, Status, Verdict};
@@ -12,14 +13,19 @@ use prost::Message;
 
 use self::puzzle::{Next, OpenPuzzle};
 use self::settings::Settings;
-use crate::ids::UnitId;
-use crate::planner::{Comparison, Planner, Step};
+use crate::ids::{UnitId, WorkerId};
+use crate::planner::{Comparison, Planner, Source, Step};
 use crate::report::Report;
 use crate::store::StoreError;
+
+/// The most open searches that a job's summary describes.
+const MOST_SHOWN: usize = 8;
 
 pub(crate) struct SolvePlanner {
     settings: Settings,
     open: HashMap<u64, OpenPuzzle>,
+    /// The open puzzles that have outlasted a slice.
+    hard: BTreeSet<u64>,
     summary: v1::SolveSummary,
 }
 
@@ -27,11 +33,15 @@ impl SolvePlanner {
     pub(crate) fn new(spec: &v1::SolveSpec, summary: Option<job::Summary>) -> Result<Self, String> {
         let summary =
             if let Some(job::Summary::Solve(summary)) = summary { summary } else { Default::default() };
-        Ok(Self { settings: Settings::new(spec)?, open: HashMap::new(), summary })
+        Ok(Self { settings: Settings::new(spec)?, open: HashMap::new(), hard: BTreeSet::new(), summary })
     }
 
     fn step(&mut self, item: u64) -> Step {
-        match self.open.get_mut(&item).expect("the puzzle is open").next(&self.settings) {
+        let puzzle = self.open.get_mut(&item).expect("the puzzle is open");
+        if !puzzle.plan.is_easy() {
+            self.hard.insert(item);
+        }
+        match puzzle.next(&self.settings) {
             Next::Step(step) => step,
             Next::Row(verdict, tree) => self.finish(item, verdict, tree),
         }
@@ -39,6 +49,7 @@ impl SolvePlanner {
 
     fn finish(&mut self, item: u64, verdict: Verdict, tree: Option<Vec<u8>>) -> Step {
         self.open.remove(&item);
+        self.hard.remove(&item);
         let summary = &mut self.summary;
         *match verdict.status {
             Status::Mate => &mut summary.mate,
@@ -73,26 +84,33 @@ impl Planner for SolvePlanner {
         let plan = self.settings.plan(admitted.position, record.claimed);
         let mut puzzle = OpenPuzzle::new(plan, admitted.fen, record.claimed, admitted.findings);
         if let Some(progress) = progress {
-            puzzle
-                .accept(0, Report::Mate(Message::decode(progress)?), false)
-                .map_err(|_| StoreError::Damaged)?;
+            let progress = v1::MateAnswer::decode(progress)?.about(puzzle.plan.problem());
+            progress
+                .ok()
+                .and_then(|progress| puzzle.plan.resume(&progress).ok())
+                .ok_or(StoreError::Damaged)?;
         }
         self.open.insert(item, puzzle);
         Ok(self.step(item))
     }
 
-    fn question(&self, unit: UnitId) -> unit::Question {
-        self.open[&unit.item].question(unit.part)
+    fn question(&mut self, unit: UnitId, worker: WorkerId) -> unit::Question {
+        self.open
+            .get_mut(&unit.item)
+            .expect("a wanted unit belongs to an open puzzle")
+            .question(unit.part, worker)
     }
 
-    fn accept(&mut self, unit: UnitId, report: Report, threads_idle: bool) -> Result<Step, String> {
+    fn accept(&mut self, unit: UnitId, report: Report, source: Source) -> Result<Step, String> {
         let puzzle = self.open.get_mut(&unit.item).expect("a wanted unit belongs to an open puzzle");
-        puzzle.accept(unit.part, report, threads_idle)?;
+        puzzle.accept(unit.part, report, source)?;
         Ok(self.step(unit.item))
     }
 
     fn compare(&self, unit: UnitId, reports: [&Report; 2], _: bool) -> Comparison {
-        let problem = self.open[&unit.item].plan.problem();
+        let Some(problem) = self.open[&unit.item].problem_of(unit.part) else {
+            return Comparison::Contradiction;
+        };
         let answers = reports.map(|report| match report {
             Report::Mate(answer) => answer.about(problem).ok(),
             _ => None,
@@ -107,6 +125,8 @@ impl Planner for SolvePlanner {
     }
 
     fn summary(&self) -> job::Summary {
-        job::Summary::Solve(self.summary.clone())
+        let searching =
+            self.hard.iter().take(MOST_SHOWN).map(|item| self.open[item].standing(*item)).collect();
+        job::Summary::Solve(v1::SolveSummary { searching, ..self.summary.clone() })
     }
 }

@@ -2,21 +2,21 @@
 
 use std::mem;
 
-use plymill_mate::{Part, Plan, TreePlan};
+use plymill_mate::{Plan, Problem, Standing, TreePlan, Wanted};
 use plymill_proto::v1::{self, unit::Question};
 use plymill_puzzles::{Finding, Verdict};
 use plymill_tree::Extent;
 use prost::Message;
 
+use super::exchange::Exchange;
 use super::settings::Settings;
 use super::verdict;
-use crate::planner::Step;
+use crate::ids::WorkerId;
+use crate::planner::{Source, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
 
-/// Unit parts, after 0 for the whole search.
-const LINE: u64 = 1;
-const FIRST_ROOT_MOVE: u64 = 2;
+/// No question of a search has a number from here to the last root move's.
 const FIRST_SUBTREE: u64 = 1000;
 
 pub(super) struct OpenPuzzle {
@@ -26,6 +26,7 @@ pub(super) struct OpenPuzzle {
     /// About the position itself.
     pub(super) findings: Vec<Finding>,
     stage: Stage,
+    exchange: Exchange,
 }
 
 enum Stage {
@@ -43,22 +44,50 @@ pub(super) enum Next {
 
 impl OpenPuzzle {
     pub(super) fn new(plan: Plan, fen: String, claimed: Option<i32>, findings: Vec<Finding>) -> Self {
-        Self { plan, fen, claimed, findings, stage: Stage::Searching }
+        Self { plan, fen, claimed, findings, stage: Stage::Searching, exchange: Exchange::default() }
     }
 
-    pub(super) fn question(&self, part: u64) -> Question {
+    pub(super) fn question(&mut self, part: u64, worker: WorkerId) -> Question {
         match &self.stage {
             Stage::Gathering(tree) => {
                 Question::Subtree((&tree.question((part - FIRST_SUBTREE) as usize)).into())
             }
-            _ => Question::Mate((&self.plan.question(search_part(part))).into()),
+            _ => {
+                let mut question = self.plan.question(self.wanted(part).expect("the unit is wanted"));
+                self.exchange.brief(worker, &mut question);
+                Question::Mate((&question).into())
+            }
+        }
+    }
+
+    fn wanted(&self, part: u64) -> Option<&Wanted> {
+        self.plan.wanted().iter().find(|wanted| wanted.id() == part)
+    }
+
+    /// `None` unless the unit is one of the search.
+    pub(super) fn problem_of(&self, part: u64) -> Option<&Problem> {
+        self.wanted(part).map(|wanted| self.plan.problem_of(wanted))
+    }
+
+    pub(super) fn standing(&self, index: u64) -> v1::OpenSearch {
+        let (solution, (time, nodes)) = (self.plan.solution(), self.plan.cost());
+        let Standing { distance, share_settled } = self.plan.standing();
+        v1::OpenSearch {
+            index,
+            mate_in: solution.mate_in.map(u32::from),
+            no_mate_within: solution.no_mate_within.into(),
+            distance: distance.map(u32::from),
+            share_settled,
+            units: self.plan.wanted().len() as u32,
+            nodes,
+            seconds: time.as_secs_f64(),
         }
     }
 
     pub(super) fn next(&mut self, settings: &Settings) -> Next {
         let easy = self.plan.is_easy();
         let open = |offers| {
-            let progress = (!easy).then(|| v1::MateAnswer::from(self.plan.progress()).encode_to_vec());
+            let progress = (!easy).then(|| v1::MateAnswer::from(&self.plan.progress()).encode_to_vec());
             Next::Step(Step::Open { offers, progress })
         };
         match mem::replace(&mut self.stage, Stage::Searching) {
@@ -66,10 +95,7 @@ impl OpenPuzzle {
                 let wanted = self.plan.wanted();
                 if !wanted.is_empty() {
                     return open(
-                        wanted
-                            .iter()
-                            .map(|unit| Offer { part: part_number(unit.part), rank: unit.rank, easy })
-                            .collect(),
+                        wanted.iter().map(|unit| Offer { part: unit.id(), rank: unit.rank, easy }).collect(),
                     );
                 }
                 let extent = match settings.tree_for(&self.plan) {
@@ -80,8 +106,7 @@ impl OpenPuzzle {
                     }
                     Some(extent) => extent,
                 };
-                let tree =
-                    TreePlan::new(self.plan.problem().clone(), self.plan.progress().known.clone(), extent);
+                let tree = TreePlan::new(self.plan.problem().clone(), self.plan.known().clone(), extent);
                 self.stage = Stage::Gathering(Box::new(tree));
                 self.next(settings)
             }
@@ -109,13 +134,17 @@ impl OpenPuzzle {
         }
     }
 
-    pub(super) fn accept(&mut self, part: u64, report: Report, threads_idle: bool) -> Result<(), String> {
+    pub(super) fn accept(&mut self, part: u64, report: Report, source: Source) -> Result<(), String> {
         match (&mut self.stage, report) {
             (Stage::Searching, Report::Mate(answer)) => {
-                let answer = answer.about(self.plan.problem()).map_err(|error| error.to_string())?;
-                self.plan
-                    .accept(search_part(part), &answer, threads_idle)
-                    .map_err(|error| error.to_string())?;
+                let wanted = self.wanted(part).expect("the unit is wanted").clone();
+                let answer =
+                    answer.about(self.plan.problem_of(&wanted)).map_err(|error| error.to_string())?;
+                self.plan.accept(&wanted, &answer, source.crew).map_err(|error| error.to_string())?;
+                // A puzzle that stays with one worker has nothing to pass on.
+                if let Some(worker) = source.worker.filter(|_| self.plan.is_split() && !self.plan.is_easy()) {
+                    self.exchange.receive(worker, &answer.facts, source.crew.workers);
+                }
             }
             (Stage::Gathering(tree), Report::Subtree(subtree, position)) => {
                 tree.accept((part - FIRST_SUBTREE) as usize, subtree, &position)
@@ -129,21 +158,5 @@ impl OpenPuzzle {
             _ => return Err("the answer is of the wrong kind".into()),
         }
         Ok(())
-    }
-}
-
-fn part_number(part: Part) -> u64 {
-    match part {
-        Part::Whole => 0,
-        Part::Line => LINE,
-        Part::RootMove(index) => FIRST_ROOT_MOVE + index as u64,
-    }
-}
-
-fn search_part(number: u64) -> Part {
-    match number {
-        0 => Part::Whole,
-        LINE => Part::Line,
-        _ => Part::RootMove((number - FIRST_ROOT_MOVE) as usize),
     }
 }

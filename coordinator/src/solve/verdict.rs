@@ -57,8 +57,8 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: &OpenPu
         findings: findings.clone(),
         limit,
         message,
-        nodes: plan.progress().nodes,
-        seconds: plan.progress().time.as_secs_f64(),
+        nodes: plan.cost().1,
+        seconds: plan.cost().0.as_secs_f64(),
     };
     if let Some(distance) = solution.mate_in {
         let within = problem.within().unwrap_or(distance).into();

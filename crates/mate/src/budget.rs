@@ -70,6 +70,33 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
+    /// Pays for work that takes as long as so many nodes.
+    #[inline(always)]
+    pub(crate) fn spend_many(&mut self, nodes: u64) -> Result<(), Stopped> {
+        if self.spent + nodes <= self.next_check {
+            self.spent += nodes;
+            return Ok(());
+        }
+        (0..nodes).try_for_each(|_| self.spend())
+    }
+
+    /// Runs a search on at most so many of the nodes. It gives `None` if those ran out, and the rest have not.
+    pub(crate) fn portion<T>(
+        &mut self,
+        nodes: u64,
+        search: impl FnOnce(&mut Self) -> Result<T, Stopped>,
+    ) -> Result<Option<T>, Stopped> {
+        let whole = self.limit;
+        self.limit = whole.min(self.spent.saturating_add(nodes));
+        self.next_check = self.next_check.min(self.limit);
+        let outcome = search(self);
+        self.limit = whole;
+        match outcome {
+            Ok(found) => Ok(Some(found)),
+            Err(Stopped) => self.check().map(|()| None),
+        }
+    }
+
     /// Brings the control's count up to date.
     pub(crate) fn report(&mut self) {
         self.control.nodes.fetch_add(self.spent - self.reported, Relaxed);

@@ -2,6 +2,7 @@
 
 mod board;
 mod budget;
+mod hunt;
 mod perft;
 mod search;
 mod solve;
@@ -10,10 +11,11 @@ mod table;
 mod testing;
 
 pub use budget::{Budget, Control, Stopped};
+pub use hunt::{TRAITS, traits_of_attacks};
 pub use perft::perft;
 pub use search::{MAX_DISTANCE, Searcher};
 pub use solve::{
-    Answer, BadAnswer, Bounds, Goal, Key, Knowledge, Limit, Limits, Mover, Part, Plan, Problem, Question,
-    Slice, Solution, Split, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
+    Answer, BadAnswer, Bounds, Crew, Goal, Key, Knowledge, Limit, Limits, Mover, Part, Plan, Problem,
+    Question, Sketch, Slice, Solution, Split, Standing, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
 };
-pub use table::Table;
+pub use table::{Fact, Table};

@@ -1,5 +1,6 @@
 //! The lean position that the search copies and plays moves on.
 
+mod census;
 mod checks;
 mod geometry;
 mod mate_in_one;

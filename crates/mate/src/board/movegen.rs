@@ -159,7 +159,7 @@ impl Board {
 
     /// Shows `visit` the legal moves of each man but the king, once at most. A set may be empty.
     #[inline(always)]
-    fn visit_other_moves(&self, wanted: &Targets, mut visit: impl FnMut(MoveSet)) {
+    pub(super) fn visit_other_moves(&self, wanted: &Targets, mut visit: impl FnMut(MoveSet)) {
         let occupied = self.occupied();
         let landing = self.landing_squares();
         let pinned = self.screens(self.our_king, self.them, occupied);

@@ -12,7 +12,7 @@ const MAX_SIEVE_PASSES: usize = 3;
 
 impl Searcher {
     /// A move that mates in two, in a position without a mate in one.
-    pub(super) fn mate_in_two(
+    pub(crate) fn mate_in_two(
         &mut self,
         board: &Board,
         budget: &mut Budget,
@@ -71,7 +71,7 @@ impl Searcher {
     }
 
     /// Whether the side to move is checkmated, or can move and must then allow mate in one.
-    pub(super) fn last_defence_fails(&mut self, board: &Board, budget: &mut Budget) -> Result<bool, Stopped> {
+    pub(crate) fn last_defence_fails(&mut self, board: &Board, budget: &mut Budget) -> Result<bool, Stopped> {
         budget.spend()?;
         let guess = if board.in_check() {
             board.parry().or_else(|| board.king_moves().next())

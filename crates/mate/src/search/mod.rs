@@ -14,7 +14,8 @@ use shakmaty::{Chess, Position};
 
 use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
-use crate::table::{Entry, Hint, Table};
+use crate::table::{Entry, Fact, Hint, Table};
+pub(crate) use order::value;
 use order::{Order, Ranked};
 pub(crate) use reach::Reach;
 
@@ -23,6 +24,9 @@ pub const MAX_DISTANCE: u8 = 250;
 
 /// Sets a position with the defender to move apart from the same one with the attacker to move.
 const DEFENDING: u64 = 0xd1b5_4a32_d192_ed03;
+
+/// A long mate's proof is needed again for its line and its tree, so it counts as at least this much work.
+pub(crate) const PROOF_WORK: u64 = 10_000;
 
 /// Small enough to share a second-level cache with the attack tables.
 const NEAR_TABLE_BYTES: usize = 256 << 10;
@@ -35,6 +39,9 @@ pub struct Searcher {
     order: Order,
     /// The ranked moves of every node on the current path.
     stack: Vec<Ranked>,
+    /// Results that took at least so many nodes are kept for other workers too.
+    pub(crate) share_from: u64,
+    pub(crate) facts: Vec<Fact>,
 }
 
 /// The search was stopped, under this move if the node had come to one.
@@ -45,7 +52,27 @@ type Outcome = Result<Option<Move>, Interrupted>;
 
 impl Searcher {
     pub fn new(table: Arc<Table>) -> Searcher {
-        Searcher { table, near: Table::new(NEAR_TABLE_BYTES), order: Order::new(), stack: Vec::new() }
+        Searcher {
+            table,
+            near: Table::without_hunts(NEAR_TABLE_BYTES),
+            order: Order::new(),
+            stack: Vec::new(),
+            share_from: u64::MAX,
+            facts: Vec::new(),
+        }
+    }
+
+    pub(crate) fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    pub(crate) fn note_mate(&mut self, moves: u8, m: Move) {
+        self.order.note_attack(moves, m);
+    }
+
+    /// The attacks that last mated with so many moves left, with one more and with one fewer.
+    pub(crate) fn mating_moves(&self, moves: u8) -> [Option<Move>; 3] {
+        [moves, moves + 1, moves - 1].map(|moves| self.order.attack_killers[usize::from(moves)])
     }
 
     /// The side to move attacks: some move that forces mate within `reach`, if any.
@@ -55,19 +82,50 @@ impl Searcher {
         reach: impl Into<Reach>,
         budget: &mut Budget,
     ) -> Result<Option<shakmaty::Move>, Stopped> {
-        let (board, reach) = (Board::new(position), reach.into());
-        let found = budget.spend().and_then(|()| match reach.moves {
-            0 => Ok(None),
-            1 => Ok(board.mate_in_one()),
-            _ => self.find_shortest_attack(
-                &board,
-                reach,
-                self.table.probe(board.hash() ^ reach.salt()),
-                budget,
-            ),
-        });
+        let board = Board::new(position);
+        let found = self.shortest_attack(&board, reach.into(), budget);
         budget.report();
-        Ok(found?.map(|m| board.export(m)))
+        Ok(found?.map(|(m, _)| board.export(m)))
+    }
+
+    /// The fastest mate within `reach`, and its distance.
+    pub(crate) fn shortest_attack(
+        &mut self,
+        board: &Board,
+        reach: Reach,
+        budget: &mut Budget,
+    ) -> Result<Option<(Move, u8)>, Stopped> {
+        budget.spend()?;
+        if reach.moves < 2 {
+            return Ok(board.mate_in_one().filter(|_| reach.moves == 1).map(|m| (m, 1)));
+        }
+        self.find_shortest_attack(board, reach, self.recall(board, true, reach), budget)
+    }
+
+    /// What the tables hold of a position.
+    pub(crate) fn recall(&self, board: &Board, attacks: bool, reach: Reach) -> Entry {
+        if reach.moves == 0 {
+            Entry::UNKNOWN
+        } else {
+            self.table_for(reach).probe(key(board, attacks, reach))
+        }
+    }
+
+    pub(crate) fn remember_mate(&self, board: &Board, attacks: bool, reach: Reach, proved: u8) {
+        if reach.moves > 2 {
+            self.table.store(key(board, attacks, reach), Entry { proved, ..Entry::UNKNOWN }, PROOF_WORK);
+        }
+    }
+
+    /// Every legal move, in the order that a search would take them up.
+    pub(crate) fn moves_by_rank(&self, board: &Board, attacks: bool, reach: Reach) -> Vec<Move> {
+        let (hint, mut ranked) = (self.recall(board, attacks, reach).hint, Vec::new());
+        if attacks {
+            self.order.rank_attacks(board, reach.moves, hint, &mut ranked);
+        } else {
+            self.order.rank_defences(board, reach.moves, hint, &Targets::ALL, &mut ranked);
+        }
+        (0..ranked.len()).map(|index| order::pick(&mut ranked[index..])).collect()
     }
 
     /// The side to move defends: whether it is mated within `reach`.
@@ -108,11 +166,11 @@ impl Searcher {
         reach: Reach,
         known: Entry,
         budget: &mut Budget,
-    ) -> Result<Option<Move>, Stopped> {
+    ) -> Result<Option<(Move, u8)>, Stopped> {
         if known.disproved == 0
             && let Some(mate) = board.mate_in_one()
         {
-            return Ok(Some(mate));
+            return Ok(Some((mate, 1)));
         }
         for distance in known.disproved.max(1) + 1..=reach.moves {
             let before = budget.nodes();
@@ -122,9 +180,9 @@ impl Searcher {
                 self.find_attack(board, reach.within(distance), known.hint, budget)
             };
             let entry = entry(&outcome, matches!(outcome, Ok(Some(_))), distance);
-            self.table_for(reach).store(board.hash() ^ reach.salt(), entry, budget.nodes() - before);
+            self.store(key(board, true, reach), reach, entry, budget.nodes() - before);
             if let Some(key) = outcome.map_err(|_| Stopped)? {
-                return Ok(Some(key));
+                return Ok(Some((key, distance)));
             }
         }
         Ok(None)
@@ -148,7 +206,7 @@ impl Searcher {
             return self.last_defence_fails(board, budget);
         }
         budget.spend()?;
-        let key = board.hash() ^ DEFENDING ^ reach.salt();
+        let key = key(board, false, reach);
         let known = self.table_for(reach).probe(key);
         if let Some(verdict) = known.verdict(reach.moves) {
             return Ok(verdict);
@@ -156,7 +214,7 @@ impl Searcher {
         let before = budget.nodes();
         let outcome = self.find_defence(board, reach, known.hint, budget);
         let mated = matches!(outcome, Ok(None)) && (board.in_check() || board.count_moves() > 0);
-        self.table_for(reach).store(key, entry(&outcome, mated, reach.moves), budget.nodes() - before);
+        self.store(key, reach, entry(&outcome, mated, reach.moves), budget.nodes() - before);
         outcome.map(|_| mated).map_err(|_| Stopped)
     }
 
@@ -199,9 +257,20 @@ impl Searcher {
         outcome
     }
 
+    fn store(&mut self, key: u64, reach: Reach, entry: Entry, work: u64) {
+        self.table_for(reach).store(key, entry, work);
+        if work >= self.share_from && entry.verdict(MAX_DISTANCE).or(entry.verdict(1)).is_some() {
+            self.facts.push(Fact::new(key, entry));
+        }
+    }
+
     fn table_for(&self, reach: Reach) -> &Table {
         if reach.moves == 2 { &self.near } else { &self.table }
     }
+}
+
+pub(crate) fn key(board: &Board, attacks: bool, reach: Reach) -> u64 {
+    board.hash() ^ reach.salt() ^ if attacks { 0 } else { DEFENDING }
 }
 
 /// What to remember of a node. An interrupted one gets no bound, only the move to take up again.

@@ -33,7 +33,7 @@ pub(super) fn pick(rest: &mut [Ranked]) -> Move {
 /// What the search has learnt about which moves work.
 pub(super) struct Order {
     /// The attacks that last mated, by moves left.
-    attack_killers: [Option<Move>; 256],
+    pub(super) attack_killers: [Option<Move>; 256],
     /// The defences that last refuted, by moves left.
     pub(super) defence_killers: [Option<Move>; 256],
     /// The reply that last let the sieve drop many moves.
@@ -139,6 +139,6 @@ fn hinted(hint: Hint, m: Move, bonus: i32) -> i32 {
     }
 }
 
-fn value(role: Role) -> i32 {
+pub(crate) fn value(role: Role) -> i32 {
     [1, 3, 3, 5, 9, 0][role as usize - 1]
 }

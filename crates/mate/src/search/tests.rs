@@ -15,7 +15,7 @@ use crate::testing::{after, fen, naive_gets_mated, naive_mates, parse, random_po
 const QUIET: &str = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2N2N2/PPPP1PPP/R1BQK2R w KQkq -";
 
 fn searcher(bytes: usize) -> Searcher {
-    Searcher::new(Arc::new(Table::new(bytes)))
+    Searcher::new(Arc::new(Table::without_hunts(bytes)))
 }
 
 fn unlimited<T>(search: impl FnOnce(&mut Budget) -> Result<T, Stopped>) -> (T, u64) {
@@ -101,7 +101,7 @@ fn one_table_serves_either_attacker() {
 
 #[test]
 fn a_tiny_table_shared_by_two_threads_changes_no_answer() {
-    let tiny = Arc::new(Table::new(1024));
+    let tiny = Arc::new(Table::without_hunts(1024));
     let compare = |seed| {
         let (mut rng, mut small, mut large) =
             (Rng::with_seed(seed), Searcher::new(tiny.clone()), searcher(1 << 26));

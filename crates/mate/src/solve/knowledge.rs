@@ -1,8 +1,10 @@
 //! What has been proved about each root move, what is still open, and what follows for the problem.
 
+use std::cmp::Reverse;
+
 use shakmaty::{Move, Position};
 
-use super::problem::{Goal, Mover, Problem};
+use super::problem::{Goal, Mover, Problem, SHORT_MATE};
 
 /// What is known of the mate's distance after one root move, counted from the root.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,13 +16,24 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    fn is_exact(self) -> bool {
+    pub(super) fn is_exact(self) -> bool {
         self.proved.is_some_and(|proved| proved - 1 == self.disproved)
     }
 
     fn merged(self, other: Self) -> Self {
         let proved = self.proved.into_iter().chain(other.proved).min();
         Self { disproved: self.disproved.max(other.disproved), proved }
+    }
+
+    /// What both vouch for.
+    pub(super) fn weaker(self, other: Self) -> Self {
+        let proved = self.proved.zip(other.proved).map(|(ours, theirs)| ours.max(theirs));
+        Self { disproved: self.disproved.min(other.disproved), proved }
+    }
+
+    /// Without what goes past a distance.
+    pub(super) fn within(self, horizon: u8) -> Self {
+        Self { disproved: self.disproved.min(horizon), proved: self.proved.filter(|&moves| moves <= horizon) }
     }
 
     fn is_possible(self, horizon: u8) -> bool {
@@ -34,7 +47,7 @@ impl Bounds {
 pub struct Knowledge {
     /// One entry for each root move, in UCI text order.
     pub moves: Vec<Bounds>,
-    /// The main line. Empty until it is found, which is the last step.
+    /// The main line. Empty until it is found, and again once a better mate outdates it.
     pub line: Vec<Move>,
 }
 
@@ -82,16 +95,34 @@ impl Knowledge {
             return Err(BadAnswer::WrongMoveCount);
         }
         let moves = self.moves.iter().zip(&other.moves).map(|(ours, theirs)| ours.merged(*theirs));
-        let line = if other.line.is_empty() { &self.line } else { &other.line };
-        let merged = Self { moves: moves.collect(), line: line.clone() };
+        let mut merged = Self { moves: moves.collect(), line: Vec::new() };
         if !merged.moves.iter().all(|bounds| bounds.is_possible(problem.horizon())) {
             return Err(BadAnswer::Contradiction);
         }
-        if !other.line.is_empty() && !merged.line_fits(problem) {
+        if !other.line.is_empty() && !other.fits(problem, &other.line) {
             return Err(BadAnswer::WrongLine);
         }
+        let is_current = |known: &&Self| {
+            !known.line.is_empty()
+                && known.best(problem) == merged.best(problem)
+                && known.is_shortest(problem) == merged.is_shortest(problem)
+        };
+        merged.line =
+            [other, self].into_iter().find(is_current).map_or_else(Vec::new, |known| known.line.clone());
         *self = merged;
         Ok(())
+    }
+
+    /// Adds what this process's own search has shown of one move.
+    pub(super) fn learn(&mut self, problem: &Problem, index: usize, bounds: Bounds) {
+        let standing = |known: &Self| {
+            (!known.line.is_empty()).then(|| (known.best(problem), known.is_shortest(problem)))
+        };
+        let before = standing(self);
+        self.moves[index] = self.moves[index].merged(bounds);
+        if standing(self) != before {
+            self.line.clear();
+        }
     }
 
     /// What both vouch for, or `None` if they cannot both be true.
@@ -100,21 +131,30 @@ impl Knowledge {
         for known in [self, other] {
             union.merge(problem, &Self { moves: known.moves.clone(), line: Vec::new() }).ok()?;
         }
-        let weaker = |(ours, theirs): (&Bounds, &Bounds)| Bounds {
-            disproved: ours.disproved.min(theirs.disproved),
-            proved: ours.proved.zip(theirs.proved).map(|(ours, theirs)| ours.max(theirs)),
-        };
-        let moves = self.moves.iter().zip(&other.moves).map(weaker).collect();
-        let mut common = Self { moves, line: self.line.clone() };
-        if other.line.is_empty() {
-            common.line.clear();
-        }
-        // Only a line of best play is unique.
-        if !common.line.is_empty() && self.line != other.line && common.is_shortest(problem) {
-            return None;
-        }
-        if self.moves != other.moves && !common.line_fits(problem) {
-            common.line.clear();
+        let moves = self.moves.iter().zip(&other.moves).map(|(ours, theirs)| ours.weaker(*theirs)).collect();
+        let mut common = Self { moves, line: Vec::new() };
+        if !self.line.is_empty() && !other.line.is_empty() {
+            // Only a line of best play is unique.
+            if self.line != other.line
+                && common.is_shortest(problem)
+                && self.best(problem) == other.best(problem)
+            {
+                return None;
+            }
+            // Two hunts may find different mates, and then nothing would ever be agreed.
+            if common.best(problem).is_none() {
+                common
+                    .moves
+                    .iter_mut()
+                    .zip(&self.moves)
+                    .for_each(|(common, ours)| common.proved = ours.proved);
+            }
+            let is_current = |known: &&Self| {
+                known.best(problem) == common.best(problem)
+                    && known.is_shortest(problem) == common.is_shortest(problem)
+            };
+            common.line =
+                [self, other].into_iter().find(is_current).map_or_else(Vec::new, |known| known.line.clone());
         }
         Some(common)
     }
@@ -125,7 +165,10 @@ impl Knowledge {
         let escapes = problem.mover() == Mover::GetsMated && self.disproved(problem) >= problem.horizon();
         let needed_to = move |index: usize| match (problem.mover(), problem.goal(), best) {
             _ if escapes => 0,
-            (Mover::GetsMated, ..) | (.., None) => problem.horizon(),
+            (.., None) => problem.horizon(),
+            (_, Goal::Any, Some((_, distance))) if distance > SHORT_MATE => SHORT_MATE,
+            // Every defence is mated, so only the first that may hold out longest is in question.
+            (Mover::GetsMated, _, Some((longest, distance))) => distance * u8::from(index == longest),
             (_, Goal::Keys, Some((_, distance))) => problem.within().unwrap_or(distance),
             // An earlier move that is as fast would win the tie; a later one must be faster.
             (_, Goal::Shortest | Goal::Any, Some((key, distance))) => distance - u8::from(index > key),
@@ -133,6 +176,16 @@ impl Knowledge {
         (0..self.moves.len()).filter(move |&index| {
             !self.moves[index].is_exact() && self.moves[index].disproved < needed_to(index)
         })
+    }
+
+    /// Attacks deepen together, so that a short mate shows early. One defence that holds settles
+    /// everything, so the defence that has held longest goes on first.
+    pub(super) fn next_open_move(&self, problem: &Problem) -> Option<usize> {
+        let open = self.open_moves(problem);
+        match problem.mover() {
+            Mover::Attacks => open.min_by_key(|&index| self.moves[index].disproved),
+            Mover::GetsMated => open.min_by_key(|&index| Reverse(self.moves[index].disproved)),
+        }
     }
 
     /// The main line's first move and the mate's distance, once a mate is proved.
@@ -152,6 +205,12 @@ impl Knowledge {
 
     pub(crate) fn is_shortest(&self, problem: &Problem) -> bool {
         self.best(problem).is_some_and(|(_, distance)| distance - 1 == self.disproved(problem))
+            && !self.is_any_mate(problem)
+    }
+
+    /// How far the exact search has come by the time that a hunt succeeds is a matter of chance, so it is not told.
+    fn is_any_mate(&self, problem: &Problem) -> bool {
+        problem.goal() == Goal::Any && self.best(problem).is_some_and(|(_, distance)| distance > SHORT_MATE)
     }
 
     pub fn solution(&self, problem: &Problem) -> Solution {
@@ -159,7 +218,11 @@ impl Knowledge {
         let settled = self.open_moves(problem).next().is_none();
         Solution {
             mate_in,
-            no_mate_within: self.disproved(problem),
+            no_mate_within: self.disproved(problem).min(if self.is_any_mate(problem) {
+                SHORT_MATE
+            } else {
+                u8::MAX
+            }),
             shortest: self.is_shortest(problem),
             all_keys: mate_in.is_some() && settled && problem.goal() == Goal::Keys,
             keys: mate_in.map_or_else(Vec::new, |distance| self.keys(problem, distance)),
@@ -183,7 +246,7 @@ impl Knowledge {
     }
 
     /// The greatest distance disproved for the problem as a whole.
-    fn disproved(&self, problem: &Problem) -> u8 {
+    pub(super) fn disproved(&self, problem: &Problem) -> u8 {
         let distances = self.moves.iter().map(|bounds| bounds.disproved);
         match problem.mover() {
             Mover::Attacks => distances.min(),
@@ -192,14 +255,13 @@ impl Knowledge {
         .unwrap_or(problem.horizon())
     }
 
-    fn line_fits(&self, problem: &Problem) -> bool {
+    fn fits(&self, problem: &Problem, line: &[Move]) -> bool {
         let Some((first, distance)) = self.best(problem) else { return false };
         let plies = 2 * usize::from(distance) - usize::from(problem.mover() == Mover::Attacks);
-        let spare = plies.checked_sub(self.line.len());
         let end =
-            self.line.iter().try_fold(problem.position().clone(), |position, &next| position.play(next).ok());
-        self.line.first() == problem.root_moves().get(first)
-            && spare.is_some_and(|spare| spare == 0 || (spare % 2 == 0 && !self.is_shortest(problem)))
+            line.iter().try_fold(problem.position().clone(), |position, &next| position.play(next).ok());
+        line.first() == problem.root_moves().get(first)
+            && line.len() == plies
             && end.is_some_and(|end| end.is_checkmate())
     }
 }

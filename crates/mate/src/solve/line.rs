@@ -3,42 +3,61 @@
 use plymill_tree::moves_in_text_order;
 use shakmaty::{Chess, Move};
 
-use super::knowledge::Knowledge;
+use super::knowledge::{Bounds, Knowledge};
 use super::problem::{Mover, Problem, after};
 use crate::search::Reach;
 use crate::{Budget, Searcher, Stopped};
 
 impl Searcher {
-    /// The line is empty if `known` holds no mate.
-    pub(super) fn main_line(
+    /// Gives a mate its line, if it has none. One that is not the shortest may turn out shorter than was known.
+    pub(super) fn find_line(
         &mut self,
         problem: &Problem,
-        known: &Knowledge,
+        known: &mut Knowledge,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        while let Some((first, distance)) = known.best(problem).filter(|_| known.line.is_empty()) {
+            let (played, attacks) = (problem.root_moves()[first], problem.mover() == Mover::Attacks);
+            let (position, reach) = (after(problem.position(), played), problem.reach_after_root(distance));
+            let is_shortest = known.is_shortest(problem);
+            let rest = if is_shortest {
+                self.best_play(position, !attacks, reach, budget)?
+            } else {
+                // Best play needs disproofs, which may cost far more than the proof did.
+                self.longest_proved_line(&position, !attacks, reach, budget)?
+            };
+            let moves = (rest.len() / 2 + 1) as u8;
+            // Only another worker's false answer can make the search disagree with what is known.
+            if moves <= known.moves[first].disproved || (is_shortest && moves != distance) {
+                break;
+            }
+            known.learn(problem, first, Bounds { disproved: 0, proved: Some(moves) });
+            if (known.best(problem), known.is_shortest(problem)) == (Some((first, moves)), is_shortest) {
+                known.line = [vec![played], rest].concat();
+            }
+        }
+        Ok(())
+    }
+
+    fn best_play(
+        &mut self,
+        mut position: Chess,
+        mut attacks: bool,
+        mut reach: Reach,
         budget: &mut Budget,
     ) -> Result<Vec<Move>, Stopped> {
-        let Some((first, distance)) = known.best(problem) else { return Ok(Vec::new()) };
-        let mut reach = Reach { moves: distance, quiet: problem.quiet_moves() };
-        let best_play = known.is_shortest(problem);
-        let mut position = problem.position().clone();
-        let mut attacker_moves = problem.mover() == Mover::Attacks;
         let mut line = Vec::new();
-        let mut next = Some(problem.root_moves()[first]);
-        while let Some(played) = next {
+        while reach.moves > 0 {
+            let next = if attacks {
+                self.first_fastest_attack(&position, reach, budget)?
+            } else {
+                self.first_longest_defence(&position, reach, budget)?
+            };
+            let Some(played) = next else { break };
             line.push(played);
             position = after(&position, played);
-            reach = if attacker_moves { reach.after_attack() } else { reach };
-            attacker_moves = !attacker_moves;
-            next = match (attacker_moves, best_play) {
-                _ if reach.moves == 0 => None,
-                (true, true) => self.first_fastest_attack(&position, reach, budget)?,
-                (false, true) => self.first_longest_defence(&position, reach, budget)?,
-                // Best play needs disproofs, which may cost far more than the proof did.
-                (true, false) => match self.mating_move(&position, 1, budget)? {
-                    None => self.mating_move(&position, reach, budget)?,
-                    mate => mate,
-                },
-                (false, false) => moves_in_text_order(&position).first().copied(),
-            };
+            reach = if attacks { reach.after_attack() } else { reach };
+            attacks = !attacks;
         }
         Ok(line)
     }

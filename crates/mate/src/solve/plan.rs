@@ -1,154 +1,297 @@
 //! The state machine that takes one problem from its first question to its solution.
 
+use std::hash::BuildHasher;
 use std::time::Duration;
 
+use rustc_hash::FxBuildHasher;
+
+use super::allowance::{Allowance, FIRST_SLICE, Limit, Limits};
+use super::branch::{Branch, Leaves, Rank, Sketch};
+use super::chase::{Chase, Turns};
 use super::knowledge::{BadAnswer, Knowledge, Solution};
-use super::problem::Problem;
-use super::question::{Answer, Part, Question, Slice};
+use super::problem::{Goal, Problem};
+use super::question::{Answer, Part, Question};
 
-/// Short, so that a hard problem does not hold up the easy ones that travel with it.
-const FIRST_SLICE: Duration = Duration::from_millis(50);
-const LONGEST_SLICE: Duration = Duration::from_secs(1);
-/// Sharing out the last of a budget more finely than this would only make more questions.
-const SMALLEST_TIME_SHARE: Duration = Duration::from_millis(5);
-const SMALLEST_NODE_SHARE: u64 = 1000;
+const QUESTIONS_PER_THREAD: usize = 3;
 
-/// When a problem becomes one question per root move.
+/// When a problem becomes one question per root move, and a move one question per reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
     /// When it outlasts a slice while threads are idle.
     Auto,
+    /// At the root at once, and deeper as `Auto` does.
     Always,
     Never,
 }
 
-/// What one problem may cost, summed over its answers.
+/// The threads that could work on a problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
-    pub time: Option<Duration>,
-    pub nodes: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Time,
-    Nodes,
+pub struct Crew {
+    pub threads: usize,
+    /// The processes that they are in, each with a table of its own.
+    pub workers: usize,
+    pub has_idle: bool,
 }
 
 /// A question that is worth asking now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wanted {
+    /// The moves that lead to its position, each counted in UCI text order from 0.
+    pub path: Vec<usize>,
     pub part: Part,
     /// Lower goes first.
     pub rank: u64,
 }
 
+impl Wanted {
+    /// Tells it from the problem's other questions. It is below 1,000, or has its top bit set.
+    pub fn id(&self) -> u64 {
+        let part = match self.part {
+            Part::Whole => 0,
+            Part::Line => 1,
+            Part::RootMove(index) => 2 + index as u64,
+            Part::Hunt(method) => 900 + method as u64,
+        };
+        if self.path.is_empty() { part } else { FxBuildHasher.hash_one((&self.path, part)) | 1 << 63 }
+    }
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standing {
+    /// The least distance that is still open. `None` once only the main line is left to find.
+    pub distance: Option<u8>,
+    /// Of the moves at that distance, from 0 to 1.
+    pub share_settled: f64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Plan {
-    problem: Problem,
-    limits: Limits,
+    root: Branch,
     policy: Split,
-    /// The sum of the answers so far.
-    progress: Answer,
-    /// Once split: how many whole slices each root move has used up.
-    turns: Option<Vec<u32>>,
+    allowance: Allowance,
+    /// Once it is split: among how many threads.
+    threads: Option<u32>,
+    turns: Option<Turns>,
+    /// The moves of the main line that are settled, if finding it had to be split too.
+    line: Vec<usize>,
+    wanted: Vec<Wanted>,
 }
 
 impl Plan {
     pub fn new(problem: Problem, limits: Limits, policy: Split) -> Self {
-        let progress =
-            Answer { known: Knowledge::new(&problem), unfinished: true, nodes: 0, time: Duration::ZERO };
-        let mut plan = Self { problem, limits, policy, progress, turns: None };
-        if policy == Split::Always {
-            plan.split();
-        }
+        let mut plan = Self {
+            root: Branch::new(problem),
+            policy,
+            allowance: Allowance { limits, ..Allowance::default() },
+            threads: (policy == Split::Always).then_some(1),
+            turns: None,
+            line: Vec::new(),
+            wanted: Vec::new(),
+        };
+        plan.reconsider();
         plan
     }
 
     pub fn problem(&self) -> &Problem {
-        &self.problem
+        &self.root.problem
     }
 
-    /// The sum of the answers so far. With it, a new plan resumes this one.
-    pub fn progress(&self) -> &Answer {
-        &self.progress
+    pub fn known(&self) -> &Knowledge {
+        &self.root.known
+    }
+
+    /// The search time and the nodes of the answers so far.
+    pub fn cost(&self) -> (Duration, u64) {
+        (self.allowance.time, self.allowance.nodes)
+    }
+
+    /// The sum of the answers so far.
+    pub fn progress(&self) -> Answer {
+        let (time, nodes) = self.cost();
+        Answer {
+            known: self.root.known.clone(),
+            sketches: self.root.sketches(),
+            facts: Vec::new(),
+            unfinished: true,
+            nodes,
+            time,
+        }
+    }
+
+    /// Takes up the progress of an earlier plan for the same problem.
+    pub fn resume(&mut self, progress: &Answer) -> Result<(), BadAnswer> {
+        self.root.known.merge(&self.root.problem, &progress.known)?;
+        progress.sketches.iter().try_for_each(|sketch| self.root.graft(sketch))?;
+        self.root.merge_upward(0)?;
+        self.allowance.spend(progress.time, progress.nodes);
+        self.threads = self.threads.or((!progress.sketches.is_empty()).then_some(1));
+        self.reconsider();
+        Ok(())
     }
 
     /// Whether its questions are likely to be quick, and so worth sending many at a time.
     pub fn is_easy(&self) -> bool {
-        self.progress.time < FIRST_SLICE
+        self.allowance.time < FIRST_SLICE
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.threads.is_some()
     }
 
     /// Every question that matters now. None means that the plan is finished.
-    pub fn wanted(&self) -> Vec<Wanted> {
-        let known = &self.progress.known;
-        let mut open = known.open_moves(&self.problem).peekable();
-        if open.peek().is_none() || self.spent_limit().is_some() {
-            let line = Wanted { part: Part::Line, rank: 0 };
-            return known.lacks_line(&self.problem).then_some(line).into_iter().collect();
+    pub fn wanted(&self) -> &[Wanted] {
+        &self.wanted
+    }
+
+    pub fn question(&self, wanted: &Wanted) -> Question {
+        let Branch { problem, known, .. } = self.root.at(&wanted.path);
+        let threads = self.threads.unwrap_or(1);
+        // An easy problem is left to the exact search, which has to be made anyway.
+        let hunts = problem.goal() == Goal::Any || self.allowance.nodes > 0;
+        let slice = match wanted.part {
+            // A proved mate is worth little without its line, so the limits do not apply.
+            part if part == Part::Line || !self.line.is_empty() => self.allowance.unlimited_slice(threads),
+            Part::Whole => self.allowance.slice(1, if hunts { 1 } else { 4 }),
+            Part::Hunt(_) => self.allowance.slice(threads, threads.min(self.wanted.len() as u32)),
+            _ => self.allowance.slice(threads, self.wanted.len() as u32),
+        };
+        Question {
+            problem: problem.clone(),
+            known: known.clone(),
+            part: wanted.part,
+            hunts,
+            facts: Vec::new(),
+            share_from: None,
+            slice,
         }
-        let Some(turns) = &self.turns else { return vec![Wanted { part: Part::Whole, rank: 0 }] };
-        // Moves take turns, shallowest first, so that one hard move cannot spend the whole budget.
-        let rank = |index: usize| u64::from(turns[index]) << 8 | u64::from(known.moves[index].disproved);
-        open.map(|index| Wanted { part: Part::RootMove(index), rank: rank(index) }).collect()
     }
 
-    pub fn question(&self, part: Part) -> Question {
-        let known = self.progress.known.clone();
-        Question { problem: self.problem.clone(), known, part, slice: self.slice(part) }
+    /// The problem that a question is about.
+    pub fn problem_of(&self, wanted: &Wanted) -> &Problem {
+        &self.root.at(&wanted.path).problem
     }
 
-    /// Merges the answer to the question about `part`, or changes nothing if it cannot be true.
-    pub fn accept(&mut self, part: Part, answer: &Answer, threads_idle: bool) -> Result<(), BadAnswer> {
-        if part == Part::Line && !answer.unfinished && answer.known.line.is_empty() {
+    /// Merges the answer to a wanted question, or changes nothing if it cannot be true.
+    pub fn accept(&mut self, wanted: &Wanted, answer: &Answer, crew: Crew) -> Result<(), BadAnswer> {
+        if wanted.part == Part::Line && !answer.unfinished && answer.known.line.is_empty() {
             return Err(BadAnswer::WrongLine);
         }
-        self.progress.known.merge(&self.problem, &answer.known)?;
-        self.progress.nodes = self.progress.nodes.saturating_add(answer.nodes);
-        self.progress.time = self.progress.time.saturating_add(answer.time);
-        match (part, &mut self.turns) {
-            (Part::RootMove(index), Some(turns)) => turns[index] += u32::from(answer.unfinished),
-            (Part::Whole, None) if threads_idle && self.policy == Split::Auto => self.split(),
-            _ => {}
+        if wanted.part == Part::Whole && self.line.is_empty() {
+            self.root.known.merge(&self.root.problem, &answer.known)?;
+        } else {
+            let mut changed = self.clone();
+            changed.merge(wanted, answer, crew)?;
+            *self = changed;
         }
+        self.allowance.spend(answer.time, answer.nodes);
+        self.turns.iter_mut().for_each(|turns| turns.note(wanted.part, answer));
+        if self.threads.is_some() || self.may_split(answer, crew) {
+            self.threads = Some(crew.threads.clamp(1, u32::MAX as usize) as u32);
+        }
+        self.reconsider();
         Ok(())
     }
 
+    fn may_split(&self, answer: &Answer, crew: Crew) -> bool {
+        // With a few questions in hand for each thread, none waits for a round trip.
+        let runs_low = self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * crew.threads.saturating_sub(1);
+        answer.unfinished && (crew.has_idle || runs_low) && self.policy != Split::Never
+    }
+
+    fn merge(&mut self, wanted: &Wanted, answer: &Answer, crew: Crew) -> Result<(), BadAnswer> {
+        let splits = self.may_split(answer, crew);
+        let branch = self.root.at_mut(&wanted.path).expect("a wanted question has a branch");
+        branch.known.merge(&branch.problem, &answer.known)?;
+        match wanted.part {
+            Part::RootMove(index) if answer.unfinished => {
+                if splits {
+                    split(branch, index, &answer.sketches)?;
+                }
+                self.root.note_turn(&[&wanted.path[..], &[index]].concat());
+            }
+            Part::Line if !answer.unfinished && !self.line.is_empty() => {
+                let moves = (0..self.line.len())
+                    .map(|ply| self.root.at(&self.line[..ply]).problem.root_moves()[self.line[ply]]);
+                let line = moves.chain(answer.known.line.iter().copied()).collect();
+                self.root.known.merge(&self.root.problem, &Knowledge { line, ..self.root.known.clone() })?;
+            }
+            Part::Line if splits && branch.known.is_shortest(&branch.problem) => {
+                self.line.extend(branch.follow_line()?)
+            }
+            _ => {}
+        }
+        self.root.merge_upward(0)?;
+        // The line's moves are exact, so only a false answer can leave its end without a mate.
+        let end = self.root.at_mut(&self.line).ok_or(BadAnswer::Contradiction)?;
+        let is_lost = !self.line.is_empty() && end.known.disproved(&end.problem) >= end.problem.horizon();
+        if is_lost { Err(BadAnswer::Contradiction) } else { Ok(()) }
+    }
+
+    fn reconsider(&mut self) {
+        let Branch { problem, known, .. } = self.root.at(&self.line);
+        let is_spent = self.line.is_empty() && self.allowance.spent(1.0).is_some();
+        self.wanted.clear();
+        if is_spent || known.open_moves(problem).next().is_none() {
+            let line = Wanted { path: self.line.clone(), part: Part::Line, rank: 0 };
+            return self.wanted.extend(self.root.known.lacks_line(&self.root.problem).then_some(line));
+        } else if self.threads.is_none() {
+            return self.wanted.push(Wanted { path: Vec::new(), part: Part::Whole, rank: 0 });
+        }
+        let chase = Chase::new(problem, known)
+            .filter(|_| self.line.is_empty() && (problem.goal() == Goal::Any || !self.is_easy()));
+        if chase != self.turns.as_ref().map(|turns| turns.chase) {
+            self.turns = chase.map(|chase| Turns::new(chase, self.allowance.limits));
+        }
+        let hunts = self.turns.iter().flat_map(Turns::hunts);
+        self.wanted.extend(hunts.map(|(method, lead)| Wanted {
+            path: Vec::new(),
+            part: Part::Hunt(method),
+            rank: lead << 40,
+        }));
+        if let Some(lead) = self.turns.as_ref().map_or(Some(0), Turns::exact) {
+            let mut leaves = Leaves::default();
+            self.root.at(&self.line).leaves(&mut self.line.clone(), Rank::default(), &mut leaves);
+            self.wanted.extend(leaves.found.into_iter().map(|leaf| Wanted {
+                path: leaf.path,
+                part: Part::RootMove(leaf.index),
+                rank: lead << 40 | leaf.rank,
+            }));
+        }
+    }
+
     pub fn solution(&self) -> Solution {
-        self.progress.known.solution(&self.problem)
+        self.root.known.solution(&self.root.problem)
     }
 
     /// The limit that left the goal unmet, if any.
     pub fn limit(&self) -> Option<Limit> {
-        self.progress.known.open_moves(&self.problem).next().and(self.spent_limit())
+        self.root.known.open_moves(&self.root.problem).next().and(self.allowance.spent(1.0))
     }
 
-    fn split(&mut self) {
-        self.turns = Some(vec![0; self.problem.root_moves().len()]);
+    pub fn standing(&self) -> Standing {
+        let Branch { problem, known, .. } = &self.root;
+        let distance = known.next_open_move(problem).map(|index| known.moves[index].disproved + 1);
+        Standing {
+            distance,
+            share_settled: distance.map_or(1.0, |distance| self.root.share_settled(distance)),
+        }
     }
+}
 
-    fn spent_limit(&self) -> Option<Limit> {
-        let nodes = self.limits.nodes.is_some_and(|nodes| self.progress.nodes >= nodes);
-        let time = self.limits.time.is_some_and(|time| self.progress.time >= time);
-        nodes.then_some(Limit::Nodes).or(time.then_some(Limit::Time))
+/// Splits a move, and goes on down the path of its search until there is more than one thing to do.
+fn split(branch: &mut Branch, index: usize, sketches: &[Sketch]) -> Result<(), BadAnswer> {
+    for (depth, sketch) in sketches.iter().enumerate() {
+        if sketch.path.len() != depth + 1 || sketch.path[0] != index {
+            return Err(BadAnswer::WrongMoveCount);
+        }
+        branch.graft(sketch)?;
+        let Some(grafted) = branch.at_mut(&sketch.path) else { break };
+        let mut leaves = Leaves::default();
+        grafted.leaves(&mut Vec::new(), Rank::default(), &mut leaves);
+        if leaves.found.len() != 1 {
+            break;
+        }
     }
-
-    fn slice(&self, part: Part) -> Slice {
-        let time = (self.progress.time / 4).clamp(FIRST_SLICE, LONGEST_SLICE);
-        let sharers = match part {
-            Part::Whole => 1,
-            Part::RootMove(_) => self.progress.known.open_moves(&self.problem).count().max(1) as u32,
-            // A proved mate is worth little without its line, so the limits do not apply.
-            Part::Line => return Slice { time, nodes: None },
-        };
-        let time_share = self.limits.time.map(|limit| {
-            let left = limit.saturating_sub(self.progress.time);
-            (left / sharers).max(SMALLEST_TIME_SHARE).min(left)
-        });
-        let node_share = self.limits.nodes.map(|limit| {
-            let left = limit.saturating_sub(self.progress.nodes);
-            (left / u64::from(sharers)).max(SMALLEST_NODE_SHARE).min(left)
-        });
-        Slice { time: time_share.map_or(time, |share| share.min(time)), nodes: node_share }
-    }
+    Ok(())
 }

@@ -6,6 +6,9 @@ use shakmaty::{Chess, Move, Position};
 use crate::MAX_DISTANCE;
 use crate::search::Reach;
 
+/// The exact search settles mates up to this distance before any hunt begins, which takes about a millisecond.
+pub(super) const SHORT_MATE: u8 = 3;
+
 /// How much to prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -50,6 +53,18 @@ impl Problem {
             self.root_moves = Reach { moves: self.horizon(), quiet: quiet_moves }.attacks(&self.position);
         }
         self
+    }
+
+    pub(super) fn with_goal(self, goal: Goal) -> Self {
+        Self { goal, ..self }
+    }
+
+    /// What is left to prove after a root move, of a mate within `distance`. `None` if no attack is left.
+    pub(super) fn after_move(&self, index: usize, distance: u8) -> Option<Self> {
+        let Reach { moves, quiet } = self.reach_after_root(distance);
+        let mover = if self.mover == Mover::Attacks { Mover::GetsMated } else { Mover::Attacks };
+        let position = after(&self.position, self.root_moves[index]);
+        (moves > 0).then(|| Self::new(position, mover, Some(moves), Goal::Keys).with_quiet_moves(quiet))
     }
 
     pub fn quiet_moves(&self) -> Option<u8> {

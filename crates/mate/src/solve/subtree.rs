@@ -47,6 +47,9 @@ impl Searcher {
         let mut budget = Budget::new(control, None, None);
         let has_moves = match (extent, kind) {
             (Extent::Full, _) => true,
+            (Extent::Proof, _) if !question.settle_ties => {
+                self.is_won(position, kind == Kind::Or, reach, &mut budget)?
+            }
             (_, Kind::Or) => self.mating_move(position, reach, &mut budget)?.is_some(),
             (_, Kind::And) => self.gets_mated(position, reach, &mut budget)?,
         };
@@ -117,7 +120,12 @@ impl Builder<'_> {
         Ok(index)
     }
 
+    /// The fastest that is known, unless ties are settled.
     fn fastest_attack(&mut self, position: &Chess, reach: Reach) -> Result<(Reach, Option<Move>), Stopped> {
+        if !self.question.settle_ties {
+            let found = self.searcher.any_attack(position, reach, &mut self.budget)?;
+            return Ok(found.map_or((reach, None), |(attack, moves)| (reach.within(moves), Some(attack))));
+        }
         for moves in 1..=reach.moves {
             if let Some(attack) =
                 self.searcher.mating_move(position, reach.within(moves), &mut self.budget)?

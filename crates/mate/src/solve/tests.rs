@@ -10,11 +10,11 @@ use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::problem::after;
 use super::*;
-use crate::testing::{naive_gets_mated, naive_mates, random_position};
+use crate::testing::{naive_gets_mated, naive_mates, random_position, samples};
 use crate::{Control, Searcher, Table};
 
 fn searcher() -> Searcher {
-    Searcher::new(Arc::new(Table::new(1 << 20)))
+    Searcher::new(Arc::new(Table::new(1 << 20, 1)))
 }
 
 fn problem(fen: &str, within: Option<u8>) -> Problem {
@@ -73,23 +73,101 @@ fn naive_solution(problem: &Problem, within: u8) -> Solution {
     }
 }
 
-/// Runs a plan as a cluster might: several questions out at once, short slices, answers in any order.
-fn run_in_disorder(mut plan: Plan, searcher: &mut Searcher, rng: &mut Rng) -> Plan {
-    let mut asked: Vec<Question> = Vec::new();
+const WHOLE: Wanted = Wanted { path: Vec::new(), part: Part::Whole, rank: 0 };
+const BUSY: Crew = Crew { threads: 4, workers: 1, has_idle: false };
+const IDLE: Crew = Crew { threads: 4, workers: 1, has_idle: true };
+
+/// Runs a plan as a cluster might: several questions out at once, short slices, answers in any order, restarts.
+/// Also gives the longest path at which it split.
+fn run_in_disorder(start: Plan, searchers: &mut [Searcher], rng: &mut Rng) -> (Plan, usize) {
+    let (mut plan, mut asked, mut deepest) = (start.clone(), Vec::<(Wanted, Question)>::new(), 0);
+    let mut facts = Vec::new();
     loop {
-        let wanted = plan.wanted();
-        let Some(pick) = rng.choice(&wanted) else { return plan };
-        asked.retain(|question| wanted.iter().any(|wanted| wanted.part == question.part));
-        if asked.iter().all(|question| question.part != pick.part) {
-            asked.push(plan.question(pick.part));
+        let Some(pick) = rng.choice(plan.wanted()) else { return (plan, deepest) };
+        deepest = deepest.max(pick.path.len());
+        asked.retain(|(asked, _)| plan.wanted().iter().any(|wanted| wanted.id() == asked.id()));
+        if asked.iter().all(|(asked, _)| asked.id() != pick.id()) {
+            asked.push((pick.clone(), plan.question(pick)));
         }
         if rng.bool() {
-            let mut question = asked.swap_remove(rng.usize(..asked.len()));
+            let (wanted, mut question) = asked.swap_remove(rng.usize(..asked.len()));
             let nodes = 1 << rng.u32(2..16);
             question.slice.nodes = Some(question.slice.nodes.map_or(nodes, |share| share.min(nodes)));
-            let answer = searcher.answer(&question, &Control::default());
-            plan.accept(question.part, &answer, rng.bool()).unwrap();
+            (question.facts, question.share_from) = (facts, Some(50));
+            let answer = searchers[rng.usize(..searchers.len())].answer(&question, &Control::default());
+            facts = answer.facts.clone();
+            plan.accept(&wanted, &answer, if rng.bool() { IDLE } else { BUSY }).unwrap();
+            assert!((0.0..=1.0).contains(&plan.standing().share_settled));
+        } else if rng.u8(..100) == 0 {
+            let progress = std::mem::replace(&mut plan, start.clone()).progress();
+            plan.resume(&progress).unwrap();
+            assert_eq!(plan.known(), &progress.known);
+            asked.clear();
         }
+    }
+}
+
+pub(super) fn run_in_order(mut plan: Plan, searcher: &mut Searcher) -> Plan {
+    while let Some(next) = plan.wanted().iter().min_by_key(|wanted| wanted.rank).cloned() {
+        let answer = searcher.answer(&plan.question(&next), &Control::default());
+        plan.accept(&next, &answer, BUSY).unwrap();
+    }
+    plan
+}
+
+#[test]
+fn deep_splits_and_hunts_change_no_answer() {
+    let (mut rng, mut plain) = (Rng::with_seed(4), searcher());
+    let (mut deep, mut mated, mut checked) = (0, 0, 0);
+    while checked < samples(60) {
+        let position = random_position(&mut rng);
+        let mover = if rng.u8(..4) == 0 { Mover::GetsMated } else { Mover::Attacks };
+        let (goal, quiet) = ([Goal::Keys, Goal::Shortest, Goal::Any][rng.usize(..3)], rng.u8(1..12));
+        let problem = Problem::new(position.clone(), mover, Some(rng.u8(5..=6)), goal)
+            .with_quiet_moves((quiet < 4).then_some(quiet));
+        if position.board().occupied().count() > 7 || position.legal_moves().is_empty() {
+            continue;
+        }
+        let expected = plain.solve(&problem).0;
+        if expected.mate_in.map_or(rng.u8(..16) > 0, |moves| moves < 4) {
+            continue;
+        }
+        let plan = Plan::new(problem.clone(), Limits::default(), Split::Auto);
+        let (plan, deepest) = run_in_disorder(plan, &mut [searcher(), searcher(), searcher()], &mut rng);
+        let mut found = plan.solution();
+        if goal == Goal::Any && found.mate_in.is_some() {
+            let end = found.line.iter().fold(position, |position, &played| position.play(played).unwrap());
+            assert!(
+                end.is_checkmate() && found.line.len().div_ceil(2) == usize::from(found.mate_in.unwrap())
+            );
+            found = Solution {
+                no_mate_within: found.no_mate_within,
+                shortest: found.shortest,
+                ..expected.clone()
+            };
+            assert!(expected.mate_in.is_some(), "{problem:?}");
+        }
+        assert_eq!(found, expected, "{problem:?}");
+        checked += 1;
+        deep += usize::from(deepest >= 3);
+        mated += usize::from(mover == Mover::GetsMated && found.mate_in.is_some());
+    }
+    assert!(deep >= 10 && mated >= 2, "too few of a kind: {deep} {mated}");
+}
+
+#[test]
+fn a_limit_keeps_a_long_mate_that_a_hunt_has_found() {
+    let far = "8/8/8/4k3/8/8/8/KQ6 w - -";
+    for (within, split) in [(None, Split::Never), (Some(20), Split::Never), (None, Split::Always)] {
+        let limits = Limits { nodes: Some(3_000_000), time: None };
+        let plan = run_in_order(Plan::new(problem(far, within), limits, split), &mut searcher());
+        let solution = plan.solution();
+        let moves = solution.mate_in.unwrap_or_else(|| panic!("{within:?} {split:?}"));
+        assert_eq!((plan.limit(), solution.shortest), (Some(Limit::Nodes), false));
+        assert!(
+            moves > solution.no_mate_within + 1 && solution.line.len() == 2 * usize::from(moves) - 1,
+            "{solution:?}"
+        );
     }
 }
 
@@ -113,7 +191,7 @@ fn solutions_match_the_naive_search_however_they_are_split() {
         assert_eq!(searcher.solve(&problem).0, expected, "{problem:?}");
         for split in [Split::Auto, Split::Always, Split::Never] {
             let plan = Plan::new(problem.clone(), Limits::default(), split);
-            let plan = run_in_disorder(plan, &mut searcher, &mut rng);
+            let (plan, _) = run_in_disorder(plan, std::slice::from_mut(&mut searcher), &mut rng);
             assert_eq!((plan.solution(), plan.limit()), (expected.clone(), None), "{split:?} {problem:?}");
         }
         longer_mates += usize::from(expected.mate_in > Some(1));
@@ -141,16 +219,14 @@ const QUICK_MATE_AMONG_HARD_MOVES: &str = "6k1/1p3ppp/8/7q/2b5/8/1PP2PP1/R1B1K1N
 fn a_limit_keeps_the_mate_and_its_line() {
     for split in [Split::Always, Split::Never] {
         let limits = Limits { nodes: Some(200_000), time: None };
-        let mut plan = Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), limits, split);
-        let mut searcher = searcher();
-        while let Some(next) = plan.wanted().into_iter().min_by_key(|wanted| wanted.rank) {
-            let answer = searcher.answer(&plan.question(next.part), &Control::default());
-            plan.accept(next.part, &answer, false).unwrap();
-        }
+        let plan = run_in_order(
+            Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), limits, split),
+            &mut searcher(),
+        );
         let solution = plan.solution();
         assert_eq!(plan.limit(), Some(Limit::Nodes));
         assert_eq!((solution.mate_in, solution.line.len(), solution.all_keys), (Some(1), 1, false));
-        assert!(plan.progress().nodes < 210_000, "{}", plan.progress().nodes);
+        assert!(plan.cost().1 < 210_000, "{}", plan.cost().1);
     }
 }
 
@@ -158,20 +234,20 @@ fn a_limit_keeps_the_mate_and_its_line() {
 fn a_limit_never_disproves_the_claim() {
     let start = problem("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -", Some(20));
     let plan = Plan::new(start, Limits { nodes: None, time: Some(Duration::from_millis(20)) }, Split::Auto);
-    let plan = run_in_disorder(plan, &mut searcher(), &mut Rng::with_seed(3));
+    let (plan, _) = run_in_disorder(plan, &mut [searcher()], &mut Rng::with_seed(3));
     assert_eq!(plan.limit(), Some(Limit::Time));
     assert!(plan.solution().mate_in.is_none() && plan.solution().no_mate_within < 20);
 }
 
 #[test]
 fn a_hard_problem_splits_only_while_threads_are_idle() {
-    for (policy, idle, splits) in
-        [(Split::Auto, false, false), (Split::Auto, true, true), (Split::Never, true, false)]
+    for (policy, crew, splits) in
+        [(Split::Auto, BUSY, false), (Split::Auto, IDLE, true), (Split::Never, IDLE, false)]
     {
         let mut plan = Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), Limits::default(), policy);
-        let mut question = plan.question(Part::Whole);
+        let mut question = plan.question(&WHOLE);
         question.slice.nodes = Some(500);
-        plan.accept(Part::Whole, &searcher().answer(&question, &Control::default()), idle).unwrap();
+        plan.accept(&WHOLE, &searcher().answer(&question, &Control::default()), crew).unwrap();
         assert_eq!(plan.wanted().len() > 1, splits);
     }
 }
@@ -179,7 +255,7 @@ fn a_hard_problem_splits_only_while_threads_are_idle() {
 #[test]
 fn impossible_answers_are_refused_and_change_nothing() {
     let mut plan = Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(1)), Limits::default(), Split::Never);
-    let good = searcher().answer(&plan.question(Part::Whole), &Control::default());
+    let good = searcher().answer(&plan.question(&WHOLE), &Control::default());
     let quiet_move = plan.problem().root_moves()[0];
     let damaged = |damage: &dyn Fn(&mut Knowledge)| {
         let mut answer = good.clone();
@@ -192,11 +268,11 @@ fn impossible_answers_are_refused_and_change_nothing() {
         (damaged(&|known| known.moves[0].disproved = 9), BadAnswer::Contradiction),
         (damaged(&|known| known.line = vec![quiet_move]), BadAnswer::WrongLine),
     ] {
-        let before = plan.progress().clone();
-        assert_eq!(plan.accept(Part::Whole, &answer, false), Err(fault));
-        assert_eq!(plan.progress(), &before);
+        let before = plan.progress();
+        assert_eq!(plan.accept(&WHOLE, &answer, BUSY), Err(fault));
+        assert_eq!(plan.progress(), before);
     }
-    plan.accept(Part::Whole, &good, false).unwrap();
+    plan.accept(&WHOLE, &good, BUSY).unwrap();
     assert!(plan.wanted().is_empty());
 }
 
@@ -207,9 +283,16 @@ fn two_answers_vouch_only_for_what_both_have_shown() {
     let problem = Problem::new(position, Mover::Attacks, Some(2), Goal::Keys);
     let answer = |nodes| {
         let slice = Slice { time: Duration::MAX, nodes };
-        let question =
-            Question { problem: problem.clone(), known: Knowledge::new(&problem), part: Part::Whole, slice };
-        Searcher::new(Arc::new(Table::new(1 << 20))).answer(&question, &Control::default())
+        let question = Question {
+            problem: problem.clone(),
+            known: Knowledge::new(&problem),
+            part: Part::Whole,
+            hunts: false,
+            facts: Vec::new(),
+            share_from: None,
+            slice,
+        };
+        Searcher::new(Arc::new(Table::new(1 << 20, 1))).answer(&question, &Control::default())
     };
     let (whole, begun) = (answer(None), answer(Some(5)));
     assert_eq!(whole.common(&whole, &problem).unwrap(), whole);
@@ -222,4 +305,34 @@ fn two_answers_vouch_only_for_what_both_have_shown() {
     other_line.known.line.pop();
     assert_eq!((whole.common(&no_mate, &problem), whole.common(&other_line, &problem)), (None, None));
     assert_eq!(no_mate.common(&begun, &problem).unwrap().known, begun.known);
+}
+
+#[test]
+fn damaged_sketches_are_refused_or_harmless() {
+    let mut plan =
+        Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), Limits::default(), Split::Always);
+    let wanted = plan.wanted()[0].clone();
+    let mut question = plan.question(&wanted);
+    question.slice.nodes = Some(100_000);
+    let (good, mut rng) = (searcher().answer(&question, &Control::default()), Rng::with_seed(5));
+    for _ in 0..2000 {
+        let (mut answer, mut plan) = (good.clone(), plan.clone());
+        let sketch = &mut answer.sketches[rng.usize(..2)];
+        match rng.u8(..5) {
+            0 => sketch.path = (0..rng.u8(..4)).map(|_| rng.usize(..60)).collect(),
+            1 => sketch.order[0] = rng.usize(..300),
+            2 => sketch.moves.truncate(rng.usize(..3)),
+            3 => sketch.moves[0] = Bounds { disproved: rng.u8(..), proved: Some(rng.u8(..8)) },
+            _ => sketch.order.truncate(rng.usize(..3)),
+        }
+        let before = plan.progress();
+        match plan.accept(&wanted, &answer, IDLE) {
+            Ok(()) => {
+                assert!(plan.wanted().iter().all(|wanted| plan.question(wanted).slice.time > Duration::ZERO))
+            }
+            Err(_) => assert_eq!(plan.progress(), before),
+        }
+    }
+    plan.accept(&wanted, &good, IDLE).unwrap();
+    assert!(plan.wanted().iter().any(|wanted| !wanted.path.is_empty()));
 }

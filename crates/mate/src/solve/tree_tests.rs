@@ -9,6 +9,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
 use super::problem::after;
+use super::tests::run_in_order;
 use super::*;
 use crate::testing::{parse, random_position, samples};
 use crate::{Control, Searcher, Table};
@@ -59,12 +60,8 @@ fn unfolded(tree: &Tree, index: u32) -> Unfolded {
 
 /// Solves the problem, and gathers its subtrees in a random order.
 fn build(searcher: &mut Searcher, problem: &Problem, extent: Extent, rng: &mut Rng) -> Tree {
-    let mut plan = Plan::new(problem.clone(), Limits::default(), Split::Never);
-    while let Some(next) = plan.wanted().pop() {
-        plan.accept(next.part, &searcher.answer(&plan.question(next.part), &Control::default()), false)
-            .unwrap();
-    }
-    let mut plan = TreePlan::new(problem.clone(), plan.progress().known.clone(), extent);
+    let plan = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), searcher);
+    let mut plan = TreePlan::new(problem.clone(), plan.known().clone(), extent);
     while let Some(index) = rng.choice(plan.wanted().collect::<Vec<_>>()) {
         let subtree = searcher.subtree(&plan.question(index), Size::LIMIT, &Control::default()).unwrap();
         let position = plymill_referee::verify(&subtree).unwrap();
@@ -74,7 +71,7 @@ fn build(searcher: &mut Searcher, problem: &Problem, extent: Extent, rng: &mut R
 }
 
 fn searcher() -> Searcher {
-    Searcher::new(Arc::new(Table::new(1 << 20)))
+    Searcher::new(Arc::new(Table::new(1 << 20, 1)))
 }
 
 #[test]
@@ -161,4 +158,18 @@ fn a_subtree_stops_at_its_limit_and_when_cancelled() {
     );
     control.cancel();
     assert_eq!(searcher().subtree(&question, Size::LIMIT, &control), Err(Unbuilt::Cancelled));
+}
+
+#[test]
+fn a_hunted_mate_gives_a_tree_that_the_referee_accepts_even_from_a_cold_and_small_table() {
+    let problem = Problem::new(parse("8/8/8/4k3/8/8/8/KQ6 w - -"), Mover::Attacks, Some(14), Goal::Any);
+    let plan = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), &mut searcher());
+    let mut tree = TreePlan::new(problem, plan.known().clone(), Extent::Proof);
+    let index = tree.wanted().next().unwrap();
+    let subtree = searcher().subtree(&tree.question(index), Size::LIMIT, &Control::default()).unwrap();
+    let position = plymill_referee::verify(&subtree).unwrap();
+    tree.accept(index, subtree, &position).unwrap();
+    let tree = tree.merge();
+    plymill_referee::verify(&tree).unwrap();
+    assert!((Some(8)..=plan.solution().mate_in).contains(&tree.nodes[0].mate_in));
 }

@@ -68,3 +68,20 @@ impl Entry {
 pub(super) fn priority(data: u64) -> u64 {
     data >> PRIORITY_SHIFT
 }
+
+/// A table entry on its way to another worker. A release that changes what entries mean must change their keys too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fact {
+    pub key: u64,
+    pub entry: u32,
+}
+
+impl Fact {
+    pub(crate) fn new(key: u64, entry: Entry) -> Self {
+        Self { key, entry: entry.pack(0) as u32 }
+    }
+
+    pub(crate) fn entry(self) -> Entry {
+        Entry::unpack(self.entry.into())
+    }
+}

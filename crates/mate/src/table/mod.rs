@@ -4,8 +4,11 @@ mod entry;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+pub use entry::Fact;
 use entry::priority;
 pub(crate) use entry::{Entry, Hint};
+
+use crate::hunt::Shelf;
 
 const WORDS_PER_BUCKET: usize = 8;
 const BUCKET_BYTES: usize = WORDS_PER_BUCKET * size_of::<AtomicU64>();
@@ -45,12 +48,22 @@ pub struct Table {
     halvings: AtomicUsize,
     /// An estimate of the slots taken since the table was made.
     taken: Padded,
+    pub(crate) shelf: Shelf,
 }
 
 impl Table {
+    /// The memory for the searches of so many threads. Half of it goes to the hunts for long mates, which get
+    /// a graph for each question that the threads may hold.
+    pub fn new(bytes: usize, threads: usize) -> Table {
+        Table {
+            shelf: Shelf::new(bytes / 2, threads + threads.div_ceil(4)),
+            ..Table::without_hunts(bytes / 2)
+        }
+    }
+
     /// A table of at most `bytes`, or of one bucket if that is more.
     /// If the system refuses that much, the table is smaller.
-    pub fn new(bytes: usize) -> Table {
+    pub(crate) fn without_hunts(bytes: usize) -> Table {
         let mut capacity = (bytes / BUCKET_BYTES).saturating_sub(1).max(1);
         let words = loop {
             match zeroed_words((capacity + 1) * WORDS_PER_BUCKET) {
@@ -61,7 +74,14 @@ impl Table {
         };
         let start = words.as_ptr().addr().wrapping_neg() % BUCKET_BYTES / size_of::<AtomicU64>();
         let halvings = (capacity / FIRST_BUCKETS).max(1).ilog2() as usize;
-        Table { words, start, capacity, halvings: halvings.into(), taken: Padded(0.into()) }
+        Table {
+            words,
+            start,
+            capacity,
+            halvings: halvings.into(),
+            taken: Padded(0.into()),
+            shelf: Shelf::new(0, 1),
+        }
     }
 
     #[inline]
@@ -161,7 +181,7 @@ mod tests {
 
     #[test]
     fn the_two_bounds_merge() {
-        let table = Table::new(1 << 16);
+        let table = Table::without_hunts(1 << 16);
         assert_eq!([0, 9].map(|key| table.probe(key)), [Entry::UNKNOWN; 2]);
         table.store(9, DISPROVED, 1);
         table.store(9, Entry { proved: 6, ..Entry::UNKNOWN }, 1);
@@ -172,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_torn_slot_matches_neither_key() {
-        let table = Table::new(0);
+        let table = Table::without_hunts(0);
         table.store(5, DISPROVED, 1);
         table.bucket(0)[0][1].store(Entry { proved: 2, ..Entry::UNKNOWN }.pack(1), Relaxed);
         assert_eq!(table.probe(5), Entry::UNKNOWN);
@@ -180,7 +200,7 @@ mod tests {
 
     #[test]
     fn it_grows_with_use_and_keeps_its_entries() {
-        let (table, mut rng) = (Table::new(100_000_000), Rng::with_seed(1));
+        let (table, mut rng) = (Table::without_hunts(100_000_000), Rng::with_seed(1));
         assert!(size_of_val(&*table.words) <= 100_000_000);
         let keys: Vec<u64> = (0..50_000).map(|_| rng.u64(..)).collect();
         keys.iter().for_each(|&key| table.store(key, DISPROVED, 1));
@@ -191,7 +211,7 @@ mod tests {
 
     #[test]
     fn costly_entries_outlive_cheap_ones_but_not_for_ever() {
-        let table = Table::new(0);
+        let table = Table::without_hunts(0);
         table.store(1, DISPROVED, 1000);
         (2..1000).for_each(|key| table.store(key, DISPROVED, 1));
         assert_eq!(table.probe(1), DISPROVED);

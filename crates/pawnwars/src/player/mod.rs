@@ -88,8 +88,14 @@ impl Player {
                 && !self.graph.is_full()
                 && go_on(simulations)
             {
-                self.simulate(root);
-                simulations += 1;
+                let mut is_over = false;
+                simulations += u64::from(self.simulate(root, |made| {
+                    is_over = !go_on(simulations + u64::from(made));
+                    !is_over
+                }));
+                if is_over {
+                    break;
+                }
             }
             let proof = self.graph[root].proof;
             if proof.is_open() || self.graph.proof_holds(root, &mut self.line) {

@@ -1,4 +1,4 @@
-//! One simulation: PUCT on the way down, and on the way up each value recomputed from the children's.
+//! Simulations: PUCT on the way down, and on the way up each value recomputed from the children's.
 
 use super::Player;
 use super::graph::{Edge, Graph, NodeId};
@@ -7,10 +7,16 @@ use crate::{Position, plain};
 
 const EXPLORATION: f32 = 1.5;
 const FIRST_PLAY_REDUCTION: f32 = 0.2;
+/// Walking the much-visited start of a path is most of the cost, and seldom ends elsewhere than last time.
+/// So several simulations share one walk to the first node with fewer visits than this.
+const TRUNK_VISITS: u32 = 64;
+/// That node gets one more simulation for each so many visits.
+const VISITS_PER_EXTRA: u32 = 8;
 
 /// A node on the path, and what its value is made of apart from the child that was followed.
 pub(super) struct Step {
     node: NodeId,
+    edge: usize,
     other_sum: f32,
     other_weight: f32,
     /// The followed edge's, with this simulation.
@@ -69,7 +75,7 @@ impl Graph {
         self.edges[best].visits = before.saturating_add(1);
         self[id].visits = self[id].visits.saturating_add(1);
         let (other_sum, other_weight) = (sum - before as f32 * best_value, (weight - before as f32).max(1.0));
-        Some((best, Step { node: id, other_sum, other_weight, visits: before as f32 + 1.0 }))
+        Some((best, Step { node: id, edge: best, other_sum, other_weight, visits: before as f32 + 1.0 }))
     }
 
     /// Returns whether the children prove the node.
@@ -88,11 +94,42 @@ fn bring_likeliest_first(edges: &mut [Edge]) {
 }
 
 impl Player {
+    /// Makes one simulation, and more while `go_on` allows, which is told their number. Gives that number.
     /// The root is not proven, and the graph is not full.
-    pub(super) fn simulate(&mut self, root: NodeId) {
-        let start = *self.line.position();
-        let mut node = root;
+    pub(super) fn simulate(&mut self, root: NodeId, mut go_on: impl FnMut(u32) -> bool) -> u32 {
+        let (start, mut made) = (*self.line.position(), 1);
+        let (fork, is_leaf) = self.walk(root, TRUNK_VISITS);
+        if !is_leaf {
+            let (position, depth) = (*self.line.position(), self.path.len());
+            let most = if depth == 0 { 1 } else { 1 + self.graph[fork].visits / VISITS_PER_EXTRA };
+            loop {
+                let (leaf, _) = self.walk(fork, 0);
+                self.line.take_back(self.path.len() - depth, position);
+                self.back_up(leaf, depth);
+                if made == most || !self.graph[fork].proof.is_open() || self.graph.is_full() || !go_on(made) {
+                    break;
+                }
+                made += 1;
+            }
+            for step in &mut self.path {
+                step.visits += (made - 1) as f32;
+                self.graph[step.node].visits = self.graph[step.node].visits.saturating_add(made - 1);
+                self.graph.edges[step.edge].visits =
+                    self.graph.edges[step.edge].visits.saturating_add(made - 1);
+            }
+        }
+        self.line.take_back(self.path.len(), start);
+        self.back_up(fork, 0);
+        made
+    }
+
+    /// Goes down to a leaf, or to a node with fewer visits than `least`. Also says whether it is a leaf.
+    #[inline(always)]
+    fn walk(&mut self, mut node: NodeId, least: u32) -> (NodeId, bool) {
         loop {
+            if self.graph[node].visits < least {
+                return (node, false);
+            }
             let position = *self.line.position();
             let Some((at, step)) = self.graph.select(node, &position) else {
                 self.graph.prove(node);
@@ -116,8 +153,7 @@ impl Player {
                 break;
             }
         }
-        self.line.take_back(self.path.len(), start);
-        self.back_up(node);
+        (node, true)
     }
 
     #[inline]
@@ -148,9 +184,9 @@ impl Player {
     }
 
     #[inline]
-    fn back_up(&mut self, leaf: NodeId) {
+    fn back_up(&mut self, leaf: NodeId, depth: usize) {
         let (mut value, mut is_proven) = (self.graph[leaf].value, !self.graph[leaf].proof.is_open());
-        while let Some(Step { node, other_sum, other_weight, visits }) = self.path.pop() {
+        for Step { node, other_sum, other_weight, visits, .. } in self.path.drain(depth..).rev() {
             let (child_value, weight) = if is_proven { (1.0, 1.0) } else { (value, visits) };
             // A proven child either proves its parent, whose value then counts for nothing, or is refuted.
             value = ((other_sum - weight * child_value) / (other_weight + weight)).clamp(-1.0, 1.0);

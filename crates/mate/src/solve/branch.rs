@@ -1,0 +1,248 @@
+//! A search that is shared out: the positions at which it has been split, each with what is known of its moves.
+//!
+//! Below the root, a branch stands for one open move of its parent, at the next distance that is not disproved.
+//! Its facts merge upward, and it is dropped once that distance is settled.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::knowledge::{BadAnswer, Bounds, Knowledge};
+use super::problem::{Goal, Mover, Problem, after};
+use crate::board::Board;
+
+/// Branches of a proved move are kept to this depth, since the main line needs their distances.
+const KEPT_DEPTH: usize = 2;
+
+/// What is known in a position below some root, which a path of moves reaches.
+/// Moves are counted in UCI text order from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sketch {
+    pub path: Vec<usize>,
+    pub moves: Vec<Bounds>,
+    /// The likeliest to decide the position first.
+    pub order: Vec<usize>,
+}
+
+/// A move that is worth a search now.
+pub(super) struct Leaf {
+    pub path: Vec<usize>,
+    pub index: usize,
+    /// Lower goes first.
+    pub rank: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Leaves {
+    pub found: Vec<Leaf>,
+    reached: FxHashSet<(u64, u8)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Branch {
+    pub problem: Problem,
+    pub known: Knowledge,
+    /// Empty in a branch that pursues its problem's goal, as the root does.
+    order: Vec<usize>,
+    /// For each move, the slices that it has used up. Empty until it has one.
+    turns: Vec<u16>,
+    below: BTreeMap<usize, Branch>,
+}
+
+impl Branch {
+    pub(super) fn new(problem: Problem) -> Self {
+        let known = Knowledge::new(&problem);
+        Self { problem, known, order: Vec::new(), turns: Vec::new(), below: BTreeMap::new() }
+    }
+
+    pub(super) fn at(&self, path: &[usize]) -> &Self {
+        path.iter().fold(self, |branch, index| &branch.below[index])
+    }
+
+    pub(super) fn at_mut(&mut self, path: &[usize]) -> Option<&mut Self> {
+        path.iter().try_fold(self, |branch, index| branch.below.get_mut(index))
+    }
+
+    /// Notes that a search below these moves has used up a slice.
+    pub(super) fn note_turn(&mut self, path: &[usize]) {
+        if let [index, rest @ ..] = path {
+            self.turns.resize(self.known.moves.len(), 0);
+            self.turns[*index] = self.turns[*index].saturating_add(1);
+            self.below.get_mut(index).into_iter().for_each(|branch| branch.note_turn(rest));
+        }
+    }
+
+    /// Splits the position that the sketch is of, unless its parent is not split.
+    pub(super) fn graft(&mut self, sketch: &Sketch) -> Result<(), BadAnswer> {
+        let (&index, path) = sketch.path.split_last().ok_or(BadAnswer::WrongMoveCount)?;
+        let Some(parent) = self.at_mut(path) else { return Ok(()) };
+        let bounds = *parent.known.moves.get(index).ok_or(BadAnswer::WrongMoveCount)?;
+        let Some(mut branch) = parent.unsplit(index, bounds) else { return Ok(()) };
+        let mut sorted = sketch.order.clone();
+        sorted.sort_unstable();
+        if !sorted.is_empty() && !sorted.into_iter().eq(0..branch.known.moves.len()) {
+            return Err(BadAnswer::WrongMoveCount);
+        }
+        let moves = sketch.moves.iter().map(|bounds| bounds.within(branch.problem.horizon())).collect();
+        branch.known.merge(&branch.problem, &Knowledge { moves, line: Vec::new() })?;
+        branch.order =
+            if sketch.order.is_empty() { (0..sketch.moves.len()).collect() } else { sketch.order.clone() };
+        parent.below.insert(index, branch);
+        Ok(())
+    }
+
+    /// The branch of a move, with all that follows from that move's bounds. `None` if there is nothing to split.
+    fn unsplit(&self, index: usize, bounds: Bounds) -> Option<Self> {
+        let distance = bounds.disproved.checked_add(1).filter(|&next| next <= self.problem.horizon())?;
+        let mut branch = Self::new(self.problem.after_move(index, distance)?);
+        let moves = branch.problem.horizon();
+        match branch.problem.mover() {
+            Mover::Attacks => branch.known.moves.fill(Bounds { disproved: moves - 1, proved: None }),
+            Mover::GetsMated if bounds.is_exact() => {
+                branch.known.moves.fill(Bounds { disproved: 0, proved: Some(moves) })
+            }
+            Mover::GetsMated => {}
+        }
+        (!branch.known.moves.is_empty()).then_some(branch)
+    }
+
+    /// Makes a branch that looks for the next move of the main line, if the mate is long enough to be worth one.
+    pub(super) fn follow_line(&mut self) -> Result<Option<usize>, BadAnswer> {
+        let Some((index, 4..)) = self.known.best(&self.problem) else { return Ok(None) };
+        let Some(mut next) = self.unsplit(index, self.known.moves[index]) else { return Ok(None) };
+        if let Some(kept) = self.below.remove(&index) {
+            next.known.merge(&next.problem, &kept.known)?;
+            next.below = kept.below;
+        }
+        next.problem = next.problem.with_goal(Goal::Shortest);
+        self.below.insert(index, next);
+        Ok(Some(index))
+    }
+
+    /// Merges each branch's facts into its parent's, and drops the branches that no longer matter.
+    pub(super) fn merge_upward(&mut self, depth: usize) -> Result<(), BadAnswer> {
+        if self.below.is_empty() {
+            return Ok(());
+        }
+        let (mut facts, spent) =
+            (Knowledge::new(&self.problem), u8::from(self.problem.mover() == Mover::Attacks));
+        for (&index, branch) in &mut self.below {
+            branch.merge_upward(depth + 1)?;
+            facts.moves[index] = Bounds {
+                disproved: branch.known.disproved(&branch.problem) + spent,
+                proved: branch.known.best(&branch.problem).map(|(_, distance)| distance + spent),
+            };
+        }
+        self.known.merge(&self.problem, &facts)?;
+        let (open, moves) = (self.open_moves(), &self.known.moves);
+        self.below.retain(|index, branch| {
+            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.order.is_empty());
+            moves[*index].disproved + 1 == branch.problem.horizon() + spent
+                && (is_kept || open.contains(index))
+        });
+        Ok(())
+    }
+
+    fn open_moves(&self) -> Vec<usize> {
+        if self.order.is_empty() {
+            return self.known.open_moves(&self.problem).collect();
+        }
+        let (moves, distance) = (&self.known.moves, self.problem.horizon());
+        if self.known.best(&self.problem).is_some() || self.known.disproved(&self.problem) >= distance {
+            return Vec::new();
+        }
+        let is_open = |&index: &usize| moves[index].proved.is_none() && moves[index].disproved < distance;
+        self.order.iter().copied().filter(is_open).collect()
+    }
+
+    /// Every unsplit move that is worth a search, from `path` down.
+    pub(super) fn leaves(&self, path: &mut Vec<usize>, above: Rank, out: &mut Leaves) {
+        let mated = self.known.moves.iter().filter(|bounds| bounds.proved.is_some()).count();
+        // The first defence nearly always refutes. Each one that does not makes it likelier that all are needed.
+        let is_inner = !self.order.is_empty();
+        let width =
+            if is_inner && self.problem.mover() == Mover::GetsMated { 1 + 3 * mated } else { usize::MAX };
+        for (place, index) in self.open_moves().into_iter().take(width).enumerate() {
+            // Of two ways to one position, the second waits for the first, whose results its worker will be sent.
+            let position = || Board::new(&after(self.problem.position(), self.problem.root_moves()[index])).hash();
+            if is_inner && !out.reached.insert((position(), self.problem.horizon())) {
+                continue;
+            }
+            let turns = self.turns.get(index).copied().unwrap_or(0);
+            let rank = if is_inner {
+                let guess =
+                    if above.is_doubtful && self.problem.mover() == Mover::Attacks { place } else { 0 };
+                Rank {
+                    guess: above.guess.saturating_add(guess as u16),
+                    is_doubtful: above.is_doubtful || mated > 0,
+                    ..above
+                }
+            } else {
+                Rank {
+                    turns,
+                    distance: self.known.moves[index].disproved,
+                    guess: if path.is_empty() { 0 } else { place as u16 },
+                    is_doubtful: false,
+                }
+            };
+            match self.below.get(&index) {
+                Some(branch) => {
+                    path.push(index);
+                    branch.leaves(path, rank, out);
+                    path.pop();
+                }
+                None => out.found.push(Leaf { path: path.clone(), index, rank: rank.number() }),
+            }
+        }
+    }
+
+    /// Every branch below this one, parents first.
+    pub(super) fn sketches(&self) -> Vec<Sketch> {
+        let of_move = |(&index, branch): (&usize, &Self)| {
+            let own =
+                Sketch { path: Vec::new(), moves: branch.known.moves.clone(), order: branch.order.clone() };
+            std::iter::once(own).chain(branch.sketches()).map(move |mut sketch| {
+                sketch.path.insert(0, index);
+                sketch
+            })
+        };
+        self.below.iter().flat_map(of_move).collect()
+    }
+
+    /// Of the moves at `distance`, the share that is settled. It counts each move alike, whatever it costs.
+    pub(super) fn share_settled(&self, distance: u8) -> f64 {
+        let open = self.open_moves();
+        let share = |index: usize| match self.below.get(&index) {
+            _ if !open.contains(&index) || self.known.moves[index].disproved >= distance => 1.0,
+            Some(branch) if self.known.moves[index].disproved + 1 == distance => {
+                branch.share_settled(branch.problem.horizon())
+            }
+            _ => 0.0,
+        };
+        let shares = (0..self.known.moves.len()).map(share);
+        // While no defence has failed, one that holds is expected to settle the position.
+        if self.problem.mover() == Mover::GetsMated
+            && self.known.moves.iter().all(|bounds| bounds.proved.is_none())
+        {
+            return open.iter().map(|&index| share(index)).fold(0.0, f64::max);
+        }
+        shares.sum::<f64>() / self.known.moves.len() as f64
+    }
+}
+
+/// Root moves take turns, shallowest first, so that one hard move cannot spend the whole budget.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rank {
+    turns: u16,
+    distance: u8,
+    /// How far down their orders the moves are that may prove needless.
+    guess: u16,
+    /// A defence above has failed, so an attack here is likely to mate, and to make the others needless.
+    is_doubtful: bool,
+}
+
+impl Rank {
+    fn number(self) -> u64 {
+        u64::from(self.turns) << 24 | u64::from(self.distance) << 16 | u64::from(self.guess)
+    }
+}
