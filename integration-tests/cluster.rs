@@ -29,7 +29,13 @@ fn one_hard_puzzle_spreads_over_idle_workers() {
         server.status()["workers"].as_array().unwrap().iter().all(|worker| worker["leases"] != 0)
     });
     let status = server.status();
-    assert_eq!(status["queued_units"].as_u64().unwrap() + status["leased_units"].as_u64().unwrap(), 20);
+    assert!(status["queued_units"].as_u64().unwrap() + status["leased_units"].as_u64().unwrap() >= 20);
+    wait_until("job show to tell how far it has come", || {
+        let job = server.run(&["job", "show", "1", "--json"]).exits(0).json();
+        let search = &job["summary"]["searching"][0];
+        search["no_mate_within"].as_u64() >= Some(3)
+            && search["distance"].as_u64() > search["no_mate_within"].as_u64()
+    });
 }
 
 #[test]

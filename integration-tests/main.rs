@@ -1,6 +1,7 @@
 //! Tests of the whole product: real processes, real sockets and real faults, all on loopback.
 
 mod access;
+mod audit;
 mod cluster;
 mod export;
 mod fake_worker;

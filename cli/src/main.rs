@@ -7,6 +7,7 @@ mod config;
 mod exit;
 mod follow;
 mod game_source;
+mod input_flags;
 mod listing;
 mod logging;
 mod matches;
@@ -58,7 +59,19 @@ struct Cli {
     log_format: LogFormat,
 }
 
+/// glibc reserves 128 MiB of addresses for each thread's heap. Where a limit refuses that, as under `ulimit -v`,
+/// it makes a system call for every allocation, which is ten times slower than sharing one heap.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn share_one_heap_if_addresses_are_limited() {
+    if rlimit::Resource::AS.get_soft().is_ok_and(|limit| limit != rlimit::INFINITY) {
+        // SAFETY: it only sets a parameter of the allocator, and no other thread is running yet.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
+}
+
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_heap_if_addresses_are_limited();
     let Cli { command, log_format } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {

@@ -14,6 +14,7 @@ use tempfile::TempPath;
 
 use crate::exit::Exit;
 use crate::results::Results;
+use crate::upload;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -54,7 +55,13 @@ impl OutputArgs {
         let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
             return Ok(());
         };
-        match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
+        let folders = inputs.iter().filter(|input| input.is_dir()).map(|folder| upload::files_in(folder));
+        let in_folders = folders.collect::<Result<Vec<_>, _>>()?.concat();
+        match inputs
+            .iter()
+            .chain(&in_folders)
+            .find(|input| input.canonicalize().is_ok_and(|input| input == output))
+        {
             Some(input) => {
                 Err(Exit::Usage(format!("--output would overwrite the input {}", input.display())))
             }
@@ -62,15 +69,19 @@ impl OutputArgs {
         }
     }
 
+    pub(crate) fn format(&self) -> Result<Format, Exit> {
+        match (self.format, &self.output) {
+            (Some(format), _) => Ok(format),
+            (None, Some(path)) if path.extension().is_some() => {
+                Format::from_extension(path).ok_or_else(|| no_format(path))
+            }
+            (None, _) => Ok(Format::Table),
+        }
+    }
+
     /// Fails now, before any work is done, if the output cannot be written.
     pub(crate) fn open(&self) -> Result<Output, Exit> {
-        let format = match (self.format, &self.output) {
-            (Some(format), _) => format,
-            (None, Some(path)) if path.extension().is_some() => {
-                Format::from_extension(path).ok_or_else(|| no_format(path))?
-            }
-            (None, _) => Format::Table,
-        };
+        let format = self.format()?;
         let (sink, draft) = open_sink(self.output.as_deref().unwrap_or(Path::new("-")))?;
         if let Some(folder) = &self.trees {
             fs::create_dir_all(folder).map_err(|error| {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use plymill_proto::v1;
-use plymill_puzzles::{Puzzle, Reader, Rejection};
+use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
 use prost::Message;
 use tokio::sync::mpsc;
+use walkdir::WalkDir;
 
 use crate::cluster::Client;
 use crate::exit::Exit;
@@ -25,17 +26,17 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn open(files: &[PathBuf], fens: &[String]) -> Result<Self, Exit> {
+    pub(crate) fn open(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Result<Self, Exit> {
         if files.is_empty() && fens.is_empty() {
             if io::stdin().is_terminal() {
                 return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
             }
-            return Self::open(&["-".into()], fens);
+            return Self::open(&["-".into()], fens, options);
         }
         if files.iter().filter(|path| is_stdin(path)).count() > 1 {
             return Err(Exit::usage("standard input can be read only once"));
         }
-        let mut sources = files.iter().map(|path| open_file(path)).collect::<Result<Vec<_>, _>>()?;
+        let mut sources = files.iter().map(|path| open_path(path, options)).collect::<Result<Vec<_>, _>>()?;
         sources.push(Box::new(
             fens.iter().map(|fen| Puzzle::from_argument(fen)).collect::<Vec<_>>().into_iter(),
         ));
@@ -87,20 +88,42 @@ fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn open_file(path: &Path) -> Result<Records, Exit> {
-    let reader = if is_stdin(path) { Reader::stdin() } else { Reader::open(path) }.map_err(Exit::usage)?;
+fn open_path(path: &Path, options: &ReadOptions) -> Result<Records, Exit> {
+    if path.is_dir() {
+        let (files, options) = (files_in(path)?, options.clone());
+        return Ok(Box::new(files.into_iter().flat_map(move |file| open_late(&file, &options))));
+    }
+    let reader = if is_stdin(path) { Reader::stdin(options) } else { Reader::open(path, options) }
+        .map_err(Exit::usage)?;
     if is_stdin(path) || !path.is_file() {
         return Ok(Box::new(reader));
     }
     // A plain file is opened again when its turn comes, so that thousands can be named at once.
-    Ok(Box::new(std::iter::once(path.to_owned()).flat_map(|path| -> Records {
-        match Reader::open(&path) {
-            Ok(reader) => Box::new(reader),
-            Err(error) => Box::new(std::iter::once(Puzzle {
-                source: path.display().to_string(),
-                rejection: Some(Rejection::Invalid(error.to_string())),
-                ..Puzzle::default()
-            })),
+    let options = options.clone();
+    Ok(Box::new(std::iter::once(path.to_owned()).flat_map(move |path| open_late(&path, &options))))
+}
+
+/// Every file below a folder that is not hidden, by name.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Exit> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let visible = entries
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let paths = visible.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(Exit::usage));
+    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file())).collect()
+}
+
+/// By now the job is running, so a file that cannot be read becomes a row.
+fn open_late(path: &Path, options: &ReadOptions) -> Records {
+    let refusal = |error: ReadError| {
+        let rejection = if error.holds_no_puzzles() { Rejection::Skipped } else { Rejection::Invalid };
+        Puzzle {
+            source: path.display().to_string(),
+            rejection: Some(rejection(error.to_string())),
+            ..Puzzle::default()
         }
-    })))
+    };
+    match Reader::open(path, options) {
+        Ok(reader) => Box::new(reader),
+        Err(error) => Box::new(std::iter::once(refusal(error))),
+    }
 }

@@ -14,6 +14,7 @@ const LONGEST_CAUSE: usize = 500;
 #[derive(Clone)]
 pub(crate) enum Report {
     Mate(v1::MateAnswer),
+    Review(v1::ReviewAnswer),
     /// The referee has accepted it as a tree of this position.
     Subtree(Tree, Box<Chess>),
     SubtreeTooLarge,
@@ -28,7 +29,7 @@ pub(crate) enum Report {
 impl Report {
     /// Whether it rests on the worker's word, which only a second worker can test.
     pub(crate) fn is_worth_repeating(&self) -> bool {
-        matches!(self, Self::Mate(_) | Self::Game(..))
+        matches!(self, Self::Mate(_) | Self::Review(_) | Self::Game(..))
     }
 }
 
@@ -74,6 +75,7 @@ fn check_outcome(outcome: Option<Outcome>) -> Result<Report, Fault> {
             Ok(game) => Ok(Report::Game(Box::new(game), record)),
             Err(error) => Err(Fault::Invalid(format!("the game does not replay: {error}"))),
         },
+        Some(Outcome::Review(answer)) => Ok(Report::Review(answer)),
         Some(Outcome::Mate(answer)) => Ok(Report::Mate(answer)),
         Some(Outcome::Subtree(v1::SubtreeAnswer { tree: None })) => Ok(Report::SubtreeTooLarge),
         Some(Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree) })) => {

@@ -5,6 +5,7 @@ mod job;
 mod matches;
 mod questions;
 mod retry;
+mod reviews;
 mod rows;
 mod selfplay;
 mod trees;

@@ -7,7 +7,7 @@ use plymill_mate::{
 };
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, EnPassantMode, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
 use crate::v1::{self, mate_question};
 use crate::{Malformed, distance, malformed};
@@ -42,13 +42,32 @@ impl From<v1::Split> for Split {
     }
 }
 
-impl From<&Question> for v1::MateQuestion {
-    fn from(Question { problem, known, part, hunts, facts, share_from, slice }: &Question) -> Self {
+impl From<&Problem> for v1::MateQuestion {
+    fn from(problem: &Problem) -> Self {
         Self {
             fen: Fen::from_position(problem.position(), EnPassantMode::Legal).to_string(),
             mover_gets_mated: problem.mover() == Mover::GetsMated,
             within: problem.within().map(u32::from),
             goal: v1::Goal::from(problem.goal()).into(),
+            quiet_moves: problem.quiet_moves().map(u32::from),
+            ..Self::default()
+        }
+    }
+}
+
+impl v1::MateQuestion {
+    pub(crate) fn problem(&self) -> Result<Problem, Malformed> {
+        let (position, _) = plymill_puzzles::parse_position(&self.fen).map_err(malformed)?;
+        let mover = if self.mover_gets_mated { Mover::GetsMated } else { Mover::Attacks };
+        let within = self.within.map(distance).transpose()?;
+        let quiet_moves = self.quiet_moves.map(distance).transpose()?;
+        Ok(Problem::new(position, mover, within, self.goal().into()).with_quiet_moves(quiet_moves))
+    }
+}
+
+impl From<&Question> for v1::MateQuestion {
+    fn from(Question { problem, known, part, hunts, facts, share_from, slice }: &Question) -> Self {
+        Self {
             known: (*known != Knowledge::new(problem)).then(|| known.into()),
             part: match *part {
                 Part::Whole => None,
@@ -61,7 +80,7 @@ impl From<&Question> for v1::MateQuestion {
             share_from: *share_from,
             nanoseconds: nanoseconds(slice.time),
             nodes: slice.nodes,
-            quiet_moves: problem.quiet_moves().map(u32::from),
+            ..problem.into()
         }
     }
 }
@@ -70,12 +89,7 @@ impl TryFrom<&v1::MateQuestion> for Question {
     type Error = Malformed;
 
     fn try_from(question: &v1::MateQuestion) -> Result<Self, Malformed> {
-        let (position, _) = plymill_puzzles::parse_position(&question.fen).map_err(malformed)?;
-        let mover = if question.mover_gets_mated { Mover::GetsMated } else { Mover::Attacks };
-        let within = question.within.map(distance).transpose()?;
-        let quiet_moves = question.quiet_moves.map(distance).transpose()?;
-        let problem =
-            Problem::new(position, mover, within, question.goal().into()).with_quiet_moves(quiet_moves);
+        let problem = question.problem()?;
         let mut known = Knowledge::new(&problem);
         if let Some(message) = &question.known {
             known.merge(&problem, &message.about(&problem)?).map_err(malformed)?;
@@ -113,15 +127,9 @@ impl From<&Knowledge> for v1::MateKnowledge {
 
 impl v1::MateKnowledge {
     fn about(&self, problem: &Problem) -> Result<Knowledge, Malformed> {
-        let mut position = problem.position().clone();
-        let play = |text: &String| {
-            let played = text.parse::<UciMove>().map_err(malformed)?.to_move(&position).map_err(malformed)?;
-            position.play_unchecked(played);
-            Ok(played)
-        };
         Ok(Knowledge {
             moves: bounds(&self.disproved, &self.proved)?,
-            line: self.line.iter().map(play).collect::<Result<_, _>>()?,
+            line: read_line(problem.position(), &self.line)?,
         })
     }
 }
@@ -200,6 +208,16 @@ impl v1::MateAnswer {
     }
 }
 
-fn nanoseconds(time: Duration) -> u64 {
+pub(crate) fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
+}
+
+pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, Malformed> {
+    text.parse::<UciMove>().map_err(malformed)?.to_move(position).map_err(malformed)
+}
+
+pub(crate) fn read_line(start: &Chess, texts: &[String]) -> Result<Vec<Move>, Malformed> {
+    let mut position = start.clone();
+    let play = |text: &String| read_move(&position, text).inspect(|&played| position.play_unchecked(played));
+    texts.iter().map(play).collect()
 }

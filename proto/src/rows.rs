@@ -2,6 +2,7 @@
 
 use plymill_puzzles::{Finding, FindingKind, Key, Limit, Puzzle, Rejection, Row, Status, Verdict};
 
+use crate::reviews::read_plays;
 use crate::v1;
 
 impl From<Puzzle> for v1::Puzzle {
@@ -13,6 +14,8 @@ impl From<Puzzle> for v1::Puzzle {
             fen: puzzle.fen,
             first_move: puzzle.first_move,
             claimed: puzzle.claimed,
+            solution: puzzle.solution.into_iter().map(|moves| v1::MoveLine { moves }).collect(),
+            ignored: puzzle.ignored,
             rejection: puzzle.rejection.map(|rejection| match rejection {
                 Rejection::Invalid(cause) => v1::puzzle::Rejection::Invalid(cause),
                 Rejection::Skipped(cause) => v1::puzzle::Rejection::Skipped(cause),
@@ -30,6 +33,8 @@ impl From<v1::Puzzle> for Puzzle {
             fen: puzzle.fen,
             first_move: puzzle.first_move,
             claimed: puzzle.claimed.filter(|&moves| moves != 0),
+            solution: puzzle.solution.into_iter().map(|line| line.moves).collect(),
+            ignored: puzzle.ignored,
             rejection: puzzle.rejection.map(|rejection| match rejection {
                 v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
                 v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
@@ -53,8 +58,12 @@ impl From<Verdict> for v1::Verdict {
             Some(Limit::Nodes) => v1::Limit::Nodes,
         };
         let key = |Key { uci, san, mate_in }| v1::Key { uci, san, mate_in };
-        let finding =
-            |Finding { kind, message, moves }| v1::Finding { kind: kind.name().to_owned(), message, moves };
+        let finding = |Finding { kind, message, ply, moves }| v1::Finding {
+            kind: kind.name().to_owned(),
+            message,
+            ply,
+            moves,
+        };
         Self {
             fen: verdict.fen,
             status: status.into(),
@@ -64,6 +73,7 @@ impl From<Verdict> for v1::Verdict {
             all_keys: verdict.all_keys,
             keys: verdict.keys.into_iter().map(key).collect(),
             line: verdict.line,
+            study: verdict.study.iter().map(Into::into).collect(),
             findings: verdict.findings.into_iter().map(finding).collect(),
             limit: limit.into(),
             message: verdict.message,
@@ -89,9 +99,9 @@ impl From<v1::Verdict> for Verdict {
         };
         let key = |v1::Key { uci, san, mate_in }| Key { uci, san, mate_in };
         // A newer coordinator may report kinds that this release does not know.
-        let finding = |v1::Finding { kind, message, moves }| {
+        let finding = |v1::Finding { kind, message, ply, moves }| {
             let kind = FindingKind::ALL.into_iter().find(|known| known.name() == kind)?;
-            Some(Finding { kind, message, moves })
+            Some(Finding { kind, message, ply, moves })
         };
         Self {
             status,
@@ -100,6 +110,7 @@ impl From<v1::Verdict> for Verdict {
             findings: verdict.findings.into_iter().filter_map(finding).collect(),
             fen: verdict.fen,
             line: verdict.line,
+            study: read_plays(&verdict.study).unwrap_or_default(),
             message: verdict.message,
             mate_in: verdict.mate_in,
             shortest: verdict.shortest,

@@ -33,7 +33,9 @@ pub(crate) struct Bench {
 impl Bench {
     pub(super) fn run(self) -> Result<(), Exit> {
         let problems: Vec<Problem> = match &self.file {
-            Some(path) => Reader::open(path).map_err(Exit::usage)?.filter_map(problem).collect(),
+            Some(path) => {
+                Reader::open(path, &Default::default()).map_err(Exit::usage)?.filter_map(problem).collect()
+            }
             None => BUILT_IN.lines().map(Puzzle::from_argument).filter_map(problem).collect(),
         };
         let start = Instant::now();

@@ -208,7 +208,8 @@ fn details(job: &v1::Job, served: bool) -> Value {
     fields["rechecks"] = json!({ "agreed": agreed, "contradicted": contradicted, "unchecked": unchecked });
     fields["settings"] = match job.kind() {
         Some(Kind::Solve(spec)) => json!({
-            "mate": spec.mate, "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
+            "mate": spec.mate, "slack": spec.slack, "study": word(spec.study().as_str_name()),
+             "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
             "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
             "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
         }),

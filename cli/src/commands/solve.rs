@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use plymill_mate::MAX_DISTANCE;
 use plymill_proto::v1;
+use plymill_puzzles::Format;
 
 use crate::exit::{Exit, note};
 use crate::follow;
+use crate::input_flags::InputFlags;
 use crate::output::OutputArgs;
 use crate::submit::{Submission, seconds};
 use crate::upload::Inputs;
@@ -19,9 +21,11 @@ Examples:
   plymill solve examples/puzzles.epd
   plymill solve --fen '6k1/5ppp/8/8/8/8/8/R3K3 w - -' --mate 1
   plymill solve examples/puzzles.epd --trees trees
+  plymill solve examples/problems.olv --format text
+  plymill solve examples/lesson.pgn --slack 1 --output report.html
   plymill solve lichess_db_puzzle.csv.zst --only cooked,no_mate --output faults.csv")]
 pub(crate) struct Solve {
-    /// FEN or EPD lines, or a Lichess puzzle table; plain, .gz or .zst; - for standard input
+    /// EPD, PGN, CSV, Olive or text with FENs; plain, .gz or .zst; a folder; - for standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A position to solve; may be repeated
@@ -30,6 +34,9 @@ pub(crate) struct Solve {
     /// Search this many moves, whatever a record claims; negative if the side to move gets mated
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = distance)]
     mate: Option<i32>,
+    /// Search so many moves further, to find the slower mates that a solver might play
+    #[arg(long, value_name = "K", default_value = "0", value_parser = clap::value_parser!(u8).range(..i64::from(MAX_DISTANCE)))]
+    slack: u8,
     /// How much to prove
     #[arg(long, ignore_case = true, default_value = "keys")]
     goal: Goal,
@@ -42,6 +49,8 @@ pub(crate) struct Solve {
     /// Build a tree of this extent for each mate [default with --trees: proof]
     #[arg(long, ignore_case = true)]
     extent: Option<Extent>,
+    #[command(flatten)]
+    input: InputFlags,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -77,7 +86,7 @@ fn distance(text: &str) -> Result<i32, String> {
 impl Solve {
     pub(super) async fn run(self) -> Result<(), Exit> {
         self.output.refuse_to_overwrite(&self.files)?;
-        let inputs = Inputs::open(&self.files, &self.fen)?;
+        let inputs = Inputs::open(&self.files, &self.fen, &self.input.options())?;
         let output = if self.submission.job.detach {
             if self.output.asks_for_output() {
                 note("note: a detached job writes nothing; give the output flags to `job results`");
@@ -89,10 +98,10 @@ impl Solve {
         let follow = async |client: &_, job: &_| {
             follow::rows(client, job, output.expect("it is not detached"), true).await
         };
-        self.submission.run(self.spec(), inputs, follow).await.map(drop)
+        self.submission.run(self.spec(self.output.format()?), inputs, follow).await.map(drop)
     }
 
-    fn spec(&self) -> v1::SolveSpec {
+    fn spec(&self, format: Format) -> v1::SolveSpec {
         let goal = match self.goal {
             Goal::Keys => v1::Goal::Keys,
             Goal::Shortest => v1::Goal::Shortest,
@@ -104,8 +113,15 @@ impl Solve {
             Some(Extent::Full) => Some(v1::Extent::Full),
             None => self.output.asks_for_trees().then_some(v1::Extent::Proof),
         };
+        let study = match format {
+            Format::Text => v1::Study::Phases,
+            Format::Pgn | Format::Html => v1::Study::Variations,
+            Format::Table | Format::Jsonl | Format::Csv | Format::Epd => v1::Study::None,
+        };
         v1::SolveSpec {
             mate: self.mate,
+            slack: self.slack.into(),
+            study: study.into(),
             goal: goal.into(),
             seconds: Some(self.time),
             nodes: self.nodes,

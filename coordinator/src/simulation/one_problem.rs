@@ -44,7 +44,10 @@ struct Running {
 impl Worker {
     /// The search is made at once, and its answers are held back until the clock has caught up.
     fn start_next(&mut self, now: Moment) {
-        let Some(Queued { lease, arrival, units }) = self.queued.pop_front_if(|_| self.running.is_none()) else { return };
+        let Some(Queued { lease, arrival, units }) = self.queued.pop_front_if(|_| self.running.is_none())
+        else {
+            return;
+        };
         let (start, mut spent, mut answers) = (now.max(arrival), Duration::ZERO, Vec::new());
         for (id, mut question) in units {
             if spent < BUNDLE_TIME {
@@ -69,8 +72,8 @@ struct Outcome {
     searching: Duration,
 }
 
-/// The coordinator is restarted after each `uptime`, and the workers then lose their tables.
-fn solve(fen: &str, moves: i32, workers: u64, uptime: Duration) -> Outcome {
+/// The coordinator is restarted once at `restart`, and the workers then lose their tables.
+fn solve(fen: &str, moves: i32, workers: u64, restart: Moment) -> Outcome {
     let spec = v1::SolveSpec { mate: Some(moves), seconds: Some(0.0), ..Default::default() };
     let job = v1::Job {
         id: JOB.0,
@@ -79,8 +82,8 @@ fn solve(fen: &str, moves: i32, workers: u64, uptime: Duration) -> Outcome {
     };
     let input = v1::Puzzle { fen: fen.into(), ..Default::default() }.encode_to_vec();
     let (mut now, mut searching, mut progress) = (Duration::ZERO, Duration::ZERO, None);
-    loop {
-        let (mut scheduler, restart) = (Scheduler::new(Duration::MAX), now.saturating_add(uptime));
+    for stop in [restart, Moment::MAX] {
+        let mut scheduler = Scheduler::new(Duration::MAX);
         scheduler.add_job(JOB, Terms { capabilities: Vec::new(), owner: String::new(), priority: 0 });
         let worker = |id| {
             scheduler.register(WorkerId(id), 1, Vec::new(), now);
@@ -90,7 +93,7 @@ fn solve(fen: &str, moves: i32, workers: u64, uptime: Duration) -> Outcome {
         let mut workers: BTreeMap<_, _> = (0..workers).map(worker).collect();
         let mut run = Run::new(&job, planner::for_job(&job).unwrap(), 0);
         run.open(1, &input, Option::<Vec<u8>>::as_deref(&progress), &mut scheduler).unwrap();
-        while now < restart {
+        while now < stop {
             for (_, effect) in run.take_effects() {
                 match effect {
                     Effect::Progress(stored) => progress = stored,
@@ -118,6 +121,7 @@ fn solve(fen: &str, moves: i32, workers: u64, uptime: Duration) -> Outcome {
             run.complete(&Author { id, release: "".into() }, held, answers, &mut scheduler);
         }
     }
+    unreachable!("the second run has no end")
 }
 
 /// Gives the time of the searches that are cancelled.
@@ -138,12 +142,11 @@ fn deliver(
             unit::Question::Mate(question) => (unit, Question::try_from(&question).unwrap()),
             _ => panic!("it is no search"),
         };
-        worker.queued.extend(
-            delivery
-                .grants
-                .into_iter()
-                .map(|grant| Queued { lease: grant.lease, arrival: now + ROUND_TRIP, units: grant.units.into_iter().map(&mut ask).collect() }),
-        );
+        worker.queued.extend(delivery.grants.into_iter().map(|grant| Queued {
+            lease: grant.lease,
+            arrival: now + ROUND_TRIP,
+            units: grant.units.into_iter().map(&mut ask).collect(),
+        }));
     }
     workers.values_mut().for_each(|worker| worker.start_next(now));
     wasted
@@ -159,13 +162,19 @@ const HARD: &str = "8/8/2p5/4k3/2n5/8/8/K2Q3N w - -";
 #[test]
 fn many_workers_give_the_same_answer_sooner_and_restarts_lose_little() {
     let one = solve(HARD, 7, 1, Duration::MAX);
-    let many = solve(HARD, 7, 48, Duration::MAX);
+    let many = solve(HARD, 7, 16, Duration::MAX);
     assert_eq!(answer(&many), answer(&one));
-    assert!(many.elapsed < one.elapsed / 4, "{:?} against {:?}", many.elapsed, one.elapsed);
+    assert!(many.elapsed < one.elapsed / 3, "{:?} against {:?}", many.elapsed, one.elapsed);
 
-    let restarted = solve(HARD, 7, 48, many.elapsed / 2);
+    // Starting again would take a second run as long as the first.
+    let restarted = solve(HARD, 7, 16, many.elapsed * 9 / 10);
     assert_eq!(answer(&restarted), answer(&one));
-    assert!(restarted.elapsed < 3 * many.elapsed, "{:?} against {:?}", restarted.elapsed, many.elapsed);
+    assert!(
+        restarted.searching < many.searching * 3 / 2,
+        "{:?} against {:?}",
+        restarted.searching,
+        many.searching
+    );
 }
 
 #[test]

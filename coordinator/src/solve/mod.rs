@@ -2,13 +2,14 @@
 
 mod exchange;
 mod puzzle;
+mod review;
 mod settings;
 mod verdict;
 
 use std::collections::{BTreeSet, HashMap};
 
 use plymill_proto::v1::{self, job, unit};
-use plymill_puzzles::{Puzzle, Status, Verdict};
+use plymill_puzzles::{Puzzle, Status, StoredLine, Verdict};
 use prost::Message;
 
 use self::puzzle::{Next, OpenPuzzle};
@@ -59,10 +60,8 @@ impl SolvePlanner {
             Status::Skipped => &mut summary.skipped,
         } += 1;
         summary.limited += u64::from(verdict.limit.is_some());
-        for (at, finding) in verdict.findings.iter().enumerate() {
-            if verdict.findings[..at].iter().all(|earlier| earlier.kind != finding.kind) {
-                *summary.findings.entry(finding.kind.name().to_owned()).or_default() += 1;
-            }
+        for kind in verdict.kinds() {
+            *summary.findings.entry(kind.name().to_owned()).or_default() += 1;
         }
         summary.nodes = summary.nodes.saturating_add(verdict.nodes);
         summary.seconds += verdict.seconds;
@@ -81,8 +80,9 @@ impl Planner for SolvePlanner {
             Ok(admitted) => admitted,
             Err(refused) => return Ok(self.finish(item, verdict::of_refusal(refused), None)),
         };
+        let stored = StoredLine::replay_all(&admitted.position, &record.solution);
         let plan = self.settings.plan(admitted.position, record.claimed);
-        let mut puzzle = OpenPuzzle::new(plan, admitted.fen, record.claimed, admitted.findings);
+        let mut puzzle = OpenPuzzle::new(plan, admitted.fen, record.claimed, stored, admitted.findings);
         if let Some(progress) = progress {
             let progress = v1::MateAnswer::decode(progress)?.about(puzzle.plan.problem());
             progress
@@ -108,6 +108,9 @@ impl Planner for SolvePlanner {
     }
 
     fn compare(&self, unit: UnitId, reports: [&Report; 2], _: bool) -> Comparison {
+        if let [Report::Review(one), Report::Review(other)] = reports {
+            return review::compare(one, other);
+        }
         let Some(problem) = self.open[&unit.item].problem_of(unit.part) else {
             return Comparison::Contradiction;
         };

@@ -2,21 +2,22 @@
 
 use std::mem;
 
-use plymill_mate::{Plan, Problem, Standing, TreePlan, Wanted};
+use plymill_mate::{Plan, Problem, Review, ReviewQuestion, Standing, TreePlan, Wanted};
 use plymill_proto::v1::{self, unit::Question};
-use plymill_puzzles::{Finding, Verdict};
+use plymill_puzzles::{Finding, StoredLine, Verdict};
 use plymill_tree::Extent;
 use prost::Message;
 
 use super::exchange::Exchange;
 use super::settings::Settings;
-use super::verdict;
+use super::{review, verdict};
 use crate::ids::WorkerId;
 use crate::planner::{Source, Step};
 use crate::report::Report;
 use crate::scheduler::Offer;
 
-/// No question of a search has a number from here to the last root move's.
+/// No question of a search has one of these numbers.
+const REVIEW: u64 = 999;
 const FIRST_SUBTREE: u64 = 1000;
 
 pub(super) struct OpenPuzzle {
@@ -25,12 +26,16 @@ pub(super) struct OpenPuzzle {
     pub(super) claimed: Option<i32>,
     /// About the position itself.
     pub(super) findings: Vec<Finding>,
+    pub(super) stored: Vec<StoredLine>,
+    pub(super) review: Option<Review>,
     stage: Stage,
     exchange: Exchange,
 }
 
 enum Stage {
     Searching,
+    Reviewing(Box<ReviewQuestion>),
+    Solved,
     Gathering(Box<TreePlan>),
     Merging,
     Merged(Vec<u8>),
@@ -43,12 +48,28 @@ pub(super) enum Next {
 }
 
 impl OpenPuzzle {
-    pub(super) fn new(plan: Plan, fen: String, claimed: Option<i32>, findings: Vec<Finding>) -> Self {
-        Self { plan, fen, claimed, findings, stage: Stage::Searching, exchange: Exchange::default() }
+    pub(super) fn new(
+        plan: Plan,
+        fen: String,
+        claimed: Option<i32>,
+        stored: Vec<StoredLine>,
+        findings: Vec<Finding>,
+    ) -> Self {
+        Self {
+            plan,
+            fen,
+            claimed,
+            findings,
+            stored,
+            review: None,
+            stage: Stage::Searching,
+            exchange: Exchange::default(),
+        }
     }
 
     pub(super) fn question(&mut self, part: u64, worker: WorkerId) -> Question {
         match &self.stage {
+            Stage::Reviewing(question) => Question::Review((&**question).into()),
             Stage::Gathering(tree) => {
                 Question::Subtree((&tree.question((part - FIRST_SUBTREE) as usize)).into())
             }
@@ -98,6 +119,24 @@ impl OpenPuzzle {
                         wanted.iter().map(|unit| Offer { part: unit.id(), rank: unit.rank, easy }).collect(),
                     );
                 }
+                // Without a claim, the slack counts from the shortest mate.
+                let unclaimed = settings.slack > 0
+                    && self.plan.problem().within().is_none()
+                    && self.plan.limit().is_none();
+                if let Some(shortest) = unclaimed.then(|| self.plan.solution().mate_in).flatten() {
+                    self.plan.widen(shortest.saturating_add(settings.slack));
+                } else {
+                    let question = review::question(&self.plan, &self.stored, settings.study);
+                    self.stage =
+                        question.map_or(Stage::Solved, |question| Stage::Reviewing(Box::new(question)));
+                }
+                self.next(settings)
+            }
+            stage @ Stage::Reviewing(_) => {
+                self.stage = stage;
+                open(vec![Offer { part: REVIEW, rank: 0, easy }])
+            }
+            Stage::Solved => {
                 let extent = match settings.tree_for(&self.plan) {
                     None => return Next::Row(verdict::of_search(self), None),
                     // It would take the whole search that the limit cut short.
@@ -145,6 +184,10 @@ impl OpenPuzzle {
                 if let Some(worker) = source.worker.filter(|_| self.plan.is_split() && !self.plan.is_easy()) {
                     self.exchange.receive(worker, &answer.facts, source.crew.workers);
                 }
+            }
+            (Stage::Reviewing(question), Report::Review(answer)) => {
+                self.review = Some(answer.about(question).map_err(|error| error.to_string())?);
+                self.stage = Stage::Solved;
             }
             (Stage::Gathering(tree), Report::Subtree(subtree, position)) => {
                 tree.accept((part - FIRST_SUBTREE) as usize, subtree, &position)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plymill_mate::{Goal, Limits, MAX_DISTANCE, Mover, Plan, Problem, Split};
+use plymill_mate::{Detail, Goal, Limits, MAX_DISTANCE, Mover, Plan, Problem, Split};
 use plymill_proto::v1;
 use plymill_tree::Extent;
 use shakmaty::Chess;
@@ -11,6 +11,8 @@ const DEFAULT_SECONDS: f64 = 60.0;
 
 pub(super) struct Settings {
     mate: Option<i32>,
+    pub(super) slack: u8,
+    pub(super) study: Option<Detail>,
     goal: Goal,
     limits: Limits,
     split: Split,
@@ -41,6 +43,8 @@ impl Settings {
         }
         Ok(Self {
             mate: spec.mate,
+            slack: spec.slack.min(MAX_DISTANCE.into()) as u8,
+            study: spec.study().detail(),
             goal: goal.into(),
             limits,
             split: spec.split().into(),
@@ -60,8 +64,9 @@ impl Settings {
     pub(super) fn plan(&self, position: Chess, claimed: Option<i32>) -> Plan {
         let gets_mated = [self.mate, claimed].into_iter().flatten().any(i32::is_negative);
         let mover = if gets_mated { Mover::GetsMated } else { Mover::Attacks };
-        let within =
-            self.mate.or(claimed).map(|moves| u8::try_from(moves.unsigned_abs()).unwrap_or(MAX_DISTANCE));
+        let within = self.mate.or(claimed).map(|moves| {
+            u8::try_from(moves.unsigned_abs()).unwrap_or(MAX_DISTANCE).saturating_add(self.slack)
+        });
         let problem = Problem::new(position, mover, within, self.goal).with_quiet_moves(self.quiet_moves);
         Plan::new(problem, self.limits, self.split)
     }

@@ -7,6 +7,7 @@ use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Move};
 
 use super::puzzle::OpenPuzzle;
+use super::review;
 
 pub(super) fn of_refusal(refused: Refused) -> Verdict {
     let (status, cause) = match refused.rejection {
@@ -26,7 +27,9 @@ pub(super) fn of_failure(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
     }
 }
 
-pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: &OpenPuzzle) -> Verdict {
+pub(super) fn of_search(
+    OpenPuzzle { plan, fen, claimed, findings, stored, review, .. }: &OpenPuzzle,
+) -> Verdict {
     let (problem, solution) = (plan.problem(), plan.solution());
     let limit = plan.limit().map(|limit| match limit {
         Limit::Time => puzzles::Limit::Time,
@@ -38,6 +41,14 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: &OpenPu
         (None, Some(puzzles::Limit::Time)) => (Status::Unknown, Some("the time limit was reached".into())),
         (None, Some(puzzles::Limit::Nodes)) => (Status::Unknown, Some("the node limit was reached".into())),
     };
+    // A limit that cuts only the audit short leaves the status alone.
+    let (time, nodes) = review.as_ref().map_or_else(Default::default, |review| (review.time, review.nodes));
+    let audit_limit = if plan.left().nodes.is_some_and(|left| nodes >= left) {
+        puzzles::Limit::Nodes
+    } else {
+        puzzles::Limit::Time
+    };
+    let limit = limit.or(review.as_ref().is_some_and(|review| review.audit.is_none()).then_some(audit_limit));
     let sign = if problem.mover() == Mover::GetsMated { -1 } else { 1 };
     let uci = |played: Move| played.to_uci(CastlingMode::Standard).to_string();
     let key = |key: &plymill_mate::Key| Key {
@@ -54,16 +65,19 @@ pub(super) fn of_search(OpenPuzzle { plan, fen, claimed, findings, .. }: &OpenPu
         all_keys: solution.all_keys,
         keys: solution.keys.iter().map(key).collect(),
         line: solution.line.into_iter().map(uci).collect(),
+        study: review.as_ref().map_or_else(Vec::new, |review| review.study.clone()),
         findings: findings.clone(),
         limit,
         message,
-        nodes: plan.cost().1,
-        seconds: plan.cost().0.as_secs_f64(),
+        nodes: plan.cost().1.saturating_add(nodes),
+        seconds: plan.cost().0.saturating_add(time).as_secs_f64(),
     };
     if let Some(distance) = solution.mate_in {
         let within = problem.within().unwrap_or(distance).into();
         verdict.findings.extend(puzzles::solution_findings(problem.position(), *claimed, within, &verdict));
     }
+    let within = problem.within().or(solution.mate_in).unwrap_or(problem.horizon());
+    verdict.findings.extend(review::findings(stored, review.as_ref(), within));
     verdict
 }
 
@@ -83,6 +97,6 @@ pub(super) fn with_unknown_wins(puzzle: &OpenPuzzle) -> Verdict {
 
 fn without_tree(puzzle: &OpenPuzzle, message: String) -> Verdict {
     let mut verdict = of_search(puzzle);
-    verdict.findings.push(Finding { kind: FindingKind::NoTree, message, moves: Vec::new() });
+    verdict.findings.push(Finding::new(FindingKind::NoTree, message));
     verdict
 }

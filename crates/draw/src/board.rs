@@ -9,8 +9,8 @@ use crate::font::{self, EM, Font, Text};
 use crate::rgb::Rgb;
 use crate::scene::{Area, Scene, Shape};
 
-const LIGHT_SQUARE: Rgb = Rgb::hex(0xF0DDBC);
-const DARK_SQUARE: Rgb = Rgb::hex(0xB98F68);
+pub(crate) const LIGHT_SQUARE: Rgb = Rgb::hex(0xF0DDBC);
+pub(crate) const DARK_SQUARE: Rgb = Rgb::hex(0xB98F68);
 const MARK: Rgb = Rgb::hex(0xE8D22E);
 pub(crate) const FRAME: Rgb = Rgb::hex(0x232834);
 const PIECE_BODY: Rgb = Rgb::hex(0xFFFFFF);
@@ -60,7 +60,7 @@ pub(crate) fn draw(
     }
 }
 
-fn draw_piece(scene: &mut Scene, piece: Piece, square: Area) {
+pub(crate) fn draw_piece(scene: &mut Scene, piece: Piece, square: Area) {
     let figure =
         font::outline(&font::built_in_face(), symbol(piece)).expect("the built-in font has chess pieces");
     let ink = figure.bounds();

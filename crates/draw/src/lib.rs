@@ -3,6 +3,7 @@
 mod animation;
 mod board;
 mod chart;
+mod diagram;
 mod font;
 mod graph;
 mod png;
@@ -12,6 +13,7 @@ mod svg;
 
 pub use animation::{Frame, write_gif};
 pub use chart::{Chart, Point, Series};
+pub use diagram::{diagram, diagram_figures};
 pub use font::{Font, NotAFont};
 pub use graph::{Graph, LONGEST_SIDE, NoRoom, Palette, Skip, Style};
 pub use rgb::{NotAColor, Rgb};

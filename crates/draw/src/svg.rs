@@ -22,6 +22,21 @@ impl Scene {
     }
 }
 
+/// The texts among these shapes, as paths that need no definitions.
+pub(crate) fn outlines(shapes: &[Shape]) -> String {
+    let text = |shape: &Shape| {
+        let Shape::Text { text, left, baseline, color } = shape else { return None };
+        let paths: String = text
+            .outlines
+            .iter()
+            .map(|(_, outline)| format!(r#"<path d="{}"/>"#, path_data(outline)))
+            .collect();
+        let (x, y, scale) = (short(*left), short(*baseline), text.scale);
+        Some(format!(r#"<g transform="translate({x} {y}) scale({scale:.5})" fill="{color}">{paths}</g>"#))
+    };
+    shapes.iter().filter_map(text).collect()
+}
+
 /// XML has no way to write most control characters.
 fn escaped(text: &str) -> String {
     let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}');

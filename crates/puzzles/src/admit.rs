@@ -3,9 +3,9 @@
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use crate::position::legal_move;
+use crate::stored::read_move;
 use crate::text::excerpt;
-use crate::{Finding, LONGEST_CLAIM, Puzzle, Rejection, parse_position};
+use crate::{Finding, FindingKind, LONGEST_CLAIM, Puzzle, Rejection, parse_position};
 
 /// A record that is to be solved.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Admitted {
     pub position: Chess,
     /// The same position in six fields, with an en passant square only if the capture is legal.
     pub fen: String,
-    /// What was repaired or is unreachable.
+    /// What was repaired or ignored, or is unreachable.
     pub findings: Vec<Finding>,
 }
 
@@ -40,11 +40,11 @@ impl Puzzle {
     }
 
     fn position_to_solve(&self) -> Result<Admitted, String> {
-        let (mut position, findings) = parse_position(&self.fen).map_err(|error| error.to_string())?;
+        let (mut position, mut findings) = parse_position(&self.fen).map_err(|error| error.to_string())?;
+        findings.extend(self.ignored.iter().map(|what| Finding::new(FindingKind::Ignored, what.clone())));
         if let Some(uci) = &self.first_move {
-            let first = legal_move(&position, uci).ok_or_else(|| {
-                format!("the first move, {}, is not a legal move in UCI notation", excerpt(uci))
-            })?;
+            let first = read_move(&position, uci)
+                .map_err(|_| format!("the first move, {}, is not a legal move", excerpt(uci)))?;
             position.play_unchecked(first);
         }
         let fen = Fen::from_position(&position, EnPassantMode::Legal).to_string();

@@ -27,6 +27,7 @@ fn cooked(within: u32, verdict: &Verdict) -> Option<Finding> {
     let at_least = if verdict.all_keys { "" } else { "at least " };
     (within > 1 && keys > 1).then(|| Finding {
         kind: FindingKind::Cooked,
+        ply: None,
         message: format!("{at_least}{keys} first moves mate within {within}"),
         moves: verdict.keys.iter().map(|key| key.uci.clone()).collect(),
     })
@@ -39,6 +40,7 @@ fn short(claimed: Option<i32>, mate_in: i32, verdict: &Verdict) -> Option<Findin
     let faster_keys = verdict.keys.iter().filter(|key| key.mate_in < claim);
     (distance < claim).then(|| Finding {
         kind: FindingKind::Short,
+        ply: None,
         message: format!("{mate} in {distance}, but the claim is {claim}"),
         moves: faster_keys.map(|key| key.uci.clone()).collect(),
     })

@@ -16,6 +16,7 @@ mod puzzle;
 mod read;
 mod row;
 mod selector;
+mod stored;
 mod text;
 mod write;
 
@@ -23,7 +24,8 @@ pub use admit::{Admitted, Refused};
 pub use findings::solution_findings;
 pub use position::{PositionError, parse_position};
 pub use puzzle::{LONGEST_CLAIM, Puzzle, Rejection};
-pub use read::{LONGEST_LINE, ReadError, Reader};
+pub use read::{ColumnChoices, InputFormat, LONGEST_LINE, ReadError, ReadOptions, Reader};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
 pub use selector::{Selector, SelectorError};
+pub use stored::StoredLine;
 pub use write::{Format, RowWriter};

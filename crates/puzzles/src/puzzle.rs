@@ -18,6 +18,10 @@ pub struct Puzzle {
     pub first_move: Option<String>,
     /// The claimed distance, never 0. Negative if the side to move gets mated.
     pub claimed: Option<i32>,
+    /// The stored solution, as lines of moves from the position to solve, each move as written. The main line is first.
+    pub solution: Vec<Vec<String>>,
+    /// What the reader has passed over, such as twins, each as a sentence.
+    pub ignored: Vec<String>,
     /// Set if the reader already knows that the record is not to be solved.
     pub rejection: Option<Rejection>,
 }

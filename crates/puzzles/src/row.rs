@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use plymill_tree::Play;
+
 use crate::Puzzle;
 
 /// A record and what was found out about it.
@@ -28,6 +30,8 @@ pub struct Verdict {
     pub keys: Vec<Key>,
     /// Moves in UCI, ending in mate.
     pub line: Vec<String>,
+    /// The solution with its variations, if that was asked for and could be worked out.
+    pub study: Vec<Play>,
     pub findings: Vec<Finding>,
     pub limit: Option<Limit>,
     /// The cause of an `unknown`, `invalid` or `skipped` status.
@@ -59,6 +63,8 @@ pub struct Key {
 pub struct Finding {
     pub kind: FindingKind,
     pub message: String,
+    /// The place in the stored solution, counted from 1.
+    pub ply: Option<u32>,
     /// The moves concerned, in UCI. Empty where none apply.
     pub moves: Vec<String>,
 }
@@ -67,6 +73,9 @@ pub struct Finding {
 pub enum FindingKind {
     Cooked,
     Short,
+    WrongLine,
+    Dual,
+    Ignored,
     Repaired,
     Unreachable,
     Clock,
@@ -96,14 +105,26 @@ impl Status {
 }
 
 impl FindingKind {
-    pub const ALL: [FindingKind; 6] =
-        [Self::Cooked, Self::Short, Self::Repaired, Self::Unreachable, Self::Clock, Self::NoTree];
+    pub const ALL: [FindingKind; 9] = [
+        Self::Cooked,
+        Self::Short,
+        Self::WrongLine,
+        Self::Dual,
+        Self::Ignored,
+        Self::Repaired,
+        Self::Unreachable,
+        Self::Clock,
+        Self::NoTree,
+    ];
 
     /// The name used in rows and on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cooked => "cooked",
             Self::Short => "short",
+            Self::WrongLine => "wrong_line",
+            Self::Dual => "dual",
+            Self::Ignored => "ignored",
             Self::Repaired => "repaired",
             Self::Unreachable => "unreachable",
             Self::Clock => "clock",
@@ -126,8 +147,8 @@ impl Limit {
 
 impl Finding {
     /// A finding that concerns no particular move.
-    pub(crate) fn new(kind: FindingKind, message: String) -> Finding {
-        Finding { kind, message, moves: Vec::new() }
+    pub fn new(kind: FindingKind, message: String) -> Finding {
+        Finding { kind, message, ply: None, moves: Vec::new() }
     }
 }
 
@@ -141,5 +162,16 @@ impl Row {
         } else {
             cause.into()
         })
+    }
+}
+
+impl Verdict {
+    /// Each kind once, in the order of the findings.
+    pub fn kinds(&self) -> Vec<FindingKind> {
+        let mut kinds = Vec::new();
+        for finding in &self.findings {
+            kinds.extend((!kinds.contains(&finding.kind)).then_some(finding.kind));
+        }
+        kinds
     }
 }

@@ -5,6 +5,7 @@ mod finder;
 mod merge;
 mod notation;
 mod outline;
+mod play;
 mod position;
 mod tree;
 
@@ -13,5 +14,6 @@ pub use finder::{FinderView, FinderWriteError};
 pub use merge::merge;
 pub use notation::{Notation, TooLong};
 pub use outline::{Branch, Ending, Outline, Spot};
+pub use play::{Play, pass};
 pub use position::{PositionKey, moves_in_text_order};
 pub use tree::{Edge, Extent, Kind, Node, Size, Tree};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plymill_mate::{Question, Searcher, SubtreeQuestion, Unbuilt};
+use plymill_mate::{Question, ReviewQuestion, Searcher, SubtreeQuestion, Unbuilt};
 use plymill_proto::v1::{self, unit, unit_result::Outcome};
 use plymill_tree::Size;
 
@@ -29,6 +29,13 @@ pub(super) fn run(
                         Outcome::Subtree(v1::SubtreeAnswer { tree: built.ok().map(|tree| (&tree).into()) })
                     }
                 }
+            }
+            Some(unit::Question::Review(question)) => {
+                let review = searcher.review(&ReviewQuestion::try_from(question)?, control);
+                if control.is_cancelled() {
+                    break;
+                }
+                Outcome::Review((&review).into())
             }
             _ => return Err("this worker does not know the unit's kind".into()),
         };

@@ -29,7 +29,7 @@ fn what_a_hunt_shows_is_true_in_any_memory_and_in_any_slices() {
         let won = is_won(&position, attacks, moves, &mut budget);
         // One table for all methods, so that a narrow one's failure could mislead the next.
         let mut searcher = Searcher::new(Arc::new(Table::new(1 << rng.u8(18..23), 1)));
-        for method in 0..METHODS.len() {
+        for (method, long_mates) in long_mates.iter_mut().enumerate() {
             let slice = |_| {
                 budget
                     .portion(1 << rng.u8(6..16), |budget| {
@@ -52,7 +52,7 @@ fn what_a_hunt_shows_is_true_in_any_memory_and_in_any_slices() {
                         "{}",
                         fen(&position)
                     );
-                    long_mates[method] += usize::from(length > 2);
+                    *long_mates += usize::from(length > 2);
                 }
                 Some(Catch::Escape { defence }) => {
                     let next = defence.map_or(position.clone(), played);

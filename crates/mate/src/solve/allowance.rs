@@ -42,6 +42,13 @@ impl Allowance {
         (self.time, self.nodes) = (self.time.saturating_add(time), self.nodes.saturating_add(nodes));
     }
 
+    pub(super) fn left(&self) -> Limits {
+        Limits {
+            time: self.limits.time.map(|limit| limit.saturating_sub(self.time)),
+            nodes: self.limits.nodes.map(|limit| limit.saturating_sub(self.nodes)),
+        }
+    }
+
     /// The limit of which this share is spent, if any.
     pub(super) fn spent(&self, share: f64) -> Option<Limit> {
         let nodes = self.limits.nodes.is_some_and(|nodes| self.nodes as f64 >= share * nodes as f64);

@@ -164,7 +164,8 @@ impl Branch {
             if is_inner && self.problem.mover() == Mover::GetsMated { 1 + 3 * mated } else { usize::MAX };
         for (place, index) in self.open_moves().into_iter().take(width).enumerate() {
             // Of two ways to one position, the second waits for the first, whose results its worker will be sent.
-            let position = || Board::new(&after(self.problem.position(), self.problem.root_moves()[index])).hash();
+            let position =
+                || Board::new(&after(self.problem.position(), self.problem.root_moves()[index])).hash();
             if is_inner && !out.reached.insert((position(), self.problem.horizon())) {
                 continue;
             }

@@ -106,6 +106,20 @@ impl Plan {
         (self.allowance.time, self.allowance.nodes)
     }
 
+    /// What the limits leave.
+    pub fn left(&self) -> Limits {
+        self.allowance.left()
+    }
+
+    /// Goes on to a greater distance, for a problem that claimed none and whose shortest mate is found.
+    pub fn widen(&mut self, within: u8) {
+        let mut root = Branch::new(self.root.problem.clone().with_distance(within));
+        let moves = self.root.known.moves.iter().map(|bounds| bounds.within(root.problem.horizon()));
+        root.known = Knowledge { moves: moves.collect(), line: self.root.known.line.clone() };
+        (self.root, self.line) = (root, Vec::new());
+        self.reconsider();
+    }
+
     /// The sum of the answers so far.
     pub fn progress(&self) -> Answer {
         let (time, nodes) = self.cost();
@@ -195,7 +209,8 @@ impl Plan {
 
     fn may_split(&self, answer: &Answer, crew: Crew) -> bool {
         // With a few questions in hand for each thread, none waits for a round trip.
-        let runs_low = self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * crew.threads.saturating_sub(1);
+        let runs_low =
+            self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * crew.threads.saturating_sub(1);
         answer.unfinished && (crew.has_idle || runs_low) && self.policy != Split::Never
     }
 

@@ -55,6 +55,10 @@ impl Problem {
         self
     }
 
+    pub fn with_distance(self, within: u8) -> Self {
+        Self { within: Some(within.clamp(1, MAX_DISTANCE)), ..self }
+    }
+
     pub(super) fn with_goal(self, goal: Goal) -> Self {
         Self { goal, ..self }
     }
@@ -98,7 +102,7 @@ impl Problem {
     }
 
     /// The greatest distance that may be searched.
-    pub(crate) fn horizon(&self) -> u8 {
+    pub fn horizon(&self) -> u8 {
         self.within.unwrap_or(MAX_DISTANCE)
     }
 }

@@ -1,110 +1,185 @@
 //! Tells an input's format from its first lines, reading no further than it must.
 
 use super::cells::{SEPARATORS, Splitter};
-use super::lichess::{Columns, Table, plain_name};
+use super::columns::Columns;
 use super::lines::{Line, Lines};
-use super::{Unreadable, epd};
+use super::prose::{self, Prose};
+use super::table::Table;
+use super::{InputFormat, ReadOptions, Unreadable, epd, olive, pgn};
 use crate::text::excerpt;
 
-/// How many lines of other text, besides comments, may precede the first header or position.
-const LONGEST_PREAMBLE: usize = 100;
+/// How many lines of other text, besides comments and empty lines, may precede the first record.
+const LONGEST_PREAMBLE: usize = 1000;
 
 pub(super) enum Layout {
+    /// Every line is a record or a comment.
     Epd,
-    Lichess(Table),
+    Prose(Prose),
+    Table(Box<Table>),
+    Pgn,
+    Olive,
 }
 
-/// Leaves in `lines` every line that may be a record.
-pub(super) fn layout(lines: &mut Lines) -> Result<Layout, Unreadable> {
-    let mut head = Vec::new();
-    let layout = scan(lines, &mut head)?;
-    for line in head.into_iter().rev() {
-        lines.put_back(Ok(line));
-    }
+/// Leaves in `lines` every line that may belong to a record.
+pub(super) fn layout(lines: &mut Lines, options: &ReadOptions) -> Result<Layout, Unreadable> {
+    let mut scan = Scan {
+        options,
+        head: Vec::new(),
+        headers: Default::default(),
+        splitters: SEPARATORS.map(Splitter::new),
+    };
+    let layout = if options.format == Some(InputFormat::Epd) { Layout::Epd } else { scan.run(lines)? };
+    scan.head.into_iter().rev().for_each(|line| lines.put_back(Ok(line)));
     Ok(layout)
 }
 
-fn scan(lines: &mut Lines, head: &mut Vec<Line>) -> Result<Layout, Unreadable> {
-    let mut splitters = Vec::from(SEPARATORS.map(Splitter::new));
-    let mut foreign_header = None;
-    while head.len() <= LONGEST_PREAMBLE {
-        let Some(line) = lines.next().transpose()? else { break };
-        if line.text.trim().is_empty() && !line.too_long {
-            continue;
-        }
-        let mut names_fen_column = false;
-        for index in 0..splitters.len() {
-            let cells = splitters[index].split(&line.text).unwrap_or_default();
-            names_fen_column |= cells.len() > 1 && cells.iter().any(|cell| plain_name(cell) == "fen");
-            let columns = if let Some(header) = Columns::from_header(&cells) {
-                // What stands above a header is a title, unless it holds a position.
-                head.retain(|above| above.too_long || epd::has_board(&above.text));
-                header.map_err(|name| Unreadable::RepeatedColumn(line.number, name))?
-            } else if foreign_header.is_none() && Columns::fit_standard(&cells) {
-                // Without a header, only its few cells tell a title from a damaged row.
-                let titles = head.iter().take_while(|above| is_title(above, &mut splitters[index])).count();
-                head.drain(..titles);
-                head.push(line);
-                Columns::standard()
-            } else {
+/// A line that names a column of positions. It may be a sentence, so it counts only if a row follows.
+struct Header {
+    line: u64,
+    separator: usize,
+    cells: Vec<String>,
+}
+
+struct Scan<'a> {
+    options: &'a ReadOptions,
+    head: Vec<Line>,
+    /// By separator.
+    headers: [Option<Header>; SEPARATORS.len()],
+    splitters: [Splitter; SEPARATORS.len()],
+}
+
+fn borrowed(cells: &[String]) -> Vec<&str> {
+    cells.iter().map(String::as_str).collect()
+}
+
+fn filled(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+impl Scan<'_> {
+    fn run(&mut self, lines: &mut Lines) -> Result<Layout, Unreadable> {
+        let format = self.options.format;
+        let may_be = |wanted| format.is_none_or(|chosen| chosen == wanted);
+        let separators =
+            0..if format.is_none() || self.options.names_a_table() { SEPARATORS.len() } else { 0 };
+        let (mut text_lines, mut is_binary) = (0, false);
+        while text_lines <= LONGEST_PREAMBLE {
+            let Some(line) = lines.next().transpose()? else { break };
+            let is_blank = |line: &Line| line.text.trim().is_empty() && !line.too_long;
+            if is_blank(&line) && self.head.last().is_none_or(is_blank) {
                 continue;
+            }
+            is_binary |= line.text.contains('\0');
+            let has_position = prose::find_position(&line.text).is_some();
+            let starts_with =
+                |key: &str| line.text.get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key));
+            let is_olive =
+                starts_with("algebraic:") || (format.is_some() && olive::starts_document(&line.text));
+            let layout = if may_be(InputFormat::Pgn) && pgn::leading_tag(&line.text).is_some() {
+                Some(Layout::Pgn)
+            } else if may_be(InputFormat::Olive) && is_olive {
+                Some(Layout::Olive)
+            } else if has_position || epd::has_board(&line.text) {
+                let table = separators
+                    .clone()
+                    .find_map(|separator| self.table(&line, separator).transpose())
+                    .transpose()?;
+                let may_be_prose = has_position && (may_be(InputFormat::Text) || !separators.is_empty());
+                table.or(may_be_prose.then(|| Layout::Prose(Prose::default())))
+            } else {
+                separators.clone().for_each(|separator| self.note_header(&line, separator));
+                None
             };
-            return Ok(Layout::Lichess(Table::new(splitters.swap_remove(index), columns)));
-        }
-        if !epd::holds_record(&line.text) && !line.too_long {
-            continue;
-        }
-        if epd::has_board(&line.text) {
-            if let Some(error) = foreign_header {
-                return Err(error);
-            }
-            if epd::starts_with_board(&line.text) {
-                head.push(line);
-                return Ok(Layout::Epd);
+            let is_text =
+                has_position || line.too_long || epd::holds_record(&line.text) || line.text.len() < 6;
+            text_lines += usize::from(is_text);
+            self.head.extend((is_text || layout.is_some()).then_some(line));
+            if let Some(layout) = layout {
+                return Ok(layout);
             }
         }
-        refuse_other_formats(&line.text)?;
-        if names_fen_column {
-            foreign_header = Some(unknown_columns(&line));
+        if let Some(header) = self.headers.iter_mut().find_map(Option::take) {
+            return self.below(header, &[]);
+        } else if is_binary {
+            return Err(Unreadable::Binary);
         }
-        head.push(line);
+        match self.head.iter().find(|line| epd::holds_record(&line.text)) {
+            Some(first) if !self.head.iter().any(|line| line.too_long) => {
+                Err(Unreadable::NoPositions(first.number, excerpt(&first.text)))
+            }
+            _ => Ok(Layout::Epd),
+        }
     }
-    foreign_header.map_or_else(|| without_sound_record(head), Err)
-}
 
-fn is_title(line: &Line, splitter: &mut Splitter) -> bool {
-    let cells = splitter.split(&line.text).unwrap_or_default();
-    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
-    filled < 3 && !line.too_long && !epd::has_board(&line.text)
-}
+    /// A quoted cell may go on in the next line.
+    fn cells(&mut self, text: &str, separator: usize) -> Vec<String> {
+        let mut split = |text: &str| {
+            Some(Vec::from_iter(self.splitters[separator].split(text)?.into_iter().map(str::to_owned)))
+        };
+        split(text).or_else(|| split(&format!("{text}\""))).unwrap_or_default()
+    }
 
-fn refuse_other_formats(text: &str) -> Result<(), Unreadable> {
-    let text = text.trim();
-    let pgn_tag = text.strip_prefix('[').and_then(|tag| tag.split_once(" \""));
-    if text.contains('\0') {
-        Err(Unreadable::Binary)
-    } else if pgn_tag.is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric)) && text.ends_with(']')
-    {
-        Err(Unreadable::Unsupported("PGN"))
-    } else if text.starts_with("algebraic:") {
-        Err(Unreadable::Unsupported("an Olive file"))
-    } else {
-        Ok(())
+    fn note_header(&mut self, line: &Line, separator: usize) {
+        let cells = self.cells(&line.text, separator);
+        let is_comment = line.text.starts_with("# ")
+            && cells.first().is_some_and(|first| first.split_whitespace().count() > 2);
+        if filled(&cells) > 1 && !is_comment && Columns::is_header(&borrowed(&cells), &self.options.columns) {
+            self.headers[separator] = Some(Header { line: line.number, separator, cells });
+        }
+    }
+
+    /// What stands above a header is a title.
+    fn below(&mut self, header: Header, row: &[String]) -> Result<Layout, Unreadable> {
+        self.head.retain(|line| line.number > header.line || line.too_long);
+        let columns = Columns::from_header(&borrowed(&header.cells), &borrowed(row), self.options);
+        Ok(table_of(header.separator, columns.map_err(|cause| Unreadable::Columns(header.line, cause))?))
+    }
+
+    /// The table of which this line, the first with a position, is a row.
+    fn table(&mut self, line: &Line, separator: usize) -> Result<Option<Layout>, Unreadable> {
+        let row = self.cells(&line.text, separator);
+        if let Some(header) = self.headers[separator].take_if(|_| row.len() > 1) {
+            return self.below(header, &row).map(Some);
+        }
+        let is_fen = |cell: &String| epd::starts_with_board(cell) && epd::split_fields(cell).1.is_empty();
+        let is_operation = |cell: &String| {
+            epd::starts_with_opcode(cell) || (cell.contains(' ') && line.text.contains(&format!("{cell};")))
+        };
+        let is_comment = line.text.starts_with("# ") || line.text.starts_with("//");
+        if filled(&row) < 2
+            || !row.iter().any(is_fen)
+            || is_comment
+            || (SEPARATORS[separator] == b';' && is_fen(&row[0]) && row[1..].iter().any(is_operation))
+        {
+            return Ok(None);
+        }
+        let above = self
+            .head
+            .iter()
+            .rfind(|line| epd::holds_record(&line.text))
+            .map(|line| (line.number, line.text.clone()));
+        if let Some((line, text)) = above {
+            let cells = self.cells(&text, separator);
+            let is_name =
+                |name: &String| !name.starts_with(char::is_numeric) && name.split_whitespace().count() <= 3;
+            if filled(&cells) >= filled(&row) && cells.iter().all(is_name) {
+                return self.below(Header { line, separator, cells }, &row).map(Some);
+            }
+        }
+        let columns = Columns::from_row(&borrowed(&row), self.options)
+            .map_err(|cause| Unreadable::Columns(line.number, cause))?;
+        let Some(columns) = columns else { return Ok(None) };
+        // Without a header, only its few cells tell a title from a damaged row.
+        let mut head = std::mem::take(&mut self.head);
+        let titles = head
+            .iter()
+            .take_while(|line| filled(&self.cells(&line.text, separator)) < 3 && !line.too_long)
+            .count();
+        self.head = head.split_off(titles);
+        Ok(Some(table_of(separator, columns)))
     }
 }
 
-/// Decides about an input whose head has neither a header nor a line that starts with a board.
-fn without_sound_record(head: &[Line]) -> Result<Layout, Unreadable> {
-    let is_damaged_record = |line: &Line| line.too_long || epd::starts_with_ranks(&line.text);
-    if let Some(line) = head.iter().find(|line| epd::has_board(&line.text)) {
-        Err(unknown_columns(line))
-    } else if let Some(first) = head.first().filter(|_| !head.iter().any(is_damaged_record)) {
-        Err(Unreadable::NoPositions(first.number, excerpt(&first.text)))
-    } else {
-        Ok(Layout::Epd)
-    }
-}
-
-fn unknown_columns(line: &Line) -> Unreadable {
-    Unreadable::UnknownColumns(line.number, excerpt(&line.text))
+fn table_of(separator: usize, columns: Columns) -> Layout {
+    Layout::Table(Box::new(Table::new(Splitter::new(SEPARATORS[separator]), columns)))
 }

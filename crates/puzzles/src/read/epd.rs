@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::claims::Stated;
+use super::movetext::is_like_move;
 use super::operations::{Operation, Operations};
 use super::{invalid, tags};
 use crate::text::excerpt;
 use crate::{LONGEST_CLAIM, Puzzle, Rejection};
 
+const MOST_KEYS: usize = 256;
 /// Enough to tell a board, even one that lost a rank or two, from a date or a path.
 const SLASHES_OF_A_BOARD: usize = 5;
 
@@ -20,8 +23,11 @@ pub(super) fn record(line: &str) -> Option<Puzzle> {
         return Some(invalid(format!("the line does not start with a FEN: {}", excerpt(&line))));
     }
     let (fields, operations) = split_fields(&line);
-    let mut record =
-        Record { fields: fields.into_iter().map(str::to_owned).collect(), puzzle: Puzzle::default() };
+    let mut record = Record {
+        fields: fields.into_iter().map(str::to_owned).collect(),
+        puzzle: Puzzle::default(),
+        own_claim: None,
+    };
     for operation in Operations::new(operations) {
         if let Err(cause) = operation.and_then(|operation| record.apply(operation)) {
             record.puzzle.rejection.get_or_insert(Rejection::Invalid(cause));
@@ -43,13 +49,30 @@ pub(super) fn has_board(text: &str) -> bool {
     text.split(|c| !is_board_char(c)).any(is_board)
 }
 
+/// Where the first board in the text starts.
+pub(super) fn board_start(text: &str) -> Option<usize> {
+    // A path has as many slashes, but other letters.
+    let mut words = text.split(|c| !is_board_char(c)).filter(|word| is_board(word));
+    let board =
+        words.find(|word| word.chars().filter(|c| !"KQRBNPSkqrbnps12345678/".contains(*c)).count() < 3)?;
+    text.find(board)
+}
+
+pub(super) fn starts_with_opcode(text: &str) -> bool {
+    let first = text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+    let name = first.trim_end_matches(char::is_numeric);
+    ["dm", "bm", "am", "id", "ce", "pv", "hmvc", "fmvn", "acd", "acn"].contains(&name) || first == "c0"
+}
+
 pub(super) fn starts_with_board(text: &str) -> bool {
     is_board(leading_ranks(text))
 }
 
 /// Whether the text starts with what is at least a damaged board.
 pub(super) fn starts_with_ranks(text: &str) -> bool {
-    leading_ranks(text).trim_matches('/').contains('/')
+    let ranks = leading_ranks(text);
+    let has_side = text.split_whitespace().nth(1).is_some_and(|side| matches!(side, "w" | "b"));
+    is_board(ranks) || (has_side && ranks.trim_matches('/').contains('/'))
 }
 
 fn leading_ranks(text: &str) -> &str {
@@ -75,13 +98,16 @@ fn unquote(line: &str) -> Cow<'_, str> {
 }
 
 /// Splits a line into its FEN fields and the rest. The last two fields are there only if they are numbers.
-fn split_fields(line: &str) -> (Vec<&str>, &str) {
+pub(super) fn split_fields(line: &str) -> (Vec<&str>, &str) {
     let mut fields = Vec::new();
     let mut rest = line.trim_start();
     while fields.len() < 6 {
         let end = rest.find(|c: char| c.is_whitespace() || c == ';').unwrap_or(rest.len());
         let (field, after) = rest.split_at(end);
-        let is_number = field.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+        // A dot makes it the number of a move, unless it ends the sentence.
+        let ends_sentence = fields.len() == 5 && field.ends_with('.') && after.trim().is_empty();
+        let is_number = field.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+            && (ends_sentence || !field.contains('.'));
         if field.is_empty() || (fields.len() >= 4 && !is_number) {
             break;
         }
@@ -95,6 +121,8 @@ fn split_fields(line: &str) -> (Vec<&str>, &str) {
 struct Record {
     fields: Vec<String>,
     puzzle: Puzzle,
+    /// In Plymill's own output `dm` is the result, and this is what the input had claimed.
+    own_claim: Option<i32>,
 }
 
 impl Record {
@@ -103,6 +131,7 @@ impl Record {
             "dm" => self.claim(opcode, &operand)?,
             "bm" if operand.starts_with('#') || operand.starts_with("-#") => self.claim(opcode, &operand)?,
             "id" if self.puzzle.id.is_none() => self.puzzle.id = Some(operand).filter(|id| !id.is_empty()),
+            "claim" if operand.parse::<i32>().is_ok() => self.own_claim = operand.parse().ok(),
             "hmvc" => self.set_counter(4, opcode, &operand)?,
             "fmvn" => self.set_counter(5, opcode, &operand)?,
             _ => self.puzzle.tags.push((opcode.to_owned(), operand)),
@@ -137,6 +166,34 @@ impl Record {
 
     fn finish(mut self) -> Puzzle {
         tags::make_unique(self.puzzle.tags.iter_mut().map(|(name, _)| name));
-        Puzzle { fen: self.fields.join(" "), ..self.puzzle }
+        let mut puzzle = Puzzle { fen: self.fields.join(" "), ..self.puzzle };
+        let operand =
+            |opcode| puzzle.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(opcode)).map(|tag| &tag.1);
+        let moves = |opcode| {
+            operand(opcode)
+                .into_iter()
+                .flat_map(|text| text.split_whitespace())
+                .filter(|word| is_like_move(word))
+        };
+        let line: Vec<_> = moves("pv").map(str::to_owned).collect();
+        let keys = moves("bm")
+            .filter(|key| line.first().is_none_or(|first| first != key))
+            .map(|key| vec![key.to_owned()]);
+        let solution = std::iter::once(line.clone())
+            .filter(|line| !line.is_empty())
+            .chain(keys)
+            .take(MOST_KEYS)
+            .collect();
+        let score = operand("ce").and_then(|score| score.parse().ok()).and_then(claim_of_score);
+        puzzle.solution = solution;
+        let claimed = self.own_claim.or(puzzle.claimed).or(score).map(Stated::mate);
+        puzzle.take_claim(claimed.or_else(|| Stated::by_solution(&puzzle)));
+        puzzle
     }
+}
+
+/// A mate scores 32767 less its plies, and the negative of that for the side that is mated.
+fn claim_of_score(score: i16) -> Option<i32> {
+    let plies = 32767 - i32::from(score).abs();
+    (1..=2 * LONGEST_CLAIM).contains(&plies).then(|| i32::from(score.signum()) * ((plies + 1) / 2))
 }

@@ -3,12 +3,19 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 
+use encoding_rs::Encoding;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::Bytes;
 
 /// The most bytes of UTF-8 that a line may hold, without its ending.
 pub const LONGEST_LINE: usize = 64 * 1024;
+
+/// What may pass without a record, before the input is taken for a compression bomb. A line counts as
+/// at least `LEAST_LINE` bytes, and the part of it past its limit for little, since that is only skipped.
+const MOST_IDLE_BYTES: usize = 64 << 20;
+const LEAST_LINE: usize = 64;
+const SKIPPING_DISCOUNT: usize = 32;
 
 pub(super) struct Line {
     pub(super) number: u64,
@@ -27,12 +34,13 @@ pub(super) struct Lines {
     /// The rest of a line that is too long has yet to be passed over.
     in_long_line: bool,
     ended: bool,
+    idle_bytes: usize,
 }
 
 impl Lines {
-    pub(super) fn new(bytes: Bytes) -> Lines {
+    pub(super) fn new(bytes: Bytes, encoding: Option<&'static Encoding>) -> Lines {
         let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
+            .encoding(Some(encoding.unwrap_or(encoding_rs::UTF_8)))
             .bom_override(true)
             .build(bytes);
         Lines {
@@ -42,6 +50,7 @@ impl Lines {
             after_cr: false,
             in_long_line: false,
             ended: false,
+            idle_bytes: 0,
         }
     }
 
@@ -55,9 +64,37 @@ impl Lines {
         self.put_back.push_front(item);
     }
 
+    /// The next line, unless it is an error or `ends` the record.
+    pub(super) fn next_unless(&mut self, ends: impl Fn(&Line) -> bool) -> Option<Line> {
+        match self.next()? {
+            Ok(line) if !ends(&line) => Some(line),
+            other => {
+                self.put_back(other);
+                None
+            }
+        }
+    }
+
+    /// Whether reading on is sure not to wait.
+    pub(super) fn has_more_at_hand(&self) -> bool {
+        !self.put_back.is_empty() || self.input.buffer().len() > usize::from(self.after_cr)
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.ended && self.put_back.is_empty()
+    }
+
+    pub(super) fn note_record(&mut self) {
+        self.idle_bytes = 0;
+    }
+
     fn read_line(&mut self) -> io::Result<Option<Line>> {
         let mut bytes = Vec::new();
+        self.idle_bytes += LEAST_LINE;
         loop {
+            if self.idle_bytes > MOST_IDLE_BYTES {
+                return Err(io::Error::other("it goes on for too long without a record"));
+            }
             let chunk = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 chunk => chunk?,
@@ -70,8 +107,9 @@ impl Lines {
                 self.input.consume(1);
                 continue;
             }
-            let ending = chunk.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let ending = memchr::memchr2(b'\n', b'\r', chunk);
             let length = ending.unwrap_or(chunk.len());
+            self.idle_bytes += if self.in_long_line { length / SKIPPING_DISCOUNT } else { length };
             if !self.in_long_line {
                 bytes.extend_from_slice(&chunk[..length]);
             }

@@ -1,12 +1,20 @@
 //! Reads a puzzle file as a stream of records.
 
 mod cells;
+mod claims;
+mod columns;
 mod decompress;
 mod detect;
 mod epd;
 mod lichess;
 mod lines;
+mod movetext;
+mod olive;
 mod operations;
+mod options;
+mod pgn;
+mod prose;
+mod table;
 mod tags;
 
 use std::fs::File;
@@ -17,6 +25,13 @@ use crate::{Puzzle, Rejection};
 use detect::Layout;
 pub use lines::LONGEST_LINE;
 use lines::{Line, Lines};
+pub use options::{ColumnChoices, InputFormat, ReadOptions};
+pub(crate) use tags::make_unique;
+
+/// Of a PGN game or an Olive problem.
+const LARGEST_RECORD: usize = 1 << 20;
+/// Of the text that a record keeps, so that it fits a message.
+const LARGEST_PUZZLE: usize = 192 << 10;
 
 type Bytes = Box<dyn Read + Send>;
 
@@ -28,26 +43,24 @@ pub struct ReadError {
     cause: Unreadable,
 }
 
+impl ReadError {
+    /// It is some other kind of file, and not a faulty puzzle file.
+    pub fn holds_no_puzzles(&self) -> bool {
+        matches!(self.cause, Unreadable::Binary | Unreadable::NoPositions(..))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 enum Unreadable {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("it is a folder; name the files in it")]
-    Folder,
     #[error("its name says {0}, but its content is not {0}")]
     NotCompressed(&'static str),
-    #[error("it is binary data, not text in UTF-8 or in UTF-16 with a byte order mark")]
+    #[error("it is binary data, or text that needs --encoding")]
     Binary,
-    #[error("it is {0}, which is not supported; use FEN or EPD lines, or a Lichess puzzle CSV")]
-    Unsupported(&'static str),
-    #[error("the header on line {0} has more than one {1} column")]
-    RepeatedColumn(u64, &'static str),
-    #[error(
-        "the columns of line {0}, {1}, are not understood; use FEN or EPD lines, \
-         or a Lichess puzzle CSV with the columns PuzzleId, FEN and Moves"
-    )]
-    UnknownColumns(u64, String),
-    #[error("it does not start with FEN or EPD lines or a Lichess puzzle CSV; line {0} is {1}")]
+    #[error("line {0}: {1}")]
+    Columns(u64, String),
+    #[error("it does not start with positions in a known format, or in the one asked for; line {0} is {1}")]
     NoPositions(u64, String),
 }
 
@@ -63,17 +76,28 @@ pub struct Reader {
 
 impl Reader {
     /// Opens a file, plain or compressed, and tells its format from its first lines.
-    pub fn open(path: &Path) -> Result<Reader, ReadError> {
-        Reader::new(path.display().to_string(), open_file(path))
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Reader, ReadError> {
+        Reader::new(path.display().to_string(), open_file(path), options)
     }
 
     /// Reads standard input. Waits until a header or a position shows the format.
-    pub fn stdin() -> Result<Reader, ReadError> {
-        Reader::new("stdin".to_owned(), decompress::decompress(io::stdin(), None))
+    pub fn stdin(options: &ReadOptions) -> Result<Reader, ReadError> {
+        Reader::new("stdin".to_owned(), decompress::decompress(io::stdin(), None), options)
     }
 
-    fn new(name: String, bytes: Result<Bytes, Unreadable>) -> Result<Reader, ReadError> {
-        let detected = bytes.map(Lines::new).and_then(|mut lines| Ok((detect::layout(&mut lines)?, lines)));
+    /// Reads bytes that are at hand.
+    pub fn of_bytes(name: String, bytes: Vec<u8>, options: &ReadOptions) -> Result<Reader, ReadError> {
+        Reader::new(name, decompress::decompress(io::Cursor::new(bytes), None), options)
+    }
+
+    fn new(
+        name: String,
+        bytes: Result<Bytes, Unreadable>,
+        options: &ReadOptions,
+    ) -> Result<Reader, ReadError> {
+        let detected = bytes
+            .map(|bytes| Lines::new(bytes, options.encoding))
+            .and_then(|mut lines| Ok((detect::layout(&mut lines, options)?, lines)));
         match detected {
             Ok((layout, lines)) => Ok(Reader { name, lines, layout }),
             Err(cause) => Err(ReadError { name, cause }),
@@ -82,11 +106,26 @@ impl Reader {
 
     /// `None` for a line that is no record, such as a comment.
     fn record(&mut self, line: Line) -> Option<Puzzle> {
-        match &mut self.layout {
-            _ if line.too_long => Some(too_long()),
+        let puzzle = match &mut self.layout {
+            _ if line.too_long => return Some(too_long()),
             Layout::Epd => epd::record(&line.text),
-            Layout::Lichess(table) => table.record(line, &mut self.lines),
+            Layout::Prose(prose) => prose.record(&line, &mut self.lines),
+            Layout::Table(table) => table.record(line, &mut self.lines),
+            Layout::Pgn => pgn::record(&line, &mut self.lines),
+            Layout::Olive => olive::record(&line, &mut self.lines),
+        }?;
+        let tags = puzzle.tags.iter().flat_map(|(name, value)| [name, value]);
+        let texts = tags
+            .chain(puzzle.solution.iter().flatten())
+            .chain(&puzzle.ignored)
+            .chain(&puzzle.id)
+            .chain([&puzzle.fen]);
+        if texts.map(|text| text.len() + 8).sum::<usize>() > LARGEST_PUZZLE {
+            return Some(invalid(format!("its tags and moves take more than {} KiB", LARGEST_PUZZLE >> 10)));
+        } else if !matches!(puzzle.rejection, Some(Rejection::Invalid(_))) {
+            self.lines.note_record();
         }
+        Some(puzzle)
     }
 }
 
@@ -110,7 +149,7 @@ impl Iterator for Reader {
 }
 
 impl Puzzle {
-    /// Reads the one FEN or EPD line given as `--fen`.
+    /// Reads the one FEN, EPD line or link given as `--fen`.
     pub fn from_argument(text: &str) -> Puzzle {
         let line = lines::tidy(text.trim().to_owned());
         let puzzle = if line.len() > LONGEST_LINE {
@@ -118,16 +157,13 @@ impl Puzzle {
         } else if line.lines().skip(1).any(epd::has_board) {
             invalid("there is more than one position; put them in a file".to_owned())
         } else {
-            epd::record(&line).unwrap_or_else(|| invalid("there is no position".to_owned()))
+            prose::only_record(&line)
         };
         Puzzle { source: "--fen".to_owned(), ..puzzle }
     }
 }
 
 fn open_file(path: &Path) -> Result<Bytes, Unreadable> {
-    if path.is_dir() {
-        return Err(Unreadable::Folder);
-    }
     decompress::decompress(File::open(path)?, path.extension())
 }
 
@@ -137,4 +173,9 @@ fn invalid(cause: String) -> Puzzle {
 
 fn too_long() -> Puzzle {
     invalid(format!("the line is longer than {} KiB", LONGEST_LINE / 1024))
+}
+
+fn too_large(what: &str) -> Puzzle {
+    let (record, line) = (LARGEST_RECORD >> 20, LONGEST_LINE >> 10);
+    invalid(format!("the {what} passes the limit of {record} MiB, or of {line} KiB a line"))
 }

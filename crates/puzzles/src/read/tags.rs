@@ -1,9 +1,9 @@
-//! Keeps the names of a record's tags unique.
+//! The names of a record's tags and columns.
 
 use std::collections::{HashMap, HashSet};
 
 /// Renames the second `note` to `note_2`, and so on.
-pub(super) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+pub(crate) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
     let mut taken = HashSet::new();
     let mut repeats = HashMap::new();
     for name in names {
@@ -15,4 +15,9 @@ pub(super) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
         }
         *name = unique;
     }
+}
+
+/// A name without letter case, spaces or punctuation.
+pub(super) fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Finding, Key, Row};
+use crate::{Finding, FindingKind, Key, Row, Verdict};
 
 type Getter = for<'a> fn(&'a Row) -> Field<'a>;
 
@@ -23,7 +23,7 @@ pub(super) const FIELDS: [(&str, Getter); 18] = [
     ("all_keys", |row| scalar(row.verdict.all_keys)),
     ("keys", |row| Field::Keys(&row.verdict.keys)),
     ("line", |row| Field::Moves(&row.verdict.line)),
-    ("findings", |row| Field::Findings(&row.verdict.findings)),
+    ("findings", |row| Field::Findings(&row.verdict)),
     ("limit", |row| text(row.verdict.limit.map(|limit| limit.name()))),
     ("message", |row| Field::Text(row.message())),
     ("nodes", |row| scalar(row.verdict.nodes)),
@@ -37,7 +37,7 @@ pub(super) enum Field<'a> {
     Tags(&'a [(String, String)]),
     Keys(&'a [Key]),
     Moves(&'a [String]),
-    Findings(&'a [Finding]),
+    Findings(&'a Verdict),
 }
 
 fn scalar(value: impl Into<Value>) -> Field<'static> {
@@ -59,13 +59,13 @@ impl Field<'_> {
             Field::Tags(_) => json!(self).to_string(),
             Field::Keys(keys) => spaced(keys.iter().map(|key| key.uci.as_str()).collect()),
             Field::Moves(moves) => moves.join(" "),
-            Field::Findings(findings) => spaced(findings.iter().map(|finding| finding.kind.name()).collect()),
+            Field::Findings(verdict) => spaced(verdict.kinds().into_iter().map(FindingKind::name).collect()),
         }
     }
 }
 
 /// Whether a spreadsheet would evaluate the text instead of showing it.
-fn is_formula(text: &str) -> bool {
+pub(crate) fn is_formula(text: &str) -> bool {
     let is_negative_number = text.strip_prefix('-').is_some_and(|digits| {
         digits.starts_with(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok()
     });
@@ -80,7 +80,7 @@ impl Serialize for Field<'_> {
             Field::Tags(tags) => out.collect_map(tags.iter().map(|(name, value)| (name, value))),
             Field::Keys(keys) => out.collect_seq(keys.iter().map(key_json)),
             Field::Moves(moves) => moves.serialize(out),
-            Field::Findings(findings) => out.collect_seq(findings.iter().map(finding_json)),
+            Field::Findings(verdict) => out.collect_seq(verdict.findings.iter().map(finding_json)),
         }
     }
 }
@@ -91,6 +91,9 @@ fn key_json(key: &Key) -> Value {
 
 fn finding_json(finding: &Finding) -> Value {
     let mut object = json!({"kind": finding.kind.name(), "message": finding.message});
+    if let Some(ply) = finding.ply {
+        object["ply"] = ply.into();
+    }
     if !finding.moves.is_empty() {
         object["moves"] = json!(finding.moves);
     }

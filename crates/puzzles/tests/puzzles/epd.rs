@@ -1,8 +1,8 @@
 //! FEN and EPD lines.
 
-use plymill_puzzles::Puzzle;
+use plymill_puzzles::{InputFormat, Puzzle, ReadOptions};
 
-use crate::{BACK_RANK, assert_invalid, read, tag};
+use crate::{BACK_RANK, assert_invalid, lines, read, read_with, tag};
 
 fn after_fen(rest: &str) -> Puzzle {
     Puzzle::from_argument(&format!("{BACK_RANK} {rest}"))
@@ -22,6 +22,11 @@ fn claims_in_every_spelling() {
         ("bm Ra8#; dm 1;", Some(1)),
         ("bm #1; dm 1;", Some(1)),
         ("dm 0;", None),
+        ("ce 32764;", Some(2)),
+        ("ce -32755;", Some(-6)),
+        ("ce 32766; dm 3;", Some(3)),
+        ("ce 450;", None),
+        ("pv Ra8#;", Some(1)),
         ("c0 \"dm 5; bm #4\";", None),
     ] {
         let puzzle = after_fen(rest);
@@ -83,8 +88,12 @@ fn a_missing_side_to_move_is_not_white() {
 
 #[test]
 fn a_bad_line_costs_only_itself() {
-    let puzzles =
-        read(format!("# note\nMy mates\n\n{BACK_RANK} id \"open\n// note\n{BACK_RANK} id \"last\""));
+    let strict = ReadOptions { format: Some(InputFormat::Epd), ..Default::default() };
+    let puzzles = read_with(
+        &format!("# note\nMy mates\n\n{BACK_RANK} id \"open\n// note\n{BACK_RANK} id \"last\""),
+        &strict,
+    )
+    .unwrap();
     let sources: Vec<_> = puzzles.iter().map(|puzzle| puzzle.source.as_str()).collect();
     assert_eq!(sources, ["in:2", "in:4", "in:6"]);
     assert_invalid(&puzzles[0], "does not start with a FEN: 'My mates'");
@@ -107,4 +116,10 @@ fn every_example_is_named_and_admitted() {
         assert!(puzzle.id.is_some() && puzzle.claimed.is_some(), "{puzzle:?}");
         assert_eq!(puzzle.admit().unwrap().findings, []);
     }
+}
+
+#[test]
+fn the_main_line_and_the_best_moves_are_the_stored_solution() {
+    assert_eq!(lines(&after_fen("dm 2; bm Ra7 Ra8#; pv Ra7 Kf8;")), ["Ra7 Kf8", "Ra8#"]);
+    assert!(after_fen("bm #2;").solution.is_empty());
 }

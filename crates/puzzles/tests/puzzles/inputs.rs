@@ -4,7 +4,6 @@ use std::io::Write;
 
 use plymill_puzzles::{LONGEST_LINE, Reader};
 
-use crate::lichess::MATE;
 use crate::{BACK_RANK, assert_invalid, read, read_file};
 
 fn sample() -> String {
@@ -40,6 +39,9 @@ fn line_endings_and_byte_order_marks_change_nothing() {
 fn a_stray_byte_costs_no_puzzle() {
     let puzzles = read([BACK_RANK.as_bytes(), b" id \"R\xe9ti\";"].concat());
     assert_eq!(puzzles[0].id.as_deref(), Some("R\u{fffd}ti"));
+    for text in [format!("A\0title\n{BACK_RANK}"), crate::olive::PROBLEM.replace("One", "O\0ne")] {
+        assert!(read(text)[0].admit().is_ok());
+    }
 }
 
 #[test]
@@ -84,18 +86,36 @@ fn unreadable_inputs_name_the_file_and_the_cause() {
         ("a.gz", sample(), "not gzip"),
         ("a.zst", sample(), "not zstd"),
         ("a.csv", "PK\x03\x04\0\0".to_owned(), "binary"),
-        ("a.epd", format!("[Event \"?\"]\n[FEN \"{BACK_RANK}\"]\n"), "PGN"),
-        ("a.olv", "---\nalgebraic:\n  white: [Ka1]\n".to_owned(), "Olive"),
-        ("a.csv", format!("fen,mate\n{BACK_RANK},1\n"), "columns of line 1"),
-        ("a.csv", format!("id,fen,moves\n{MATE}\n"), "columns of line 1"),
-        ("a.csv", format!("7,{BACK_RANK},a1a8\n"), "columns of line 1"),
-        ("a.csv", "PuzzleId,FEN,Moves,fen\n".to_owned(), "more than one FEN column"),
-        ("a.txt", "Dear all,\n".repeat(500), "line 1 is 'Dear all,'"),
+        ("a.csv", format!("7,{BACK_RANK},a1a8\n"), "line 1: there is no header, and column 1 could be"),
+        ("a.csv", "PuzzleId,FEN,Moves,fen\n".to_owned(), "columns 2 and 4"),
+        ("a.txt", "Dear all,\n".repeat(5000), "line 1 is 'Dear all,'"),
     ] {
         let message = read_file(name, content).unwrap_err().to_string();
         assert!(message.contains(name) && message.contains(cause), "{message}");
     }
     let folder = tempfile::tempdir().unwrap();
-    assert!(Reader::open(folder.path()).err().unwrap().to_string().contains("folder"));
-    assert!(Reader::open(&folder.path().join("gone")).err().unwrap().to_string().contains("gone"));
+    assert!(
+        Reader::open(&folder.path().join("gone"), &Default::default())
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("gone")
+    );
+}
+
+#[test]
+fn an_encoding_can_be_named() {
+    let options =
+        plymill_puzzles::ReadOptions { encoding: Some(encoding_rs::WINDOWS_1252), ..Default::default() };
+    let bytes = [BACK_RANK.as_bytes(), b" id \"R\xe9ti\";"].concat();
+    assert_eq!(Reader::of_bytes("in".into(), bytes, &options).unwrap().next().unwrap().id.unwrap(), "Réti");
+}
+
+#[test]
+fn a_compression_bomb_is_given_up_after_its_records() {
+    let endless = zstd(&"\n".repeat(1 << 20)).repeat(100_000);
+    let puzzles = read([zstd(&sample()), endless.clone()].concat());
+    assert_eq!(puzzles.len(), 3);
+    assert_invalid(&puzzles[2], "too long without a record");
+    assert!(read_file("in", endless).unwrap_err().to_string().contains("too long without a record"));
 }

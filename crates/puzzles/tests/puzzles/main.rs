@@ -5,10 +5,15 @@ mod findings;
 mod inputs;
 mod lichess;
 mod mutations;
+mod olive;
+mod pgn;
 mod positions;
+mod prose;
+mod stored;
+mod tables;
 mod writers;
 
-use plymill_puzzles::{Puzzle, ReadError, Reader, Rejection};
+use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
 
 const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
 
@@ -19,11 +24,31 @@ fn read_file(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Puzzle>, ReadErr
     std::fs::write(&path, bytes).unwrap();
     let shorten =
         |puzzle: Puzzle| Puzzle { source: puzzle.source.replace(path.to_str().unwrap(), "in"), ..puzzle };
-    Ok(Reader::open(&path)?.map(shorten).collect())
+    Ok(Reader::open(&path, &ReadOptions::default())?.map(shorten).collect())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
     read_file("in", bytes).unwrap()
+}
+
+fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<Puzzle>, String> {
+    Ok(Reader::of_bytes("in".into(), text.into(), options).map_err(|error| error.to_string())?.collect())
+}
+
+fn claims(puzzles: &[Puzzle]) -> Vec<Option<i32>> {
+    puzzles.iter().map(|puzzle| puzzle.claimed).collect()
+}
+
+fn lines(puzzle: &Puzzle) -> Vec<String> {
+    puzzle.solution.iter().map(|line| line.join(" ")).collect()
+}
+
+#[track_caller]
+fn assert_skipped(puzzle: &Puzzle, expected: &str) {
+    assert!(
+        matches!(&puzzle.rejection, Some(Rejection::Skipped(cause)) if cause.contains(expected)),
+        "{puzzle:?}"
+    );
 }
 
 fn without_sources(puzzles: Vec<Puzzle>) -> Vec<Puzzle> {

@@ -1,6 +1,6 @@
 //! Damaged files pass through reading, admitting and writing without a panic.
 
-use plymill_puzzles::{Format, Puzzle, Rejection, Row, Status, Verdict, parse_position};
+use plymill_puzzles::{Format, Puzzle, Rejection, Row, Status, StoredLine, Verdict, parse_position};
 
 use crate::lichess::{HEADER, MATE, QUIET};
 use crate::read_file;
@@ -12,7 +12,17 @@ r3k2r/1P6/8/3pP3/8/8/6p1/R3K2R w KQkq d6 99 4294967295 dm -3; id \"a;b\"; c0 “
 k7/pp6/3Q3Q/1Q3Q2/3Q3Q/1Q3Q2/3Q3Q/KQ3Q2 w - -
 ";
 
-const FRAGMENTS: [&str; 26] = [
+const FRAGMENTS: [&str; 36] = [
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    "---\n",
+    "%2F",
+    "$",
+    " mate in ",
     "\"",
     "\\",
     ";",
@@ -54,17 +64,28 @@ fn mutate(text: &str, rng: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
+const TEXT: &str = "Mate in two\nA vs B\nkbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1\n1. Ra6 bxa6 2. b7#\n
+lichess.org/analysis/standard/6k1/5ppp/8/8/8/8/8/R3K3_w_-_-_0_1?color=white #1\n";
+const PGN: &str = "[Event \"M 2\"]\n[FEN \"kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1\"]\n\n{ mate in two } 1. Ra6! $1 bxa6 (1... Bc7 2. Rxa7#) 2. b7#1-0\n";
+const TABLE: &str = "id;FEN;mate;solution\n=1;kbK5/pp6/1P6/8/8/8/8/R7 w - -;2;1. Ra6 0-0 b7=Q\n";
+
 fn checked_row(puzzle: Puzzle) -> Row {
     let mut verdict = Verdict::default();
     match puzzle.admit() {
         Ok(admitted) => {
             assert_eq!(parse_position(&admitted.fen).unwrap().0, admitted.position);
             assert_eq!(Puzzle::from_argument(&admitted.fen).admit().unwrap().fen, admitted.fen);
-            verdict.findings = admitted.findings;
+            let stored = StoredLine::replay_all(&admitted.position, &puzzle.solution);
+            verdict.findings = admitted
+                .findings
+                .into_iter()
+                .chain(stored.into_iter().flat_map(|line| line.illegal))
+                .collect();
+            verdict.fen = Some(admitted.fen);
         }
         Err(refused) => {
             let (Rejection::Invalid(cause) | Rejection::Skipped(cause)) = refused.rejection;
-            assert!(cause.chars().count() < 160, "{cause}");
+            assert!(cause.chars().count() < 200, "{cause}");
             (verdict.status, verdict.message) = (Status::Invalid, Some(cause));
         }
     }
@@ -73,11 +94,18 @@ fn checked_row(puzzle: Puzzle) -> Row {
 
 #[test]
 fn damaged_files_give_well_formed_rows() {
-    let seeds =
-        [EPD.to_owned(), format!("{HEADER}\n{MATE},\"a\nb\"\n{QUIET}\n"), format!("{MATE}\r\n{QUIET}")];
+    let seeds = [
+        EPD.to_owned(),
+        format!("{HEADER}\n{MATE},\"a\nb\"\n{QUIET}\n"),
+        format!("{MATE}\r\n{QUIET}"),
+        TEXT.into(),
+        PGN.into(),
+        TABLE.into(),
+        crate::olive::PROBLEM.into(),
+    ];
     let mut rng = fastrand::Rng::with_seed(7);
     let mut total = 0;
-    for seed in seeds.iter().cycle().take(900) {
+    for seed in seeds.iter().cycle().take(1400) {
         // Later copies are reached even where the damage to the first decides the format.
         let bytes: Vec<u8> = (0..5).flat_map(|_| mutate(seed, &mut rng)).collect();
         let Ok(puzzles) = read_file("in", bytes) else { continue };
@@ -87,6 +115,15 @@ fn damaged_files_give_well_formed_rows() {
         let (jsonl, csv) = (written(Format::Jsonl, &rows), written(Format::Csv, &rows));
         assert_eq!(jsonl.lines().flat_map(serde_json::from_str::<serde_json::Value>).count(), rows.len());
         assert_eq!(csv::Reader::from_reader(csv.as_bytes()).records().flatten().count(), rows.len());
+        let solved = rows.iter().filter(|row| row.verdict.fen.is_some()).map(|row| &row.verdict.fen);
+        for format in [Format::Pgn, Format::Epd, Format::Csv] {
+            let text = written(format, &rows);
+            let again = read_file("in", &text).unwrap_or_else(|error| panic!("{error}: {text}"));
+            let fens = again.iter().filter_map(|puzzle| Some(Some(puzzle.admit().ok()?.fen)));
+            assert!(fens.eq(solved.clone().cloned()), "{text}");
+        }
+        assert_eq!(written(Format::Html, &rows).matches("<article").count(), rows.len());
+        assert!(written(Format::Text, &rows).chars().all(|c| c == '\n' || !c.is_control()));
         assert!(written(Format::Table, &rows).chars().all(|c| c == '\n' || !c.is_control()));
     }
     assert!(total > 5000, "only {total} records were read");

@@ -18,7 +18,7 @@ fn row(id: Option<&str>, verdict: Verdict) -> Row {
 
 fn cooked() -> Row {
     let key = |uci: &str, san: &str, mate_in| Key { uci: uci.into(), san: san.into(), mate_in };
-    let finding = |kind, moves| Finding { kind, message: "why".into(), moves };
+    let finding = |kind, moves| Finding { kind, message: "why".into(), ply: None, moves };
     let mut row = row(
         Some("demo"),
         Verdict {
@@ -129,8 +129,11 @@ fn a_closed_pipe_keeps_its_error_kind() {
     }
     for format in Format::ALL {
         let mut writer = RowWriter::new(format, Closed).unwrap();
-        let error = (0..1000).find_map(|_| writer.write(&cooked()).err()).unwrap();
-        assert_eq!(error.kind(), io::ErrorKind::BrokenPipe);
+        let error = (0..1000).find_map(|_| writer.write(&cooked()).err());
+        assert_eq!(
+            error.map(|error| error.kind()),
+            (format != Format::Html).then_some(io::ErrorKind::BrokenPipe)
+        );
         assert_eq!(writer.finish().err().unwrap().kind(), io::ErrorKind::BrokenPipe);
     }
 }
@@ -138,6 +141,6 @@ fn a_closed_pipe_keeps_its_error_kind() {
 #[test]
 fn extensions_suggest_formats() {
     let formats =
-        ["a.CSV", "a.jsonl", "a.txt", "a.pgn", "csv"].map(|name| Format::from_extension(Path::new(name)));
+        ["a.CSV", "a.jsonl", "a.txt", "a.doc", "csv"].map(|name| Format::from_extension(Path::new(name)));
     assert_eq!(formats, [Some(Format::Csv), Some(Format::Jsonl), Some(Format::Table), None, None]);
 }

@@ -1,0 +1,132 @@
+//! Reads one PGN game as a puzzle. Games are cut apart line by line, so that a faulty one costs only itself.
+
+use pgn_reader::RawTag;
+
+use super::claims::Stated;
+use super::lines::{Line, Lines};
+use super::movetext::Movetext;
+use super::{LARGEST_RECORD, epd, tags, too_large};
+use crate::Puzzle;
+use crate::text::excerpt;
+
+const MOST_TAGS: usize = 200;
+/// The tags that may hold a claim among other words, the likeliest first.
+const TITLES: [&str; 6] = ["ChapterName", "Black", "White", "Event", "Site", "Round"];
+
+/// A tag at the start of the text: its name, its value, and the text after it.
+pub(super) fn leading_tag(text: &str) -> Option<(&str, String, &str)> {
+    let (name, inside) = text.trim_start().strip_prefix('[')?.split_once(['"', '“'])?;
+    let name = name.trim();
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
+        return None;
+    }
+    // People leave quotes inside a value unescaped, so only one before the bracket ends it.
+    let mut is_escaped = false;
+    let closes = |&(at, c): &(usize, char)| {
+        let closes = !is_escaped
+            && matches!(c, '"' | '”')
+            && inside[at + c.len_utf8()..].trim_start().starts_with(']');
+        is_escaped = !is_escaped && c == '\\';
+        closes
+    };
+    let end = inside.char_indices().find(closes).map(|(at, _)| at);
+    let (value, rest) =
+        inside.split_at(end.unwrap_or_else(|| inside.trim_end().trim_end_matches([']', '"']).len()));
+    let value = String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned();
+    Some((name, value, rest.split_once(']').map_or("", |(_, rest)| rest)))
+}
+
+#[derive(Default)]
+struct Game {
+    tags: Vec<(String, String)>,
+    movetext: String,
+    ignored: Vec<String>,
+}
+
+impl Game {
+    fn tag(&self, name: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name));
+        found.map(|tag| tag.1.trim()).filter(|value| !matches!(*value, "" | "?"))
+    }
+
+    fn take_tag(&mut self, name: &str) -> Option<String> {
+        let at = self.tags.iter().position(|tag| tag.0.eq_ignore_ascii_case(name))?;
+        Some(self.tags.remove(at).1).filter(|value| !value.trim().is_empty())
+    }
+
+    /// A game may have no moves at all.
+    fn ends_before(&self, tag: &str) -> bool {
+        let is_repeated = ["Event", "FEN"].iter().any(|name| tag.eq_ignore_ascii_case(name));
+        !self.movetext.trim_start().is_empty()
+            || (is_repeated && self.tags.iter().any(|own| own.0.eq_ignore_ascii_case(tag)))
+    }
+
+    fn add(&mut self, line: &Line) {
+        let mut text = line.text.as_str();
+        while let Some((name, value, rest)) = leading_tag(text).filter(|_| self.tags.len() <= MOST_TAGS) {
+            self.tags.push((name.to_owned(), value));
+            text = rest;
+        }
+        let in_comment =
+            || self.movetext.rfind(['{', '}']).is_some_and(|at| self.movetext[at..].starts_with('{'));
+        if epd::starts_with_board(text) && self.ignored.len() < 10 && !in_comment() {
+            self.ignored.push(format!(
+                "line {}, {}, is not PGN and was passed over",
+                line.number,
+                excerpt(text)
+            ));
+        } else if !text.starts_with('%') && !text.trim().is_empty() {
+            self.movetext += text;
+            self.movetext.push('\n');
+        }
+    }
+
+    fn puzzle(mut self) -> Puzzle {
+        let id = self.take_tag("PuzzleId").or_else(|| self.take_tag("Id"));
+        let mut puzzle = Puzzle { id, fen: self.take_tag("FEN").unwrap_or_default(), ..Puzzle::default() };
+        let is_chess =
+            |name: &&str| ["standard", "fromposition", "chess", "normal"].contains(&&*tags::plain_name(name));
+        if let Some(variant) = self.tag("Variant").filter(|name| !is_chess(name)) {
+            puzzle.skip(format!("the variant is {}, not standard chess", excerpt(variant)));
+        } else if puzzle.fen.is_empty() {
+            puzzle.skip("the game has no FEN tag, and so no position to solve".to_owned());
+        }
+        match Movetext::read(&self.movetext) {
+            Err(cause) => puzzle.fault(cause),
+            Ok(_) if puzzle.rejection.is_some() => {}
+            Ok(movetext) => {
+                let titles = || TITLES.iter().filter_map(|name| self.tag(name));
+                let stated = (self.tag("Stipulation").map(Stated::of_stipulation))
+                    .or_else(|| self.tag("Termination").and_then(Stated::in_words))
+                    .or_else(|| Stated::in_words(&movetext.introduction))
+                    .or_else(|| titles().find_map(Stated::in_words));
+                movetext.complete(&mut puzzle, stated, titles().find_map(Stated::in_shorthand));
+            }
+        }
+        tags::make_unique(self.tags.iter_mut().map(|(name, _)| name));
+        puzzle.ignored.extend(self.ignored);
+        Puzzle { tags: self.tags, ..puzzle }
+    }
+}
+
+/// The game that starts with `first`. `None` if that line is no tag, such as a title above the first game.
+pub(super) fn record(first: &Line, lines: &mut Lines) -> Option<Puzzle> {
+    leading_tag(&first.text)?;
+    let (mut game, mut bytes) = (Game::default(), first.text.len());
+    game.add(first);
+    while let Some(line) =
+        lines.next_unless(|line| leading_tag(&line.text).is_some_and(|tag| game.ends_before(tag.0)))
+    {
+        bytes += if line.too_long { LARGEST_RECORD } else { line.text.len() };
+        if bytes <= LARGEST_RECORD {
+            game.add(&line);
+        } else {
+            game.movetext.replace_range(.., "*");
+        }
+    }
+    Some(if bytes > LARGEST_RECORD || game.tags.len() > MOST_TAGS {
+        too_large("game")
+    } else {
+        game.puzzle()
+    })
+}

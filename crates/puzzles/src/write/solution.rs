@@ -1,0 +1,96 @@
+//! A row's solution in SAN, for the formats that people read.
+
+use plymill_tree::Play;
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Color};
+
+use crate::{Row, Status, Verdict, parse_position};
+
+/// A move in SAN, and the play after it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Written {
+    /// Empty for a pass.
+    pub san: String,
+    pub refutes: bool,
+    pub next: Vec<Written>,
+}
+
+impl Written {
+    /// Leaves out what is illegal, which only a faulty coordinator could send.
+    pub(super) fn all(plays: &[Play], position: &Chess) -> Vec<Self> {
+        let written = |play: &Play| {
+            let san = play
+                .uci
+                .to_move(position)
+                .map(|played| SanPlus::from_move(position.clone(), played).to_string());
+            Some(Self {
+                san: san.unwrap_or_default(),
+                refutes: play.refutes,
+                next: Self::all(&play.next, &play.after(position)?),
+            })
+        };
+        plays.iter().filter_map(written).collect()
+    }
+
+    pub(super) fn is_pass(&self) -> bool {
+        self.san.is_empty()
+    }
+
+    pub(super) fn is_try(&self) -> bool {
+        self.next.iter().any(|reply| reply.refutes)
+    }
+}
+
+pub(super) fn position_of(verdict: &Verdict) -> Option<Chess> {
+    Some(parse_position(verdict.fen.as_deref()?).ok()?.0)
+}
+
+pub(super) fn line_in_san(line: &[String], start: &Chess) -> Vec<String> {
+    let mut position = start.clone();
+    let san = |uci: &String| {
+        let played = crate::position::legal_move(&position, uci)?;
+        Some(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
+    };
+    line.iter().map_while(san).collect()
+}
+
+/// `half_moves` counts from White's first move, from 0.
+pub(super) fn number(half_moves: usize) -> String {
+    format!("{}{}", half_moves / 2 + 1, if half_moves.is_multiple_of(2) { "." } else { "..." })
+}
+
+fn sides(row: &Row, mover: Color) -> (&'static str, &'static str) {
+    let is_mated = row.verdict.mate_in.or(row.puzzle.claimed).is_some_and(i32::is_negative);
+    (mover.fold_wb("White", "Black"), (mover ^ is_mated).fold_wb("White", "Black"))
+}
+
+/// What a solver is asked, such as "White mates in 2".
+pub(super) fn task(row: &Row, mover: Color) -> String {
+    let (mover, attacker) = sides(row, mover);
+    match row.puzzle.claimed.or(row.verdict.mate_in) {
+        Some(moves @ ..0) => format!("{mover} to move; {attacker} mates in {}", moves.unsigned_abs()),
+        Some(moves) => format!("{attacker} mates in {moves}"),
+        None => format!("{mover} to move"),
+    }
+}
+
+/// What was found, a sentence each: why there is no mate, the limit, and the findings.
+pub(super) fn remarks(row: &Row) -> Vec<String> {
+    let verdict = &row.verdict;
+    let mut remarks = Vec::new();
+    match (verdict.status, row.message()) {
+        (Status::NoMate, _) => {
+            remarks.push(format!("no_mate: there is none within {}", verdict.no_mate_within.unwrap_or(0)))
+        }
+        (status, Some(message)) => remarks.push(format!("{}: {message}", status.name())),
+        (_, None) => remarks
+            .extend(verdict.limit.map(|limit| format!("the {} limit cut the search short", limit.name()))),
+    }
+    if let Some(moves) = verdict.mate_in.filter(|_| !verdict.shortest) {
+        remarks.push(format!("the mate takes {} moves or fewer", moves.unsigned_abs()));
+    }
+    remarks.extend(
+        verdict.findings.iter().map(|finding| format!("{}: {}", finding.kind.name(), finding.message)),
+    );
+    remarks
+}

@@ -1,0 +1,49 @@
+//! A solution as people write it: a choice of variations, with threats and refutations.
+
+use shakmaty::uci::UciMove;
+use shakmaty::{Chess, Position};
+
+/// A move, and the play after it. A null move is a pass: the threat follows the defender's, and set play the attacker's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Play {
+    pub uci: UciMove,
+    /// It is the only defence against a try.
+    pub refutes: bool,
+    pub next: Vec<Play>,
+}
+
+impl Play {
+    /// The most plies from the root, well within what a protobuf parser nests.
+    pub const DEEPEST: usize = 48;
+
+    pub fn new(uci: UciMove, next: Vec<Self>) -> Self {
+        Self { uci, refutes: false, next }
+    }
+
+    pub fn is_pass(&self) -> bool {
+        self.uci == UciMove::Null
+    }
+
+    pub fn is_try(&self) -> bool {
+        self.next.iter().any(|reply| reply.refutes)
+    }
+
+    /// The position after it, if it is legal.
+    pub fn after(&self, position: &Chess) -> Option<Chess> {
+        if self.is_pass() {
+            pass(position)
+        } else {
+            position.clone().play(self.uci.to_move(position).ok()?).ok()
+        }
+    }
+
+    pub fn are_legal(plays: &[Self], position: &Chess) -> bool {
+        plays.iter().all(|play| play.after(position).is_some_and(|next| Self::are_legal(&play.next, &next)))
+    }
+}
+
+/// The same position with the other side to move, unless the side to move is in check.
+#[expect(clippy::result_large_err, reason = "shakmaty keeps the position in its error")]
+pub fn pass(position: &Chess) -> Option<Chess> {
+    position.clone().swap_turn().or_else(|error| error.ignore_too_much_material()).ok()
+}
