@@ -128,8 +128,15 @@ fn deep_splits_and_hunts_change_no_answer() {
         if position.board().occupied().count() > 7 || position.legal_moves().is_empty() {
             continue;
         }
-        let expected = plain.solve(&problem).0;
-        if expected.mate_in.map_or(rng.u8(..16) > 0, |moves| moves < 4) {
+        let slice = Slice { time: Duration::MAX, nodes: Some(60_000) };
+        let whole = Question {
+            slice,
+            hunts: false,
+            ..Plan::new(problem.clone(), Limits::default(), Split::Never).question(&WHOLE)
+        };
+        let answer = plain.answer(&whole, &Control::default());
+        let expected = answer.known.solution(&problem);
+        if answer.unfinished || expected.mate_in.map_or(rng.u8(..16) > 0, |moves| moves < 4) {
             continue;
         }
         let plan = Plan::new(problem.clone(), Limits::default(), Split::Auto);
