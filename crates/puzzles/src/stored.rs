@@ -4,7 +4,7 @@ use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square};
 
-use crate::text::excerpt;
+use crate::text::{excerpt, move_number};
 use crate::{Finding, FindingKind, LONGEST_CLAIM};
 
 /// A line of a stored solution, as far as it is legal.
@@ -92,8 +92,7 @@ impl StoredLine {
     }
 
     fn number(&self, ply: usize) -> String {
-        let half_moves = ply + usize::from(self.start.turn().is_black());
-        format!("{}{}", half_moves / 2 + 1, if half_moves.is_multiple_of(2) { "." } else { "..." })
+        move_number(ply + usize::from(self.start.turn().is_black()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Makes users' text safe to show.
+//! Small pieces of text: users' own made safe to show, and the numbers of moves.
 
 const LONGEST_EXCERPT: usize = 40;
 
@@ -18,4 +18,15 @@ pub(crate) fn printable(c: char) -> char {
         _ if c.is_control() => char::REPLACEMENT_CHARACTER,
         _ => c,
     }
+}
+
+/// A string as PGN and EPD write it.
+pub(crate) fn quoted(text: &str) -> String {
+    let text: String = text.chars().map(printable).collect();
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// `half_moves` counts from White's first move, from 0.
+pub(crate) fn move_number(half_moves: usize) -> String {
+    format!("{}{}", half_moves / 2 + 1, if half_moves.is_multiple_of(2) { "." } else { "..." })
 }

@@ -24,10 +24,6 @@ impl Play {
         self.uci == UciMove::Null
     }
 
-    pub fn is_try(&self) -> bool {
-        self.next.iter().any(|reply| reply.refutes)
-    }
-
     /// The position after it, if it is legal.
     pub fn after(&self, position: &Chess) -> Option<Chess> {
         if self.is_pass() {

@@ -151,7 +151,7 @@ impl Searcher {
         if board.has_bare_king() {
             return Ok(false);
         }
-        let known = self.table_for(reach).probe(board.hash() ^ reach.salt());
+        let known = self.table_for(reach).probe(key(board, true, reach));
         match known.verdict(reach.moves) {
             Some(verdict) => Ok(verdict),
             None => Ok(self.find_shortest_attack(board, reach, known, budget)?.is_some()),

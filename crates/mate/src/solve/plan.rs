@@ -191,7 +191,7 @@ impl Plan {
         if wanted.part == Part::Line && !answer.unfinished && answer.known.line.is_empty() {
             return Err(BadAnswer::WrongLine);
         }
-        if wanted.part == Part::Whole && self.line.is_empty() {
+        if wanted.part == Part::Whole {
             self.root.known.merge(&self.root.problem, &answer.known)?;
         } else {
             let mut changed = self.clone();

@@ -4,7 +4,7 @@ use shakmaty::Position;
 
 use super::solution;
 use crate::read::make_unique;
-use crate::text::printable;
+use crate::text::{printable, quoted};
 use crate::{Row, Status};
 
 /// The opcodes that give the result, or that other programs read as moves. The input's own get a prefix.
@@ -47,11 +47,4 @@ pub(super) fn record(row: &Row) -> String {
     let operations: String =
         operations.iter().map(|(opcode, operand)| format!(" {opcode} {operand};")).collect();
     format!("{}{operations}\n", Vec::from_iter(fen.split(' ').take(4)).join(" "))
-}
-
-fn quoted(text: &str) -> String {
-    format!(
-        "\"{}\"",
-        text.chars().map(printable).collect::<String>().replace('\\', "\\\\").replace('"', "\\\"")
-    )
 }

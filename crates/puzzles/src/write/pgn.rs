@@ -2,9 +2,9 @@
 
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, Written, number};
+use super::solution::{self, Written};
 use crate::read::make_unique;
-use crate::text::printable;
+use crate::text::{move_number, printable, quoted};
 use crate::{Row, Status};
 
 const LINE_WIDTH: usize = 79;
@@ -24,11 +24,7 @@ pub(super) fn record(row: &Row) -> String {
         let first = 2 * (position.fullmoves().get() as usize - 1) + usize::from(position.turn().is_black());
         write_moves(&mut movetext, &variations(row, position), first, true);
     }
-    let escaped = |value: &str| {
-        value.chars().map(printable).collect::<String>().replace('\\', "\\\\").replace('"', "\\\"")
-    };
-    let header: String =
-        tags.iter().map(|(name, value)| format!("[{name} \"{}\"]\n", escaped(value))).collect();
+    let header: String = tags.iter().map(|(name, value)| format!("[{name} {}]\n", quoted(value))).collect();
     let lines = textwrap::Options::new(LINE_WIDTH)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(false);
@@ -122,7 +118,7 @@ fn write_moves(text: &mut String, plays: &[Written], ply: usize, needs_number: b
 /// Says whether a comment follows the move.
 fn write_move(text: &mut String, play: &Written, ply: usize, needs_number: bool) -> bool {
     if needs_number || ply.is_multiple_of(2) {
-        *text += &format!("{} ", number(ply));
+        *text += &format!("{} ", move_number(ply));
     }
     *text += &format!("{} ", play.san);
     let threat = play.next.iter().find(|reply| reply.is_pass());

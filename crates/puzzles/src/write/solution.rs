@@ -4,6 +4,7 @@ use plymill_tree::Play;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color};
 
+use crate::position::legal_move;
 use crate::{Row, Status, Verdict, parse_position};
 
 /// A move in SAN, and the play after it.
@@ -48,15 +49,10 @@ pub(super) fn position_of(verdict: &Verdict) -> Option<Chess> {
 pub(super) fn line_in_san(line: &[String], start: &Chess) -> Vec<String> {
     let mut position = start.clone();
     let san = |uci: &String| {
-        let played = crate::position::legal_move(&position, uci)?;
+        let played = legal_move(&position, uci)?;
         Some(SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
     };
     line.iter().map_while(san).collect()
-}
-
-/// `half_moves` counts from White's first move, from 0.
-pub(super) fn number(half_moves: usize) -> String {
-    format!("{}{}", half_moves / 2 + 1, if half_moves.is_multiple_of(2) { "." } else { "..." })
 }
 
 fn sides(row: &Row, mover: Color) -> (&'static str, &'static str) {

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, Written, number};
-use crate::text::printable;
+use super::solution::{self, Written};
+use crate::text::{move_number, printable};
 use crate::{Row, Verdict};
 
 pub(super) fn record(row: &Row) -> String {
@@ -47,13 +47,14 @@ pub(super) fn phases(verdict: &Verdict, position: &Chess) -> String {
         }
     }
     if plays.is_empty() && verdict.keys.len() > 1 {
-        let keys = Vec::from_iter(verdict.keys.iter().map(|key| format!("{}{}", number(first), key.san)));
+        let keys =
+            Vec::from_iter(verdict.keys.iter().map(|key| format!("{}{}", move_number(first), key.san)));
         page.0 += &format!("Keys\n  {}\n", keys.join(", "));
     }
     // The variations leave out the defences that meet the threat, and may be cut off.
     if verdict.line.len() > 4 || (plays.is_empty() && !verdict.line.is_empty()) {
         let numbered = |(ply, san): (usize, String)| {
-            if ply == 0 || (first + ply) % 2 == 0 { number(first + ply) + &san } else { san }
+            if ply == 0 || (first + ply) % 2 == 0 { move_number(first + ply) + &san } else { san }
         };
         let line = Vec::from_iter(
             solution::line_in_san(&verdict.line, position).into_iter().enumerate().map(numbered),
@@ -78,7 +79,7 @@ impl Page {
 
     /// Ends the line that is begun, and writes what follows below it.
     fn attack(&mut self, attack: &Written, mark: &str, ply: usize, depth: usize) {
-        write!(self.0, "{}{}{mark}", number(ply), attack.san).ok();
+        write!(self.0, "{}{}{mark}", move_number(ply), attack.san).ok();
         match attack.next.first() {
             Some(threat) if threat.is_pass() => {
                 self.0 += " threat:";
@@ -99,7 +100,7 @@ impl Page {
             let moves = Vec::from_iter(alike.map(|defence| defence.san.as_str())).join("/");
             self.start_line(depth);
             let (but, mark) = if first.refutes { ("but ", "!") } else { ("", "") };
-            write!(self.0, "{but}{}{moves}{mark}", number(ply)).ok();
+            write!(self.0, "{but}{}{moves}{mark}", move_number(ply)).ok();
             self.continuations(&first.next, ply + 1, depth);
         }
     }
@@ -116,7 +117,7 @@ impl Page {
                 writeln!(
                     self.0,
                     " {}{}",
-                    number(ply),
+                    move_number(ply),
                     Vec::from_iter(attacks.iter().map(|attack| attack.san.as_str())).join("/")
                 )
                 .ok();
