@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 RELEASE_BUILD = Path(__file__).resolve().parents[1] / "target/release/plymill"
 
@@ -38,3 +39,10 @@ def run(command: Sequence[str], text: str = "", one_core: bool = False) -> Run:
 
 def median(runs: Sequence[Run]) -> float:
     return statistics.median(each.seconds for each in runs)
+
+
+def describe_score(score: dict[str, Any]) -> str:
+    """For what `match --json` prints."""
+    low, high = (1 / (1 + 10 ** (-score[end] / 400)) for end in ("elo_low", "elo_high"))
+    results = "+{wins} ={draws} -{losses}, Elo {elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})".format(**score)
+    return f"{score['share']:.1%} ({low:.1%} to {high:.1%}), {results}"

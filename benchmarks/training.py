@@ -66,8 +66,7 @@ def main() -> None:
             opponent = [str(run / "generation-0.safetensors"), "--simulations", "32"]
         match = [args.plymill, "match", str(run / "latest.safetensors"), *opponent, "--games", "200", "--json"]
         score = json.loads(timing.run(match).output)
-        results = "{share:.1%} (+{wins} ={draws} -{losses}), Elo {elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})"
-        print(f"against {score['b']['name']}: {results.format(**score)}")
+        print(f"against {score['b']['name']}: {timing.describe_score(score)}")
         if args.keep:
             run.rename(args.keep)
 

@@ -11,8 +11,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from soak_cluster import Plymill, Workload, require, wait_until
+from processes import Plymill, require, wait_until
 from soak_network import enter_namespace
+from workload import Workload
 
 GAMES = 300
 PAGE = 4096

@@ -9,14 +9,10 @@ from pathlib import Path
 
 import chess
 import chess.pgn
+from processes import require
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 HOSTILE = 'kbK5/pp6/1P6/8/8/8/8/R7 w - - dm 2; id "\\"} ] <script>"; bm Ra2; c0 "=1+1; {%";'
-
-
-def require(condition: bool, what: str) -> None:
-    if not condition:
-        raise SystemExit(f"FAILED: {what}")
 
 
 def main() -> None:

@@ -13,8 +13,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from soak_cluster import Plymill, Process, Workload, require, wait_until
+from processes import Plymill, Process, require, wait_until
 from soak_network import Host, enter_namespace, make_hub
+from workload import Workload
 
 WORKERS = 3
 GAMES = 1000

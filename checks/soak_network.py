@@ -8,7 +8,7 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 
-from soak_cluster import Arguments, require, wait_until
+from processes import Arguments, require, wait_until
 
 HUB = "10.77.0.1"
 BRIDGE = "hub"

@@ -132,7 +132,7 @@ fn a_viewer_gets_each_depth_and_a_missing_one_is_a_warning() {
         process.feed(&finder_tree());
         process.finish().exits(0)
     };
-    show("--show-image").says("warning: cannot open a viewer");
+    show("--show-image").says("note: cannot open a viewer");
     let viewer = folder.path().join("xdg-open");
     fs::write(&viewer, "#!/bin/sh\necho \"$1\" >> shown\n").unwrap();
     fs::set_permissions(&viewer, fs::Permissions::from_mode(0o755)).unwrap();

@@ -2,13 +2,16 @@
 
 mod access;
 mod audit;
+mod built_in;
 mod cluster;
+mod compatibility;
 mod export;
 mod fake_worker;
 mod faults;
 mod find;
 mod graph;
 mod harness;
+mod installing;
 mod layers;
 mod matches;
 mod misbehaving;
@@ -27,3 +30,4 @@ mod train;
 mod trees;
 mod uci;
 mod verify;
+mod web;

@@ -36,8 +36,11 @@ impl Folder {
         text(&self.beside(name)).into()
     }
 
+    /// A new run is without a network unless the flags name one, since a test build is slow to store it.
     pub(crate) fn command<'a>(&'a self, flags: &[&'a str]) -> Vec<&'a str> {
-        [&["selfplay", "--out", &self.out], flags].concat()
+        let has_network = flags.contains(&"--net") || self.beside("run/run.toml").exists();
+        let network: &[&str] = if has_network { &[] } else { &["--net", "none"] };
+        [&["selfplay", "--out", &self.out], flags, network].concat()
     }
 
     pub(crate) fn play(&self, flags: &[&str]) -> Finished {

@@ -17,7 +17,9 @@ fn a_mix_of_faults_changes_no_row_tree_or_game() {
     let [trees, games, calm_trees, calm_games] =
         ["t", "g", "calm-t", "calm-g"].map(|name| folder.path().join(name));
     let solve = |trees| ["solve", "--format", "jsonl", "--trees", text(trees)];
-    let play = |out, games| ["selfplay", "--simulations", "8", "--out", text(out), "--games", games];
+    let play = |out, games| {
+        ["selfplay", "--net", "none", "--simulations", "8", "--out", text(out), "--games", games]
+    };
     let counts: Vec<String> = (1..=FAULTS).map(|fault| (20 * fault).to_string()).collect();
     let input = samples::puzzles(50, FAULTS * PUZZLES_PER_FAULT);
     let lines: Vec<&str> = input.split_inclusive('\n').collect();

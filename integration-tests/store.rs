@@ -73,7 +73,9 @@ fn jobs_in_every_state_survive_a_kill_a_backup_and_a_restore() {
         client
     };
     run(&["net", "new", "--hidden", "32", "--output", text(&net)]).exits(0);
-    server.run(&["selfplay", "--games", "5", "--out", text(&paused_games), "--detach"]).exits(0);
+    server
+        .run(&["selfplay", "--net", "none", "--games", "5", "--out", text(&paused_games), "--detach"])
+        .exits(0);
     job("pause", "1");
     let worker = server.worker();
     server.run(&["solve", EXAMPLES, "--extent", "proof"]).exits(0);
@@ -198,7 +200,7 @@ fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
         &["coordinator", "--listen", "127.0.0.1:0"],
         &["solve", EXAMPLES],
         &["find", "--fen", "k7/8/1K6/8/8/8/8/7R w - -", "--depth", "3", "--check-depth", "3"],
-        &["selfplay", "--games", "1", "--out", text(&out)],
+        &["selfplay", "--net", "none", "--games", "1", "--out", text(&out)],
     ];
     let on = |command: &[&str], store: &Path| run(&[command, &["--data", text(store)]].concat());
     for command in readers {
@@ -242,7 +244,8 @@ fn clients_and_workers_ride_out_a_full_disk() {
 fn an_embedded_run_goes_on_after_a_full_disk() {
     let folder = TempDir::new().unwrap();
     let [out, undisturbed] = ["out", "undisturbed"].map(|name| folder.path().join(name));
-    let play = |out| ["selfplay", "--games", "300", "--simulations", "4", "--out", text(out)];
+    let play =
+        |out| ["selfplay", "--net", "none", "--games", "300", "--simulations", "4", "--out", text(out)];
     with_room(200, &play(&out)).finish().exits(3).says(FULL);
     let [games, expected] = [&out, &undisturbed].map(|out| {
         run(&play(out)).exits(0);

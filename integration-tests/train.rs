@@ -123,7 +123,8 @@ fn a_run_on_a_cluster_outlives_its_coordinator_and_stops_on_time() {
 fn a_network_learns_from_stored_games_alone() {
     let training = Training::new();
     let [games, start] = ["games", "start.safetensors"].map(|name| training.scratch.path().join(name));
-    run(&["selfplay", "--games", "300", "--preset", "recipe", "--out", text(&games)]).exits(0);
+    run(&["selfplay", "--net", "none", "--games", "300", "--preset", "recipe", "--out", text(&games)])
+        .exits(0);
     run(&["net", "new", "--hidden", "64", "--seed", "7", "--output", text(&start)]).exits(0);
     training.train(&["--init", text(&start), "--hidden", "32"]).exits(2).says("is flat 64, but");
     training.train(&["--from", text(&games), "--init", text(&start)]).exits(0).says("Learned from 300 games");

@@ -32,6 +32,10 @@ impl Exit {
         Self::Usage(format!("{}: {cause}", path.display()))
     }
 
+    pub(crate) fn of_fen(cause: impl Display) -> Self {
+        Self::Usage(format!("--fen: {cause}"))
+    }
+
     pub(crate) fn failed(cause: impl Display) -> Self {
         Self::Failed(cause.to_string())
     }

@@ -73,8 +73,11 @@ impl GameSource {
 impl Stretch {
     fn of_job(job: v1::Job) -> Result<Self, Exit> {
         let id = job.id;
-        let no_games = || {
-            Exit::Usage(format!("job {id} has rows, not games; write them with `plymill job results {id}`"))
+        let no_games = || match job.solve_spec() {
+            Some(_) => Exit::Usage(format!(
+                "job {id} has rows, not games; write them with `plymill job results {id}`"
+            )),
+            None => Exit::Usage(format!("job {id} has no games")),
         };
         Ok(Self { numbers: job.game_numbers().ok_or_else(no_games)?, job: Some(job) })
     }

@@ -4,10 +4,14 @@ mod architecture_flags;
 mod cluster;
 mod commands;
 mod config;
+mod differences;
+mod draft;
+mod duration;
 mod exit;
 mod follow;
 mod game_source;
 mod input_flags;
+mod listening;
 mod listing;
 mod logging;
 mod matches;
@@ -39,12 +43,14 @@ use crate::logging::LogFormat;
 #[derive(Parser)]
 #[command(
     version,
+    name = "plymill",
     max_term_width = 100,
     after_help = "\
 Examples:
   plymill solve examples/puzzles.epd
   plymill solve puzzles.csv.zst --server coordinator.example:7450 --output results.csv
   plymill selfplay --games 1000 --out run
+  plymill ui --open
 
 Exit status: 0 done; 1 a row matched --fail-on, or verify or store check found a fault; 2 wrong
 arguments or unreadable input; 3 the job failed, or the coordinator refused or could not be reached;

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::cluster::{Access, Location};
+use crate::draft::{self, DRAFT_PREFIX, Draft};
 use crate::exit::Exit;
-use crate::output::{self, DRAFT_PREFIX, Draft};
 use crate::{config, text_file};
 
 /// A TOML file that says what a run is.
@@ -60,6 +60,13 @@ impl Home {
             server: flags.server.as_ref().map(ToString::to_string).or(self.server),
             data: data.or(self.data),
         })
+    }
+
+    /// What a later command must not change, with these settings.
+    pub(crate) fn fields(&self, settings: &impl Serialize) -> Value {
+        let mut fields = plymill_proto::fields::of_settings(settings);
+        (fields["server"], fields["data"]) = (json!(self.server), json!(self.data));
+        fields
     }
 
     pub(crate) fn location(&self, folder: &Path, access: &Access) -> Result<Location, Exit> {
@@ -119,7 +126,7 @@ impl RunFolder {
 
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Exit> {
         let path = self.file(name);
-        let (mut file, draft) = output::create(&path)?;
+        let (mut file, draft) = draft::create(&path)?;
         let publish = || -> io::Result<()> {
             file.write_all(bytes)?;
             draft.map_or(Ok(()), Draft::publish)?;
@@ -135,45 +142,5 @@ impl RunFolder {
                 fs::remove_file(entry.path()).ok();
             }
         }
-    }
-}
-
-/// By way of text, where an `f32` such as 0.3 does not grow digits.
-pub(crate) fn fields(settings: &impl Serialize) -> Value {
-    serde_json::to_string(settings).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
-}
-
-/// Such as "search.simulations is 32 there, not 64".
-pub(crate) fn differences(kept: &Value, asked: &Value) -> Vec<String> {
-    let mut found = Vec::new();
-    compare("", kept, asked, &mut found);
-    found
-}
-
-pub(crate) fn refuse_differences(folder: &Path, differences: &[String]) -> Result<(), Exit> {
-    if differences.is_empty() {
-        return Ok(());
-    }
-    let (folder, list) = (folder.display(), differences.join("\n  "));
-    Err(Exit::Usage(format!(
-        "{folder} holds a run with other settings:\n  {list}\nLeave these out to continue it, or choose another --out."
-    )))
-}
-
-fn compare(name: &str, kept: &Value, asked: &Value, found: &mut Vec<String>) {
-    let word = |value: &Value| match value {
-        Value::Null => "unset".to_owned(),
-        Value::Object(_) => "set".to_owned(),
-        Value::String(text) => text.clone(),
-        _ => value.to_string(),
-    };
-    match (kept, asked) {
-        (Value::Object(fields), Value::Object(_)) => {
-            for (field, kept) in fields {
-                compare(format!("{name}.{field}").trim_start_matches('.'), kept, &asked[field], found);
-            }
-        }
-        _ if kept != asked => found.push(format!("{name} is {} there, not {}", word(kept), word(asked))),
-        _ => {}
     }
 }

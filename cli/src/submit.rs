@@ -31,11 +31,6 @@ enum Split {
     Never,
 }
 
-pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| Duration::try_from_secs_f64(*seconds).is_ok());
-    seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
-}
-
 impl Submission {
     /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
     pub(crate) async fn run<T>(

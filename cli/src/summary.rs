@@ -1,19 +1,22 @@
 //! A job's results in brief.
 
 use plymill_proto::v1::{self, job::Summary};
-use serde_json::{Value, json};
 
 use crate::matches::score;
 use crate::selfplay::tally;
 
 /// Such as "12 puzzles in 0.04 s: 11 mate, 1 no_mate; 1 cooked".
 pub(crate) fn line(job: &v1::Job) -> String {
-    let noun = if job.game_numbers().is_some() { "game" } else { "puzzle" };
+    let noun = match job.summary {
+        Some(Summary::SelfPlay(_) | Summary::MatchPlay(_)) => "game",
+        Some(Summary::BestMove(_)) => "move",
+        Some(Summary::Solve(_)) | None => "puzzle",
+    };
     let seconds = job.ended_unix_ms.map(|ended| ended.saturating_sub(job.created_unix_ms) as f64 / 1000.0);
     let took = seconds.map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
     let mut groups = match &job.summary {
         Some(Summary::Solve(summary)) => vec![
-            counts(statuses(summary)),
+            counts(summary.statuses()),
             counts(summary.findings.iter().map(|(kind, rows)| (kind.as_str(), *rows))),
             counts([("cut short by a limit", summary.limited)]),
         ],
@@ -22,6 +25,7 @@ pub(crate) fn line(job: &v1::Job) -> String {
             vec![tally::describe(summary), pace.unwrap_or_default()]
         }
         Some(Summary::MatchPlay(summary)) => score::groups(summary),
+        Some(Summary::BestMove(answer)) => vec![answer.uci.clone()],
         None => Vec::new(),
     };
     groups.push(rechecks([job]));
@@ -48,37 +52,6 @@ pub(crate) fn amount(done: u64, total: u64, noun: &str) -> String {
 
 pub(crate) fn join(groups: impl IntoIterator<Item = String>) -> String {
     groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>().join("; ")
-}
-
-pub(crate) fn fields(job: &v1::Job) -> Value {
-    match &job.summary {
-        Some(Summary::Solve(summary)) => solve_fields(summary),
-        Some(Summary::SelfPlay(summary)) => tally::fields(summary),
-        Some(Summary::MatchPlay(summary)) => score::fields(summary),
-        None => Value::Null,
-    }
-}
-
-fn solve_fields(summary: &v1::SolveSummary) -> Value {
-    let mut fields = Value::from_iter(statuses(summary));
-    fields["limited"] = summary.limited.into();
-    fields["findings"] = json!(summary.findings);
-    fields["nodes"] = summary.nodes.into();
-    fields["seconds"] = json!((summary.seconds * 1000.0).round() / 1000.0);
-    let search = |open: &v1::OpenSearch| {
-        json!({
-            "index": open.index, "mate_in": open.mate_in, "no_mate_within": open.no_mate_within,
-            "distance": open.distance, "percent_settled": (open.share_settled * 1000.0).floor() / 10.0,
-            "units": open.units, "nodes": open.nodes, "seconds": (open.seconds * 10.0).round() / 10.0,
-        })
-    };
-    fields["searching"] = summary.searching.iter().map(search).collect();
-    fields
-}
-
-fn statuses(summary: &v1::SolveSummary) -> [(&str, u64); 5] {
-    let &v1::SolveSummary { mate, no_mate, unknown, invalid, skipped, .. } = summary;
-    [("mate", mate), ("no_mate", no_mate), ("unknown", unknown), ("invalid", invalid), ("skipped", skipped)]
 }
 
 pub(crate) fn counts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>) -> String {

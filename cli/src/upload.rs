@@ -2,19 +2,13 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use plymill_proto::v1;
+use plymill_proto::Chunks;
 use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
-use prost::Message;
-use tokio::sync::mpsc;
 use walkdir::WalkDir;
 
 use crate::cluster::Client;
 use crate::exit::Exit;
-
-const CHUNK_PUZZLES: usize = 2048;
-const CHUNK_BYTES: usize = 1 << 20;
 
 type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
 
@@ -59,28 +53,11 @@ impl Inputs {
 
     /// Sends each record as soon as the chunk before it is stored, and then seals the job.
     pub(crate) async fn upload(self, client: &Client, job: u64) -> Result<(), Exit> {
-        let (sender, mut records) = mpsc::channel(CHUNK_PUZZLES);
-        let reader = thread::spawn(move || {
-            self.sources
-                .into_iter()
-                .flatten()
-                .try_for_each(|record| sender.blocking_send(v1::Puzzle::from(record)).ok())
-        });
-        let mut chunk = 0;
-        while let Some(first) = records.recv().await {
-            let (mut bytes, mut puzzles) = (first.encoded_len(), vec![first]);
-            while puzzles.len() < CHUNK_PUZZLES
-                && bytes < CHUNK_BYTES
-                && let Ok(next) = records.try_recv()
-            {
-                bytes += next.encoded_len();
-                puzzles.push(next);
-            }
-            let request = v1::AppendPuzzlesRequest { job, chunk, puzzles };
-            client.call(request, async |mut jobs, request| jobs.append_puzzles(request).await).await?;
-            chunk += 1;
+        let mut chunks = Chunks::new(job, self.sources.into_iter().flatten());
+        while let Some(chunk) = chunks.next().await {
+            client.call(chunk, async |mut jobs, request| jobs.append_puzzles(request).await).await?;
         }
-        client.seal(job, reader.join().is_err()).await.map(drop)
+        client.seal(job, chunks.are_incomplete()).await.map(drop)
     }
 }
 
@@ -93,8 +70,12 @@ fn open_path(path: &Path, options: &ReadOptions) -> Result<Records, Exit> {
         let (files, options) = (files_in(path)?, options.clone());
         return Ok(Box::new(files.into_iter().flat_map(move |file| open_late(&file, &options))));
     }
-    let reader = if is_stdin(path) { Reader::stdin(options) } else { Reader::open(path, options) }
-        .map_err(Exit::usage)?;
+    let reader = if is_stdin(path) {
+        Reader::of_stream("stdin", io::stdin(), options)
+    } else {
+        Reader::open(path, options)
+    }
+    .map_err(Exit::usage)?;
     if is_stdin(path) || !path.is_file() {
         return Ok(Box::new(reader));
     }

@@ -34,7 +34,7 @@ impl Schedule {
     /// Fails with the reason if the job's settings are impossible.
     pub(crate) fn of(kind: &Kind) -> Result<Self, String> {
         let schedule = match kind {
-            Kind::Solve(_) => return Err("the job plays no games".into()),
+            Kind::Solve(_) | Kind::BestMove(_) => return Err("the job plays no games".into()),
             Kind::SelfPlay(spec) => Self {
                 first_game: spec.first_game,
                 games: spec.games,
@@ -93,7 +93,7 @@ pub(crate) fn count(summary: &mut Summary, number: u64, game: Result<&Game, &str
         (Summary::SelfPlay(sums), Ok(game)) => sums.count(game),
         (Summary::SelfPlay(sums), Err(_)) => sums.failed += 1,
         (Summary::MatchPlay(summary), game) => summary.count(number, game),
-        (Summary::Solve(_), _) => {}
+        (Summary::Solve(_) | Summary::BestMove(_), _) => {}
     }
 }
 

@@ -1,6 +1,7 @@
 //! The coordinator: it plans jobs, leases their units to workers, and stores what comes back.
 
 mod access;
+mod best_move;
 mod credentials;
 mod engine;
 mod games;
@@ -23,6 +24,7 @@ use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use tokio::net::TcpListener;
 use tonic::service::Routes;
 
 use crate::access::Gate;
@@ -69,6 +71,11 @@ impl Coordinator {
     /// Answers on the network until it is dropped.
     pub async fn serve(&self, serving: Serving) -> Infallible {
         serving.run(&self.engine, &self.store).await
+    }
+
+    /// Serves only the web pages, without tokens or limits, until it is dropped.
+    pub async fn serve_pages(&self, listener: TcpListener) -> Infallible {
+        serving::pages_alone(listener, &self.engine, &self.store).await
     }
 
     /// Waits until the store has failed. [`stop`](Self::stop) then gives the cause.

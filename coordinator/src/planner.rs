@@ -3,6 +3,7 @@
 use plymill_mate::Crew;
 use plymill_proto::v1::{self, job, job_spec, unit};
 
+use crate::best_move::MovePlanner;
 use crate::games::GamesPlanner;
 use crate::ids::{UnitId, WorkerId};
 use crate::report::Report;
@@ -85,6 +86,7 @@ pub(crate) type Chore = Box<dyn FnOnce() -> Report + Send>;
 pub(crate) fn for_job(job: &v1::Job) -> Result<Box<dyn Planner>, String> {
     match job.kind() {
         Some(job_spec::Kind::Solve(spec)) => Ok(Box::new(SolvePlanner::new(spec, job.summary.clone())?)),
+        Some(job_spec::Kind::BestMove(spec)) => Ok(Box::new(MovePlanner::new(spec, job.summary.clone())?)),
         Some(kind) => Ok(Box::new(GamesPlanner::new(kind, job.summary.clone())?)),
         None => Err("the job is of no kind that this coordinator knows".into()),
     }

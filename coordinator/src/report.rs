@@ -22,6 +22,7 @@ pub(crate) enum Report {
     Game(Box<Game>, Vec<u8>),
     /// Why an engine's game could not be finished.
     EngineFault(String),
+    Move(v1::MoveAnswer),
     /// From the planner's own chore: a whole tree, encoded.
     MergedTree(Vec<u8>),
 }
@@ -75,6 +76,7 @@ fn check_outcome(outcome: Option<Outcome>) -> Result<Report, Fault> {
             Ok(game) => Ok(Report::Game(Box::new(game), record)),
             Err(error) => Err(Fault::Invalid(format!("the game does not replay: {error}"))),
         },
+        Some(Outcome::BestMove(answer)) => Ok(Report::Move(answer)),
         Some(Outcome::Review(answer)) => Ok(Report::Review(answer)),
         Some(Outcome::Mate(answer)) => Ok(Report::Mate(answer)),
         Some(Outcome::Subtree(v1::SubtreeAnswer { tree: None })) => Ok(Report::SubtreeTooLarge),

@@ -12,7 +12,7 @@ use crate::engine::EngineHandle;
 use crate::listener::{Port, Protocol, SPARE_CONNECTIONS};
 use crate::service::{self, JobLimits};
 use crate::store::Store;
-use crate::web;
+use crate::web::{self, Hosts};
 
 /// The web port has places of its own, so that probes get through when the other is full.
 const WEB_CONNECTIONS: usize = 256;
@@ -22,6 +22,8 @@ const RESERVED_FILES: usize = 64 + WEB_CONNECTIONS + 2 * SPARE_CONNECTIONS;
 pub struct Serving {
     pub grpc: TcpListener,
     pub web: Option<TcpListener>,
+    /// Names that the web port answers to, beside addresses, localhost and those of the certificate.
+    pub web_hosts: Vec<String>,
     /// Without them there is no TLS, and anyone may do anything.
     pub credentials: Option<Credentials>,
     pub job_limits: JobLimits,
@@ -31,19 +33,30 @@ pub struct Serving {
 
 impl Serving {
     pub(crate) async fn run(self, engine: &EngineHandle, store: &Store) -> Infallible {
+        let certificate = self.credentials.as_ref().map(|credentials| credentials.certificate.clone());
+        let hosts = Hosts { names: self.web_hosts, certificate };
         let (tls, keyring) = (self.credentials)
-            .map(|Credentials { folder, tls, tokens }| (tls, Arc::new(Keyring::new(folder, tokens))))
+            .map(|Credentials { folder, tls, tokens, .. }| (tls, Arc::new(Keyring::new(folder, tokens))))
             .unzip();
         let gate = keyring.clone().map_or_else(Gate::open, Gate::locked);
         let routes = service::with_standard_services(service::routes(engine, store, self.job_limits)).await;
         let calls = Port::new(Protocol::Grpc, tls.clone(), gate.guard_calls(routes));
-        let pages = Port::new(Protocol::Web, tls, gate.guard_pages(web::pages(engine.clone())));
+        let pages = Port::new(
+            Protocol::Web,
+            tls,
+            hosts.guard(gate.guard_pages(web::pages(engine, store, self.job_limits))),
+        );
         tokio::select! {
             never = calls.serve(self.grpc, make_room_for(self.most_connections)) => never,
             never = or_wait(self.web.map(|listener| pages.serve(listener, WEB_CONNECTIONS))) => never,
             never = or_wait(keyring.as_deref().map(Keyring::follow_file)) => never,
         }
     }
+}
+
+pub(crate) async fn pages_alone(listener: TcpListener, engine: &EngineHandle, store: &Store) -> Infallible {
+    let pages = Hosts::default().guard(Gate::open().guard_pages(web::pages(engine, store, JobLimits::NONE)));
+    Port::new(Protocol::Web, None, pages).serve(listener, WEB_CONNECTIONS).await
 }
 
 async fn or_wait(task: Option<impl Future<Output = Infallible>>) -> Infallible {

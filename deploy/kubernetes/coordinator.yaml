@@ -68,7 +68,10 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: credentials, mountPath: /credentials, readOnly: true }
+            # For files that are uploaded through the web pages.
+            - { name: uploads, mountPath: /tmp }
       volumes:
+        - { name: uploads, emptyDir: {} }
         - name: credentials
           secret: { secretName: coordinator-credentials, defaultMode: 0440 }
   volumeClaimTemplates:

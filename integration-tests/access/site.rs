@@ -106,12 +106,15 @@ impl Site {
 
     /// The whole response, with its status line and headers.
     pub(crate) fn get(&self, caller: &str, page: &str) -> String {
+        self.send(caller, &format!("GET {page} HTTP/1.1\r\nHost: localhost\r\nConnection: close"), "")
+    }
+
+    /// `head` is a request's line and headers, without the token and the length.
+    pub(crate) fn send(&self, caller: &str, head: &str, body: &str) -> String {
         let (scheme, address) = self.web.split_once("://").unwrap();
         let token = self.tokens.get(caller).map(|token| format!("Authorization: Bearer {token}\r\n"));
-        let request = format!(
-            "GET {page} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{}\r\n",
-            token.unwrap_or_default()
-        );
+        let request =
+            format!("{head}\r\n{}Content-Length: {}\r\n\r\n{body}", token.unwrap_or_default(), body.len());
         let stream = TcpStream::connect(address).unwrap();
         if scheme == "http" {
             return exchange(stream, &request);
@@ -125,7 +128,7 @@ impl Site {
     }
 }
 
-fn exchange(mut stream: impl Read + Write, request: &str) -> String {
+pub(crate) fn exchange(mut stream: impl Read + Write, request: &str) -> String {
     stream.write_all(request.as_bytes()).unwrap();
     std::io::read_to_string(stream).unwrap()
 }

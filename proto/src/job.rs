@@ -2,7 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use crate::v1::{Job, JobSelector, JobState, MatchSpec, SelfPlaySpec, SolveSpec, job_selector, job_spec};
+use plymill_export::Players;
+
+use crate::v1::{
+    Job, JobSelector, JobState, MatchSpec, MoveSpec, SelfPlaySpec, SolveSpec, job_selector, job_spec,
+};
 
 impl JobState {
     pub fn name(self) -> &'static str {
@@ -22,6 +26,7 @@ impl job_spec::Kind {
             Self::Solve(_) => crate::SOLVE,
             Self::SelfPlay(_) => crate::SELF_PLAY,
             Self::MatchPlay(_) => crate::MATCH,
+            Self::BestMove(_) => crate::MOVE,
         }
     }
 
@@ -34,11 +39,13 @@ impl job_spec::Kind {
         needed
     }
 
-    /// The hashes of the job's different networks, in the order in which they are sent and stored.
+    /// The hashes of the job's different networks, in the order in which they are sent and fetched.
     pub fn networks(&self) -> Vec<&str> {
         let mut hashes: Vec<&str> = match self {
             Self::Solve(_) => Vec::new(),
-            Self::SelfPlay(spec) => [&*spec.network].into_iter().filter(|hash| !hash.is_empty()).collect(),
+            Self::SelfPlay(SelfPlaySpec { network, .. }) | Self::BestMove(MoveSpec { network, .. }) => {
+                [&**network].into_iter().filter(|hash| !hash.is_empty()).collect()
+            }
             Self::MatchPlay(spec) => spec.sides().filter_map(|side| side.network()).collect(),
         };
         hashes.dedup();
@@ -63,10 +70,20 @@ impl Job {
         if let job_spec::Kind::MatchPlay(spec) = self.kind()? { Some(spec) } else { None }
     }
 
+    pub fn move_spec(&self) -> Option<&MoveSpec> {
+        if let job_spec::Kind::BestMove(spec) = self.kind()? { Some(spec) } else { None }
+    }
+
+    /// `None` if the job plays no games.
+    pub fn players(&self) -> Option<Players> {
+        let self_play = |spec: &SelfPlaySpec| Players::SelfPlay { network: spec.network_name().into() };
+        self.self_play_spec().map(self_play).or_else(|| self.match_spec().map(MatchSpec::players))
+    }
+
     /// `None` if the job plays no games.
     pub fn game_numbers(&self) -> Option<RangeInclusive<u64>> {
         match self.kind()? {
-            job_spec::Kind::Solve(_) => None,
+            job_spec::Kind::Solve(_) | job_spec::Kind::BestMove(_) => None,
             job_spec::Kind::SelfPlay(spec) => Some(spec.first_game..=spec.first_game + spec.games - 1),
             job_spec::Kind::MatchPlay(spec) => Some(1..=spec.games),
         }
@@ -74,6 +91,12 @@ impl Job {
 
     pub fn has_ended(&self) -> bool {
         !matches!(self.state(), JobState::Running | JobState::Paused)
+    }
+}
+
+impl SelfPlaySpec {
+    pub fn network_name(&self) -> &str {
+        if self.network.is_empty() { crate::NO_NETWORK } else { &self.network }
     }
 }
 

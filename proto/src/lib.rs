@@ -1,8 +1,11 @@
-//! The `plymill.v1` gRPC protocol: generated code, conversions, and how a caller retries.
+//! The `plymill.v1` gRPC protocol: generated code, conversions, the fields that listings show, and how a caller retries.
 
 mod caller;
+mod chunks;
+pub mod fields;
 mod job;
 mod matches;
+mod moves;
 mod questions;
 mod retry;
 mod reviews;
@@ -11,7 +14,8 @@ mod selfplay;
 mod trees;
 
 pub use caller::{Caller, Connection, Token};
-pub use matches::{MOST_MATCH_GAMES, check_engine_name, engine_capability};
+pub use chunks::Chunks;
+pub use matches::{check_engine_name, engine_capability};
 pub use retry::{Backoff, is_transient};
 
 /// The code generated from `plymill/v1/*.proto`.
@@ -33,6 +37,10 @@ pub const PROTOCOL: u32 = 1;
 pub const SOLVE: &str = "solve";
 pub const SELF_PLAY: &str = "selfplay";
 pub const MATCH: &str = "match";
+pub const MOVE: &str = "move";
+
+/// Stands for the plain evaluator, wherever a player's network is named.
+pub const NO_NETWORK: &str = "none";
 
 /// The most games and openings of one self-play job.
 pub const MOST_GAMES: u64 = 1_000_000_000;

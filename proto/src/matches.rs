@@ -1,12 +1,13 @@
 //! What a match's settings may be, and how its games add up to a score.
 
+use plymill_export::Players;
 use plymill_pawnwars::{Game, Score, colour_of_a};
 
 use crate::v1::match_side::{Limit, Player};
-use crate::v1::{MatchSide, MatchSpec, MatchSummary};
+use crate::v1::{MatchSide, MatchSpec, MatchSummary, match_summary::Outcomes};
 use crate::{LONGEST_NAME, MOST_OPENINGS, Malformed, malformed};
 
-pub const MOST_MATCH_GAMES: u64 = 2 * MOST_OPENINGS as u64;
+const MOST_MATCH_GAMES: u64 = 2 * MOST_OPENINGS as u64;
 const MOST_NODES: u64 = 1_000_000_000;
 const HOUR_MS: u64 = 3_600_000;
 const LONGEST_ENGINE_NAME: usize = 64;
@@ -40,6 +41,17 @@ impl MatchSide {
         if let Some(Player::Engine(name)) = &self.player { Some(name) } else { None }
     }
 
+    /// Its name with its limit, which tells apart two sides that are otherwise the same.
+    fn label(&self) -> String {
+        let name = &self.name;
+        match self.limit {
+            Some(Limit::Nodes(nodes)) if self.engine().is_some() => format!("{name} ({nodes} nodes)"),
+            Some(Limit::Nodes(simulations)) => format!("{name} ({simulations} simulations)"),
+            Some(Limit::Milliseconds(time)) => format!("{name} ({time} ms)"),
+            None => name.clone(),
+        }
+    }
+
     fn check(&self) -> Result<(), Malformed> {
         if self.name.len() > LONGEST_NAME {
             return Err(malformed(format!("a side's name has at most {LONGEST_NAME} bytes")));
@@ -58,6 +70,10 @@ impl MatchSide {
 impl MatchSpec {
     pub fn sides(&self) -> impl Iterator<Item = &MatchSide> {
         self.a.iter().chain(&self.b)
+    }
+
+    pub fn players(&self) -> Players {
+        Players::Match([&self.a, &self.b].map(|side| side.as_ref().map(MatchSide::label).unwrap_or_default()))
     }
 
     pub fn engines(&self) -> impl Iterator<Item = &str> {
@@ -120,6 +136,15 @@ impl MatchSummary {
                 *[&mut outcomes.losses, &mut outcomes.draws, &mut outcomes.wins][usize::from(half_points)] +=
                     1;
             }
+        }
+    }
+
+    pub fn both_colours(&self) -> Outcomes {
+        let [white, black] = [self.as_white, self.as_black].map(Option::unwrap_or_default);
+        Outcomes {
+            wins: white.wins + black.wins,
+            draws: white.draws + black.draws,
+            losses: white.losses + black.losses,
         }
     }
 

@@ -7,7 +7,7 @@ use plymill_mate::{
 };
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+use shakmaty::{Chess, EnPassantMode, Move, Position};
 
 use crate::v1::{self, mate_question};
 use crate::{Malformed, distance, malformed};
@@ -117,11 +117,7 @@ impl TryFrom<&v1::MateQuestion> for Question {
 impl From<&Knowledge> for v1::MateKnowledge {
     fn from(known: &Knowledge) -> Self {
         let (disproved, proved) = columns(&known.moves);
-        Self {
-            disproved,
-            proved,
-            line: known.line.iter().map(|played| played.to_uci(CastlingMode::Standard).to_string()).collect(),
-        }
+        Self { disproved, proved, line: known.line.iter().copied().map(plymill_tree::uci_text).collect() }
     }
 }
 

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use plymill_mate::{Audit, Detail, Dual, Failure, Limits, Review, ReviewQuestion};
-use plymill_tree::Play;
+use plymill_tree::{Play, uci_text};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{Chess, Move, Position};
 
 use crate::questions::{nanoseconds, read_line, read_move};
 use crate::v1::{self, review_answer};
 use crate::{Malformed, distance, malformed};
 
 fn texts(moves: impl IntoIterator<Item = Move>) -> Vec<String> {
-    moves.into_iter().map(|played| played.to_uci(CastlingMode::Standard).to_string()).collect()
+    moves.into_iter().map(uci_text).collect()
 }
 
 impl v1::Study {

@@ -131,3 +131,10 @@ impl From<v1::Row> for Row {
         }
     }
 }
+
+impl v1::SolveSummary {
+    pub fn statuses(&self) -> [(&'static str, u64); 5] {
+        let rows = [self.mate, self.no_mate, self.unknown, self.invalid, self.skipped];
+        Status::ALL.map(|status| (status.name(), rows[status as usize]))
+    }
+}

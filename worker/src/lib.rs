@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{MATCH, SELF_PLAY, SOLVE, engine_capability, v1};
+use plymill_proto::{MATCH, MOVE, SELF_PLAY, SOLVE, engine_capability, v1};
 use tokio::sync::watch;
 use tonic::{Code, Status};
 
@@ -95,7 +95,7 @@ async fn serve(
         name: options.name.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
         threads: options.threads as u32,
-        capabilities: [SOLVE, SELF_PLAY, MATCH].map(String::from).into_iter().chain(engines).collect(),
+        capabilities: [SOLVE, SELF_PLAY, MATCH, MOVE].map(String::from).into_iter().chain(engines).collect(),
         protocol: plymill_proto::PROTOCOL,
     };
     let mut networks = Networks::new(options.load_network);

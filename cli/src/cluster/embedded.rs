@@ -19,8 +19,8 @@ const PIPE_BYTES: usize = 256 << 10;
 /// Its only worker cannot die alone, so a lease need only outlast a machine under heavy load.
 const LEASE: Duration = Duration::from_secs(120);
 
-pub(super) struct Embedded {
-    coordinator: Coordinator,
+pub(crate) struct Embedded {
+    pub coordinator: Coordinator,
     channel: Channel,
     /// Removed when dropped.
     _scratch: Option<TempDir>,
@@ -28,7 +28,7 @@ pub(super) struct Embedded {
 
 impl Embedded {
     /// Without `data`, the store is temporary.
-    pub(super) fn start(data: Option<&Path>) -> Result<Self, Exit> {
+    pub(crate) fn start(data: Option<&Path>) -> Result<Self, Exit> {
         let (data, scratch) = match data {
             Some(data) => (data.to_owned(), None),
             None => {
@@ -64,7 +64,7 @@ impl Embedded {
     }
 
     /// Runs the worker, if there is to be one. Returns only if it or the store fails.
-    pub(super) async fn work(&self, worker: Option<plymill_worker::Options>) -> Result<(), WorkerError> {
+    pub(crate) async fn work(&self, worker: Option<plymill_worker::Options>) -> Result<(), WorkerError> {
         let (_operator, orders) = watch::channel(Order::Work);
         let work = async {
             match worker {
@@ -79,7 +79,7 @@ impl Embedded {
         }
     }
 
-    pub(super) fn stop(self) -> Result<(), Exit> {
+    pub(crate) fn stop(self) -> Result<(), Exit> {
         self.coordinator.stop().map_err(Exit::failed)
     }
 }

@@ -12,7 +12,7 @@ use plymill_proto::v1;
 
 pub(crate) use self::access::Access;
 pub(crate) use self::client::{Client, Jobs};
-use self::embedded::Embedded;
+pub(crate) use self::embedded::Embedded;
 pub(crate) use self::job_flags::JobFlags;
 pub(crate) use self::location::{Location, Remote};
 pub(crate) use self::resources::Resources;

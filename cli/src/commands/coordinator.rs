@@ -1,20 +1,17 @@
 //! `plymill coordinator`
 
-use std::io;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
 use plymill_coordinator::{Coordinator, CredentialsFolder, JobLimits, Options, Serving};
-use tokio::net::{TcpListener, TcpSocket};
 
 use crate::cluster::DEFAULT_PORT;
+use crate::duration;
 use crate::exit::{Exit, note};
+use crate::listening::{address, is_loopback, listen};
 use crate::signals::Signals;
-
-/// Room for a whole cluster's workers to return at once after a restart.
-const BACKLOG: u32 = 4096;
 
 /// Keep jobs, and share their work among workers
 #[derive(Args)]
@@ -29,9 +26,12 @@ pub(crate) struct Serve {
     /// The address to serve; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], DEFAULT_PORT).into(), value_parser = address)]
     listen: SocketAddr,
-    /// Also serve /metrics and /healthz, on this address
+    /// Also serve the web pages, /metrics and /healthz, on this address
     #[arg(long, value_name = "ADDR", value_parser = address)]
     web: Option<SocketAddr>,
+    /// A name that --web answers to, beside addresses, localhost and the certificate's names; may be repeated
+    #[arg(long, value_name = "NAME", requires = "web")]
+    web_host: Vec<String>,
     /// Require TLS and tokens, with this folder from `plymill credentials init`
     #[arg(long, value_name = "DIR")]
     credentials: Option<PathBuf>,
@@ -55,13 +55,8 @@ pub(crate) struct Serve {
     max_connections: u32,
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text.to_socket_addrs().ok().and_then(Iterator::min);
-    found.ok_or_else(|| format!("expected a host and a port, such as 127.0.0.1:{DEFAULT_PORT}"))
-}
-
 fn lease(text: &str) -> Result<Duration, &'static str> {
-    let lease = humantime::parse_duration(text).ok().filter(|lease| (1..=3600).contains(&lease.as_secs()));
+    let lease = duration::parse(text).ok().filter(|lease| (1..=3600).contains(&lease.as_secs()));
     lease.ok_or("expected a time from 1s to 1h")
 }
 
@@ -82,8 +77,14 @@ impl Serve {
         }
 
         let job_limits = JobLimits { puzzles: self.max_puzzles, unfinished_jobs: self.max_jobs };
-        let serving =
-            Serving { grpc, web, credentials, job_limits, most_connections: self.max_connections as usize };
+        let serving = Serving {
+            grpc,
+            web,
+            web_hosts: self.web_host,
+            credentials,
+            job_limits,
+            most_connections: self.max_connections as usize,
+        };
         // Open calls are not waited for: every caller retries.
         tokio::select! {
             never = coordinator.serve(serving) => match never {},
@@ -95,7 +96,7 @@ impl Serve {
 
     fn check_exposure(&self) -> Result<(), Exit> {
         let mut addresses = [self.listen].into_iter().chain(self.web);
-        match addresses.find(|address| !address.ip().to_canonical().is_loopback()) {
+        match addresses.find(|address| !is_loopback(*address)) {
             Some(address) if self.credentials.is_none() && !self.insecure => Err(Exit::Usage(format!(
                 "{address} is beyond loopback, and would be open to anyone who reaches it; \
                  add --credentials DIR (see `plymill credentials`), or --insecure if you trust that network"
@@ -103,18 +104,6 @@ impl Serve {
             _ => Ok(()),
         }
     }
-}
-
-/// Also gives the address with the port that was picked.
-fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Exit> {
-    let bind = || -> io::Result<_> {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
-        socket.bind(address)?;
-        let bound = socket.local_addr()?;
-        Ok((socket.listen(BACKLOG)?, bound))
-    };
-    bind().map_err(|error| Exit::Failed(format!("cannot listen on {address}: {error}")))
 }
 
 #[cfg(test)]

@@ -4,16 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use plymill_export::Players;
 use plymill_pawnwars::View;
-use plymill_proto::v1::job_spec::Kind;
 
 use crate::cluster::{Client, Cluster, Location};
 use crate::exit::{Exit, note};
 use crate::game_source::{GameSource, Stretch};
-use crate::matches;
 use crate::output::no_format;
-use crate::selfplay::{Exporter, Format, job, network_name};
+use crate::selfplay::{Exporter, Format, job};
 use crate::summary::amount;
 
 /// Write the games of self-play or a match as PGN, JSON Lines, NumPy shards or a GIF
@@ -86,12 +83,7 @@ async fn write(
     for Stretch { job, numbers } in stretches {
         let Some(numbers) = narrow(numbers, only) else { continue };
         wanted += numbers.end() + 1 - numbers.start();
-        let Some(job) = job else { continue };
-        let players = match job.kind() {
-            Some(Kind::SelfPlay(spec)) => Players::SelfPlay { network: network_name(spec).into() },
-            Some(Kind::MatchPlay(spec)) => matches::players(spec),
-            Some(Kind::Solve(_)) | None => continue,
-        };
+        let Some((players, job)) = job.and_then(|job| Some((job.players()?, job))) else { continue };
         let add = |game| exporter.add(&game, &players).map(|()| written += 1).map_err(Exit::of_output);
         job::games(client, job.id, numbers, add).await?;
     }

@@ -1,21 +1,23 @@
 //! `plymill find`, which has CheckmateFinder's flags and output.
 
 use std::io::{self, BufWriter, Write};
+use std::time::Duration;
 
 use clap::Args;
 use plymill_mate::MAX_DISTANCE;
 use plymill_proto::v1;
 use plymill_puzzles::{FindingKind, Status, Verdict};
-use plymill_tree::{FinderView, FinderWriteError, Tree, moves_in_text_order};
+use plymill_tree::{FinderView, FinderWriteError, Tree, moves_in_text_order, uci_text};
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position, Role};
+use shakmaty::{Chess, EnPassantMode, Move, Position, Role};
 
 use crate::cluster::{Client, Jobs};
+use crate::duration;
 use crate::exit::{Exit, note, print};
 use crate::follow;
 use crate::results::Results;
-use crate::submit::{Submission, seconds};
+use crate::submit::Submission;
 use crate::upload::Inputs;
 
 const MOST_PLIES: i64 = 2 * MAX_DISTANCE as i64;
@@ -53,8 +55,8 @@ pub(crate) struct Find {
     #[arg(long, value_name = "PLY", num_args = 0..=1, default_missing_value = "0", requires = "skip_wrong_moves")]
     skip_suboptimal_moves: Option<u32>,
     /// Give up after this much search time [default: no limit]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time: Option<f64>,
+    #[arg(long, value_name = "SECONDS", value_parser = duration::parse)]
+    time: Option<Duration>,
     #[command(flatten)]
     submission: Submission,
 }
@@ -92,8 +94,8 @@ impl Find {
         if let Some(board) = fields.first_mut().filter(|_| self.mirrored) {
             *board = board.chars().rev().collect();
         }
-        let (position, findings) = plymill_puzzles::parse_position(&fields.join(" "))
-            .map_err(|error| Exit::Usage(format!("--fen: {error}")))?;
+        let (position, findings) =
+            plymill_puzzles::parse_position(&fields.join(" ")).map_err(Exit::of_fen)?;
         findings.iter().for_each(|finding| note(format_args!("note: {}", finding.message)));
         Ok(position)
     }
@@ -114,7 +116,7 @@ impl Find {
         };
         let spec = v1::SolveSpec {
             mate: Some(if played == 0 { moves as i32 } else { -(moves as i32) }),
-            seconds: Some(self.time.unwrap_or(0.0)),
+            seconds: Some(self.time.unwrap_or_default().as_secs_f64()),
             trees: self.generate_move_tree.then_some(extent.into()),
             trees_without_mate: self.generate_move_tree && extent == v1::Extent::Full,
             quiet_moves: Some(self.check_depth.div_ceil(2).saturating_sub(played))
@@ -183,7 +185,7 @@ fn write_keys(tried: &[Move], verdict: &Verdict) -> Result<(), Exit> {
         return print("No forced checkmates found");
     }
     verdict.keys.iter().try_for_each(|key| {
-        let played = tried.iter().find(|played| played.to_uci(CastlingMode::Standard).to_string() == key.uci);
+        let played = tried.iter().find(|&&played| uci_text(played) == key.uci);
         let played = played
             .ok_or_else(|| Exit::Failed(format!("the coordinator reported the illegal key {}", key.uci)))?;
         print(format_args!("Found mate in {}: {}", key.mate_in, spell(*played)))
@@ -206,7 +208,7 @@ fn too_large(cause: String, wins_only: bool) -> Exit {
 
 /// Such as `(e4-e8)`, `(e1-g1)&&(h1-f1)` or `(f7-f8)&&promote2`.
 fn spell(played: Move) -> String {
-    let uci = played.to_uci(CastlingMode::Standard).to_string();
+    let uci = uci_text(played);
     let squares = format!("({}-{})", &uci[..2], &uci[2..4]);
     let promotion = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight]
         .iter()

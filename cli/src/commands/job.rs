@@ -1,18 +1,16 @@
 //! `plymill job`
 
 use std::cell::Cell;
-use std::time::{Duration, SystemTime};
 
 use clap::{Args, Subcommand};
-use plymill_proto::v1::job_spec::Kind;
-use plymill_proto::v1::{self, JobState};
-use serde_json::{Value, json};
+use plymill_proto::fields::{details, outline};
+use plymill_proto::v1;
 
 use crate::cluster::{Client, Cluster, Jobs, Location, Resources, job_selector};
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
-use crate::{follow, matches, selfplay, summary};
+use crate::{follow, matches};
 
 /// List, follow and control jobs
 #[derive(Subcommand)]
@@ -185,42 +183,4 @@ fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
         )));
     }
     output.open()
-}
-
-fn outline(job: &v1::Job, served: bool) -> Value {
-    let kind = job.kind().map(Kind::name);
-    let state = if job.state() == JobState::Running && !served { "interrupted" } else { job.state().name() };
-    json!({
-        "id": job.id, "kind": kind, "state": state, "done": job.done, "total": job.total,
-        "created": timestamp(job.created_unix_ms), "owner": job.owner, "title": job.title,
-    })
-}
-
-fn details(job: &v1::Job, served: bool) -> Value {
-    let word = |name: &str| name.split_once('_').map(|(_, word)| word.to_lowercase());
-    let mut fields = outline(job, served);
-    fields["ended"] = job.ended_unix_ms.map(timestamp).into();
-    fields["sealed"] = job.sealed.into();
-    fields["failure"] = job.failure.clone().into();
-    let v1::Rechecks { agreed, contradicted, unchecked } = job.rechecks.unwrap_or_default();
-    fields["priority"] = job.priority.into();
-    fields["recheck"] = job.recheck.into();
-    fields["rechecks"] = json!({ "agreed": agreed, "contradicted": contradicted, "unchecked": unchecked });
-    fields["settings"] = match job.kind() {
-        Some(Kind::Solve(spec)) => json!({
-            "mate": spec.mate, "slack": spec.slack, "study": word(spec.study().as_str_name()),
-             "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
-            "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
-            "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
-        }),
-        Some(Kind::SelfPlay(spec)) => selfplay::spec_fields(spec),
-        Some(Kind::MatchPlay(spec)) => matches::spec_fields(spec),
-        None => Value::Null,
-    };
-    fields["summary"] = summary::fields(job);
-    fields
-}
-
-fn timestamp(unix_ms: u64) -> String {
-    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms)).to_string()
 }

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use clap::Args;
 use plymill_pawnwars::View;
-use plymill_proto::v1;
+use plymill_proto::{NO_NETWORK, fields, v1};
 use serde_json::Value;
 
 use crate::cluster::{Client, Cluster, JobFlags};
+use crate::duration;
 use crate::exit::{Exit, note, print};
 use crate::listing::Listing;
 use crate::matches::job::{self, Limit, Order, Player, Side};
-use crate::network_file::NetworkFile;
-use crate::selfplay::{self, Exporter, Format, NO_NETWORK, Openings, flags::ply_range};
+use crate::network_file::{BUILT_IN, NetworkFile};
+use crate::selfplay::{self, Exporter, Format, Openings, flags::ply_range};
 use crate::{follow, matches, summary};
 
 const SIMULATIONS: u64 = 400;
@@ -26,12 +27,14 @@ const ENGINE_NODES: u64 = 10_000;
 Each opening is played with both colours. The score is side A's.
 
 Examples:
+  plymill match run/latest.safetensors
   plymill match new.safetensors old.safetensors --games 200 --output games.pgn
-  plymill match net.safetensors engine:sf --engine sf=/usr/games/stockfish --time-a 10ms --nodes-b 10000")]
+  plymill match builtin engine:sf --engine sf=/usr/games/stockfish --time-a 10ms --nodes-b 10000")]
 pub(crate) struct Match {
-    /// A network's file, "none" for an evaluator without weights, or engine:NAME for a UCI engine
+    /// A network's file, builtin, none for an evaluator without weights, or engine:NAME for a UCI engine
     a: PathBuf,
     /// Its opponent, likewise
+    #[arg(default_value = BUILT_IN)]
     b: PathBuf,
     /// An even number, at most 200000
     #[arg(long, value_name = "N", default_value_t = 100)]
@@ -67,22 +70,22 @@ struct Limits {
     #[arg(long, visible_alias = "nodes", value_name = "N", conflicts_with = "time")]
     simulations: Option<u64>,
     /// Time, such as 10ms or 2s
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     time: Option<Duration>,
     /// For side A
     #[arg(long, visible_alias = "nodes-a", value_name = "N", conflicts_with = "time_a")]
     simulations_a: Option<u64>,
     /// For side A
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     time_a: Option<Duration>,
     /// For side B
     #[arg(long, visible_alias = "nodes-b", value_name = "N", conflicts_with = "time_b")]
     simulations_b: Option<u64>,
     /// For side B
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     time_b: Option<Duration>,
     /// An engine has hung if it is this much later than its time, or than 1ms a node [default: 10s]
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     engine_timeout: Option<Duration>,
 }
 
@@ -155,13 +158,13 @@ impl Match {
     ) -> Result<(), Exit> {
         note(summary::line(job));
         if let Some(mut exporter) = exporter {
-            let players = matches::players(spec);
+            let players = spec.players();
             let add = |game| exporter.add(&game, &players).map_err(Exit::of_output);
             selfplay::job::games(client, job.id, 1..=spec.games, add).await?;
             exporter.finish().map_err(Exit::of_output)?;
         }
         if self.output.as_deref() != Some(Path::new("-")) {
-            let parts = [matches::spec_fields(spec), summary::fields(job)];
+            let parts = [fields::of_spec(job), fields::of_summary(job)];
             let fields = parts.iter().filter_map(Value::as_object).flat_map(Clone::clone);
             self.listing.print(&Value::Object(fields.collect()))?;
         }
@@ -173,14 +176,14 @@ fn engine_name(argument: &Path) -> Option<&str> {
     argument.to_str()?.strip_prefix("engine:")
 }
 
-/// `None` if the argument names no file.
+/// `None` if the argument names no network.
 fn network(argument: &Path) -> Result<Option<NetworkFile>, Exit> {
-    if argument == Path::new(NO_NETWORK) || engine_name(argument).is_some() {
+    if engine_name(argument).is_some() {
         return Ok(None);
     }
-    NetworkFile::read(argument).map(Some).map_err(|exit| match exit {
+    NetworkFile::of_player(argument).map_err(|exit| match exit {
         Exit::Usage(cause) => {
-            Exit::Usage(format!("{cause}\nA side is a network's file, none, or engine:NAME."))
+            Exit::Usage(format!("{cause}\nA side is a network's file, builtin, none, or engine:NAME."))
         }
         other => other,
     })

@@ -7,6 +7,7 @@ mod export;
 mod find;
 mod graph;
 mod job;
+mod manual;
 mod matches;
 mod net;
 mod perft;
@@ -18,6 +19,7 @@ mod status;
 mod store;
 mod train;
 mod uci;
+mod ui;
 mod verify;
 mod worker;
 
@@ -31,12 +33,15 @@ pub(crate) enum Command {
     Find(find::Find),
     Verify(verify::Verify),
     Show(show::Show),
+    Graph(graph::Draw),
+    Ui(ui::Ui),
     Selfplay(selfplay::SelfPlay),
     Export(export::Export),
     Train(train::Train),
     Match(matches::Match),
     Play(play::Play),
     Uci(uci::Uci),
+    Net(net::Args),
     #[command(subcommand)]
     Job(job::JobCommand),
     Status(status::Status),
@@ -46,10 +51,10 @@ pub(crate) enum Command {
     Store(store::StoreCommand),
     #[command(subcommand)]
     Credentials(credentials::CredentialsCommand),
-    Graph(graph::Draw),
-    Net(net::Args),
     Perft(perft::Perft),
     Bench(bench::Bench),
+    Completions(manual::Completions),
+    Manual(manual::Manual),
 }
 
 impl Command {
@@ -80,6 +85,9 @@ impl Command {
             Self::Net(args) => net::run(args),
             Self::Perft(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::Ui(command) => command.run().await,
+            Self::Completions(command) => command.run(),
+            Self::Manual(command) => command.run(),
         }
     }
 }

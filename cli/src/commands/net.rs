@@ -11,10 +11,11 @@ use plymill_pawnwars::Position;
 use serde_json::{Value, json};
 
 use crate::architecture_flags::ArchitectureFlags;
+use crate::draft;
+use crate::duration;
 use crate::exit::{Exit, print};
 use crate::listing::Listing;
-use crate::network_file::NetworkFile;
-use crate::output;
+use crate::network_file::{BUILT_IN, NetworkFile};
 
 /// Make, inspect and time Pawn Wars networks
 #[derive(clap::Args)]
@@ -64,9 +65,9 @@ impl New {
     fn run(self) -> Result<(), Exit> {
         let architecture = self.architecture.applied_to(Architecture::default())?;
         let bytes = Weights::random(architecture, self.seed).map_err(Exit::usage)?.to_bytes();
-        let (mut file, draft) = output::create(&self.output)?;
+        let (mut file, draft) = draft::create(&self.output)?;
         file.write_all(&bytes).map_err(Exit::of_output)?;
-        draft.map_or(Ok(()), output::Draft::publish).map_err(Exit::of_output)?;
+        draft.map_or(Ok(()), draft::Draft::publish).map_err(Exit::of_output)?;
         print(content_hash(&bytes))
     }
 }
@@ -75,15 +76,16 @@ impl New {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plymill net show start.safetensors")]
 struct Show {
-    /// The network
-    file: PathBuf,
+    /// A network's file, or builtin
+    #[arg(default_value = BUILT_IN)]
+    net: PathBuf,
     #[command(flatten)]
     listing: Listing,
 }
 
 impl Show {
     fn run(self) -> Result<(), Exit> {
-        let NetworkFile { hash, weights, .. } = NetworkFile::read(&self.file)?;
+        let NetworkFile { hash, weights, .. } = NetworkFile::named(&self.net)?;
         let tensor = |(name, shape)| json!({ "name": name, "shape": format!("{shape:?}") });
         self.listing.print(&json!({
             "architecture": weights.architecture().to_string(),
@@ -100,8 +102,9 @@ impl Show {
     after_help = "Example:\n  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'"
 )]
 struct Eval {
-    /// The network
-    file: PathBuf,
+    /// A network's file, or builtin
+    #[arg(default_value = BUILT_IN)]
+    net: PathBuf,
     /// The position [default: the start of a game]
     #[arg(long)]
     fen: Option<String>,
@@ -113,12 +116,10 @@ struct Eval {
 impl Eval {
     fn run(self) -> Result<(), Exit> {
         let position = match &self.fen {
-            Some(fen) => {
-                Position::parse_opening(fen).map_err(|error| Exit::Usage(format!("--fen: {error}")))?
-            }
+            Some(fen) => Position::parse_opening(fen).map_err(Exit::of_fen)?,
             None => Position::default(),
         };
-        let network = Network::new(&NetworkFile::read(&self.file)?.weights);
+        let network = Network::new(&NetworkFile::named(&self.net)?.weights);
         let mut batch = [position.evaluation()];
         network.evaluate(&mut Scratch::default(), &mut batch);
         let [Evaluation { planes, moves: indices, logits, value }] = batch;
@@ -167,8 +168,9 @@ fn rows(plane: u64) -> [[u8; 8]; 8] {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plymill net bench start.safetensors --seconds 5")]
 struct Bench {
-    /// The network
-    file: PathBuf,
+    /// A network's file, or builtin
+    #[arg(default_value = BUILT_IN)]
+    net: PathBuf,
     /// How long to run
     #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
     seconds: Duration,
@@ -177,13 +179,15 @@ struct Bench {
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+    duration::parse(text)
+        .ok()
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above 0")
 }
 
 impl Bench {
     fn run(self) -> Result<(), Exit> {
-        let network = Network::new(&NetworkFile::read(&self.file)?.weights);
+        let network = Network::new(&NetworkFile::named(&self.net)?.weights);
         let batch = network.batch_size();
         let mut positions = playouts(batch * 1024);
         let mut scratch = Scratch::default();

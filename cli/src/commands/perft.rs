@@ -44,6 +44,6 @@ impl Perft {
 
     fn position<P: Default, E: Display>(&self, parse: impl Fn(&str) -> Result<P, E>) -> Result<P, Exit> {
         let parsed = self.fen.as_deref().map(parse).transpose();
-        parsed.map(Option::unwrap_or_default).map_err(|error| Exit::Usage(format!("--fen: {error}")))
+        parsed.map(Option::unwrap_or_default).map_err(Exit::of_fen)
     }
 }

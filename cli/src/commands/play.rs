@@ -8,6 +8,7 @@ use plymill_pawnwars::{Ending, Line, Move, Player, Position, Proven};
 use shakmaty::{Color, File, Rank, Square};
 
 use super::uci::NetFlag;
+use crate::duration;
 use crate::exit::{Exit, print};
 use crate::uci::{DEFAULT_MEGABYTES, read_line, simulations_per_look};
 
@@ -24,7 +25,7 @@ Type a move, such as e4, exd5, Kd2 or e2e4, or one of these:
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  plymill play --net flat.safetensors
+  plymill play
   plymill play --color black --simulations 50 --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'")]
 pub(crate) struct Play {
     #[command(flatten)]
@@ -33,7 +34,7 @@ pub(crate) struct Play {
     #[arg(long, alias = "colour", ignore_case = true, default_value = "white")]
     color: Side,
     /// Plymill's time for each move
-    #[arg(long, default_value = "1s", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = duration::parse)]
     time: Duration,
     /// Plymill's simulations for each move, in place of a time
     #[arg(long, value_name = "N", conflicts_with = "time")]

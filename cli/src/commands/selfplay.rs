@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use plymill_proto::{MOST_GAMES, v1};
+use plymill_proto::{MOST_GAMES, NO_NETWORK, v1};
 
 use crate::cluster::{Client, Cluster, JobFlags};
+use crate::differences;
 use crate::exit::{Exit, note, print};
-use crate::network_file::NetworkFile;
-use crate::run_folder::{self, RunFolder, RunRecord};
-use crate::selfplay::{NO_NETWORK, Openings, Record, Run, SettingsFlags, tally};
+use crate::network_file::{BUILT_IN, NetworkFile};
+use crate::run_folder::{RunFolder, RunRecord};
+use crate::selfplay::{Openings, Record, Run, SettingsFlags, tally};
 use crate::{follow, summary};
 
 /// Play Pawn Wars games in bulk, as training data
@@ -28,8 +29,8 @@ pub(crate) struct SelfPlay {
     /// The run's folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// A network's file, or "none" for an evaluator without weights [default: none]
-    #[arg(long, value_name = "FILE|none")]
+    /// A network's file, builtin, or none for an evaluator without weights [default: builtin]
+    #[arg(long, value_name = "NET")]
     net: Option<PathBuf>,
     /// Start every game from this position
     #[arg(long, conflicts_with = "openings")]
@@ -67,12 +68,8 @@ impl SelfPlay {
     /// Checks every input before it touches the folder. Also gives the number of games that the run is to have.
     fn prepare(&self) -> Result<(Run, u64), Exit> {
         let kept = Record::read(&self.out)?;
-        let network = self
-            .net
-            .as_deref()
-            .filter(|path| *path != Path::new(NO_NETWORK))
-            .map(NetworkFile::read)
-            .transpose()?;
+        let name = self.net.as_deref().or(kept.is_none().then_some(Path::new(BUILT_IN)));
+        let network = name.map(NetworkFile::of_player).transpose()?.flatten();
         let openings = match (&self.fen, &self.openings) {
             (Some(fen), _) => Some(Openings::of_fen(fen)?),
             (None, Some(path)) => Some(Openings::read(path)?),
@@ -84,13 +81,12 @@ impl SelfPlay {
         if games == 0 {
             return Err(Exit::usage("a new run needs --games"));
         }
-        let mut differences = kept
-            .as_ref()
-            .map_or_else(Vec::new, |kept| run_folder::differences(&kept.fields(), &asked.fields()));
+        let mut differences =
+            kept.as_ref().map_or_else(Vec::new, |kept| differences::between(&kept.fields(), &asked.fields()));
         if games < asked.games() {
             differences.push(format!("games is {} there, not {games}, and can only grow", asked.games()));
         }
-        run_folder::refuse_differences(&self.out, &differences)?;
+        differences::refuse(&self.out, &differences)?;
         let run = Run { folder: RunFolder::lock(&self.out, kept.as_ref())?, record: asked };
         run.keep(network.as_ref(), openings.as_ref())?;
         Ok((run, games))
@@ -104,7 +100,7 @@ impl SelfPlay {
         openings: Option<&Openings>,
     ) -> Result<Record, Exit> {
         record.settings = self.settings.apply(record.settings)?;
-        if self.net.is_some() {
+        if self.net.is_some() || network.is_some() {
             record.network = network.map_or(NO_NETWORK, |network| &network.hash).into();
         }
         record.openings = openings.map_or(record.openings, Openings::hash);

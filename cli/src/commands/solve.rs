@@ -1,17 +1,19 @@
 //! `plymill solve`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use plymill_mate::MAX_DISTANCE;
 use plymill_proto::v1;
 use plymill_puzzles::Format;
 
+use crate::duration;
 use crate::exit::{Exit, note};
 use crate::follow;
 use crate::input_flags::InputFlags;
 use crate::output::OutputArgs;
-use crate::submit::{Submission, seconds};
+use crate::submit::Submission;
 use crate::upload::Inputs;
 
 /// Find the shortest mate and every key of each puzzle
@@ -40,9 +42,9 @@ pub(crate) struct Solve {
     /// How much to prove
     #[arg(long, ignore_case = true, default_value = "keys")]
     goal: Goal,
-    /// Search time for each puzzle; 0 for no limit
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    time: f64,
+    /// Search time for each puzzle, such as 10, 500ms or 5m; 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = duration::parse)]
+    time: Duration,
     /// Nodes for each puzzle [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
@@ -123,7 +125,7 @@ impl Solve {
             slack: self.slack.into(),
             study: study.into(),
             goal: goal.into(),
-            seconds: Some(self.time),
+            seconds: Some(self.time.as_secs_f64()),
             nodes: self.nodes,
             trees: extent.map(i32::from),
             ..v1::SolveSpec::default()

@@ -8,9 +8,9 @@ use clap::Subcommand;
 use plymill_coordinator::{BackupError, Findings, StoreError, back_up_store, check_store, restore_store};
 use serde_json::{Value, json};
 
+use crate::draft;
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
-use crate::output;
 
 /// Check, back up and restore a store that no coordinator is using
 #[derive(Subcommand)]
@@ -86,7 +86,7 @@ fn back_up(data: &Path, path: &Path) -> Result<(), Exit> {
         BackupError::Store(error) => of_store(error),
         other => Exit::Failed(format!("cannot write {}: {other}", path.display())),
     };
-    let (sink, draft) = output::open_sink(path)?;
+    let (sink, draft) = draft::open_sink(path)?;
     let jobs = back_up_store(data, sink).map_err(failed)?;
     if let Some(draft) = draft {
         let sync_folder = |()| folder.map_or(Ok(()), |folder| File::open(folder)?.sync_all());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::cluster::{Client, Cluster, JobFlags};
+use crate::differences;
 use crate::exit::{Exit, note};
 use crate::game_source::GameSource;
 use crate::network_file::NetworkFile;
@@ -33,7 +34,7 @@ pub(crate) struct Train {
     /// Stop once the run has taken this long [default: 5, unless --games or --from ends it]
     #[arg(long, value_name = "M", value_parser = minutes)]
     minutes: Option<f64>,
-    /// Start from this network, in place of random weights
+    /// Start from this network's file, or from builtin, in place of random weights
     #[arg(long, value_name = "NET")]
     init: Option<PathBuf>,
     /// Play no games, and learn from those of this run's folder, or of this self-play or match job
@@ -59,7 +60,7 @@ impl Train {
             return Err(Exit::usage("train cannot --detach, since the learning is done by this command"));
         }
         let kept = Record::read(&self.out)?;
-        let init = self.init.as_deref().map(NetworkFile::read).transpose()?;
+        let init = self.init.as_deref().map(NetworkFile::named).transpose()?;
         let mut record = self.asked(kept.as_ref(), init.as_ref())?;
         let source = record.from.as_deref().map(|from| GameSource::named(Path::new(from))).transpose()?;
         let location = record.home.location(&self.out, &self.job.location.access)?;
@@ -128,8 +129,8 @@ impl Train {
         } else if kept.is_none() && record.from.is_none() {
             record.length.minutes = Some(DEFAULT_MINUTES);
         }
-        let differences = kept.map(|kept| run_folder::differences(&kept.fields(), &record.fields()));
-        run_folder::refuse_differences(&self.out, &differences.unwrap_or_default())?;
+        let differences = kept.map(|kept| differences::between(&kept.fields(), &record.fields()));
+        differences::refuse(&self.out, &differences.unwrap_or_default())?;
         Ok(record)
     }
 }

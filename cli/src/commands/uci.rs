@@ -1,14 +1,13 @@
 //! `plymill uci`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
 use plymill_net::Network;
 
 use crate::exit::Exit;
-use crate::network_file::NetworkFile;
-use crate::selfplay::NO_NETWORK;
+use crate::network_file::{BUILT_IN, NetworkFile};
 use crate::uci::{self, Variant};
 
 /// Find mates or play Pawn Wars as a UCI engine, for chess GUIs and match runners
@@ -17,7 +16,7 @@ use crate::uci::{self, Variant};
 It starts in standard chess, or in Pawn Wars if --net is given. The option UCI_Variant changes that.
 
 Examples:
-  plymill uci --net flat.safetensors
+  plymill uci --net builtin
   printf 'position fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1\\ngo mate 2\\n' | plymill uci")]
 pub(crate) struct Uci {
     #[command(flatten)]
@@ -26,17 +25,15 @@ pub(crate) struct Uci {
 
 #[derive(Args)]
 pub(super) struct NetFlag {
-    /// A network's file, or "none" for an evaluator without weights [default: none]
-    #[arg(long, value_name = "FILE")]
+    /// A network's file, builtin, or none for an evaluator without weights [default: builtin]
+    #[arg(long, value_name = "NET")]
     net: Option<PathBuf>,
 }
 
 impl NetFlag {
     pub(super) fn load(&self) -> Result<Option<Arc<Network>>, Exit> {
-        let Some(path) = self.net.as_deref().filter(|path| path.as_os_str() != NO_NETWORK) else {
-            return Ok(None);
-        };
-        Ok(Some(Arc::new(Network::new(&NetworkFile::read(path)?.weights))))
+        let file = NetworkFile::of_player(self.net.as_deref().unwrap_or(Path::new(BUILT_IN)))?;
+        Ok(file.map(|file| Arc::new(Network::new(&file.weights))))
     }
 }
 

@@ -59,8 +59,7 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Exit> {
         return Ok(vec![path.to_owned()]);
     }
     let listed = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> =
-        listed.map_err(|error| Exit::Usage(format!("{}: {error}", path.display())))?;
+    let mut files: Vec<PathBuf> = listed.map_err(|error| Exit::of_file(path, error))?;
     files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")));
     files.sort_by_cached_key(|file| (file.as_os_str().len(), file.clone()));
     if files.is_empty() {

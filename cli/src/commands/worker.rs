@@ -7,6 +7,7 @@ use plymill_worker::{Options, Order};
 use tokio::sync::watch;
 
 use crate::cluster::{Remote, Resources};
+use crate::duration;
 use crate::exit::Exit;
 use crate::signals::{Signals, Stop};
 
@@ -22,7 +23,7 @@ pub(crate) struct Work {
     #[command(flatten)]
     server: Remote,
     /// Exit after this long without work, such as 90s or 5m, whether or not the coordinator is there
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     idle_exit: Option<Duration>,
     #[command(flatten)]
     resources: Resources,

@@ -1,44 +1,12 @@
-//! The client's side of a match: its job, its score, and its settings in words.
+//! The client's side of a match: its job and its score.
 
 pub(crate) mod job;
 pub(crate) mod score;
 
-use plymill_export::Players;
-use plymill_proto::v1::{self, job_spec::Kind, match_side::Limit};
-use serde_json::{Value, json};
+use plymill_proto::v1::{self, job_spec::Kind};
 
 use crate::cluster::Client;
 use crate::exit::{Exit, note};
-
-/// Each side's name with its limit, which tells apart two sides that are otherwise the same.
-pub(crate) fn players(spec: &v1::MatchSpec) -> Players {
-    Players::Match([&spec.a, &spec.b].map(|side| side.as_ref().map(label).unwrap_or_default()))
-}
-
-fn label(side: &v1::MatchSide) -> String {
-    let name = &side.name;
-    match side.limit {
-        Some(Limit::Nodes(nodes)) if side.engine().is_some() => format!("{name} ({nodes} nodes)"),
-        Some(Limit::Nodes(simulations)) => format!("{name} ({simulations} simulations)"),
-        Some(Limit::Milliseconds(time)) => format!("{name} ({time} ms)"),
-        None => name.clone(),
-    }
-}
-
-pub(crate) fn spec_fields(spec: &v1::MatchSpec) -> Value {
-    let side = |side: &v1::MatchSide| {
-        let (nodes, milliseconds) = match side.limit {
-            Some(Limit::Nodes(nodes)) => (Some(nodes), None),
-            Some(Limit::Milliseconds(time)) => (None, Some(time)),
-            None => (None, None),
-        };
-        json!({
-            "name": side.name, "network": side.network(), "engine": side.engine(),
-            "nodes": nodes, "milliseconds": milliseconds,
-        })
-    };
-    json!({ "a": spec.a.as_ref().map(side), "b": spec.b.as_ref().map(side), "seed": spec.seed })
-}
 
 /// For a remote coordinator, where a match that no worker can play would seem to hang.
 pub(crate) async fn note_if_unequipped(client: &Client, job: &v1::Job) -> Result<(), Exit> {

@@ -9,8 +9,8 @@ use plymill_export::{Players, Shards, is_shard, write_gif, write_jsonl, write_pg
 use plymill_pawnwars::{Game, View};
 use tempfile::TempDir;
 
+use crate::draft::{DRAFT_PREFIX, Draft, Sink, open_sink};
 use crate::exit::Exit;
-use crate::output::{Draft, Sink, open_sink};
 
 const ROWS_PER_SHARD: usize = 1 << 16;
 
@@ -90,7 +90,7 @@ impl FolderDraft {
         holds_only_shards(&target)?;
         let parent = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
         fs::metadata(parent)?;
-        let draft = Self { scratch: TempDir::with_prefix_in(".plymill-", parent)?, target };
+        let draft = Self { scratch: TempDir::with_prefix_in(DRAFT_PREFIX, parent)?, target };
         fs::create_dir(draft.new_folder()).map(|()| draft)
     }
 

@@ -24,8 +24,7 @@ impl Default for Openings {
 
 impl Openings {
     pub(crate) fn of_fen(fen: &str) -> Result<Self, Exit> {
-        let position =
-            Position::parse_opening(fen.trim()).map_err(|error| Exit::Usage(format!("--fen: {error}")))?;
+        let position = Position::parse_opening(fen.trim()).map_err(Exit::of_fen)?;
         Ok(Self(vec![position]))
     }
 

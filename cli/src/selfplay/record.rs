@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 
 use plymill_pawnwars::Settings;
-use plymill_proto::{MOST_GAMES, v1};
+use plymill_proto::{MOST_GAMES, NO_NETWORK, v1};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{NO_NETWORK, Openings, network_name};
+use super::Openings;
 use crate::cluster::Client;
 use crate::exit::Exit;
-use crate::run_folder::{self, Home, RunRecord};
+use crate::run_folder::{Home, RunRecord};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -76,7 +76,7 @@ impl Record {
         let is_ours = job.self_play_spec().is_some_and(|spec| {
             spec.first_game == part.first_game
                 && spec.games >= part.games
-                && network_name(spec) == self.network
+                && spec.network_name() == self.network
                 && spec.checked_settings().is_ok_and(|settings| settings == self.settings)
         });
         if is_ours {
@@ -88,11 +88,9 @@ impl Record {
 
     /// What a later command must not change.
     pub(crate) fn fields(&self) -> Value {
-        let mut fields = run_folder::fields(&self.settings);
+        let mut fields = self.home.fields(&self.settings);
         fields["network"] = json!(self.network);
         fields["openings"] = json!(self.openings);
-        fields["server"] = json!(self.home.server);
-        fields["data"] = json!(self.home.data);
         fields
     }
 }

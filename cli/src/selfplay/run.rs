@@ -3,10 +3,11 @@
 //! Each file appears whole, and `run.toml` is written after the files that it names and before the
 //! jobs that it orders. So a command may be killed at any moment.
 
+use plymill_proto::NO_NETWORK;
 use plymill_proto::v1::{self, JobState};
 
 use super::job::{self, Order};
-use super::{NO_NETWORK, Openings, Part, Record};
+use super::{Openings, Part, Record};
 use crate::cluster::{Client, JobFlags};
 use crate::exit::Exit;
 use crate::network_file::NetworkFile;
@@ -31,7 +32,8 @@ impl Run {
             .map_or(Ok(()), |openings| self.folder.write(&self.openings_name(), openings.text().as_bytes()))
     }
 
-    /// Sees to it that the first `games` games are finished or being played, and gives a job for each part.
+    /// Sees to it that the first `games` games are finished or being played, and gives a job for each part,
+    /// with its counts from before that.
     pub(crate) async fn start(
         &mut self,
         client: &Client,
@@ -54,7 +56,10 @@ impl Run {
                 None => self.create_job(client, flags, jobs.len()).await?,
             };
             match job.state() {
-                JobState::Running | JobState::Paused => jobs.push(client.resume(job.id).await?),
+                JobState::Running | JobState::Paused => {
+                    client.resume(job.id).await?;
+                    jobs.push(v1::Job { state: JobState::Running.into(), ..job });
+                }
                 _ if job.ready >= part.games => jobs.push(job),
                 _ => self.replace(jobs.len(), &job)?,
             }

@@ -2,7 +2,6 @@
 
 use indicatif::HumanCount;
 use plymill_proto::v1::{self, SelfPlaySummary, job::Summary};
-use serde_json::{Value, json};
 
 use super::{Part, job};
 use crate::cluster::Client;
@@ -63,13 +62,4 @@ pub(crate) fn pace(games: u64, simulations: u64, seconds: f64) -> String {
         each_second(games),
         HumanCount(each_second(simulations) as u64)
     )
-}
-
-pub(crate) fn fields(sums: &SelfPlaySummary) -> Value {
-    let SelfPlaySummary { white_wins, black_wins, draws, failed, endings, plies, king_moves, simulations } =
-        sums;
-    json!({
-        "white_wins": white_wins, "black_wins": black_wins, "draws": draws, "failed": failed,
-        "endings": endings, "plies": plies, "king_moves": king_moves, "simulations": simulations,
-    })
 }

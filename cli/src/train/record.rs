@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::Client;
 use crate::exit::Exit;
-use crate::run_folder::{self, Home, RunRecord};
+use crate::run_folder::{Home, RunRecord};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -56,11 +56,9 @@ impl Record {
 
     /// What a later command must not change.
     pub(crate) fn fields(&self) -> Value {
-        let mut fields = run_folder::fields(&self.settings);
+        let mut fields = self.home.fields(&self.settings);
         fields["init"] = json!(self.init);
         fields["from"] = json!(self.from);
-        fields["server"] = json!(self.home.server);
-        fields["data"] = json!(self.home.data);
         fields
     }
 

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use plymill_mate::{
     Control, Crew, Goal, MAX_DISTANCE, Mover, Part, Plan, Problem, Searcher, Solution, Split, Table,
 };
+use plymill_tree::uci_text;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{Chess, Position};
 
 use super::{Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
@@ -95,12 +96,8 @@ impl Engine for Prover {
         } else if solution.line.is_empty() {
             report(&solution, plan.cost().1, start.elapsed())?;
         }
-        Ok(Some(text(solution.keys.first().map_or(any_move, |key| key.played))))
+        Ok(Some(uci_text(solution.keys.first().map_or(any_move, |key| key.played))))
     }
-}
-
-fn text(played: Move) -> String {
-    played.to_uci(CastlingMode::Standard).to_string()
 }
 
 fn report(solution: &Solution, nodes: u64, time: Duration) -> Result<(), Exit> {
@@ -109,6 +106,6 @@ fn report(solution: &Solution, nodes: u64, time: Duration) -> Result<(), Exit> {
     let counts = format!("nodes {nodes} nps {rate} time {}", time.as_millis());
     let Some(key) = solution.keys.first() else { return print(format_args!("info depth {depth} {counts}")) };
     let line = std::iter::once(key.played).chain(solution.line.iter().skip(1).copied());
-    let line: Vec<_> = line.map(text).collect();
+    let line: Vec<_> = line.map(uci_text).collect();
     print(format_args!("info depth {depth} score mate {} {counts} pv {}", key.mate_in, line.join(" ")))
 }

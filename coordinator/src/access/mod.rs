@@ -11,6 +11,7 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::middleware::{self, Next};
 use axum::response::Response;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderValue};
 use plymill_proto::USER_METADATA;
@@ -46,12 +47,12 @@ impl Gate {
         self.guard(pages, Protocol::Web, Allowed::to_see)
     }
 
-    fn guard(&self, router: Router, protocol: Protocol, policy: fn(&str) -> Allowed) -> Router {
+    fn guard(&self, router: Router, protocol: Protocol, policy: fn(&Request) -> Allowed) -> Router {
         let gate = self.clone();
         let layer = middleware::from_fn(move |request: Request, next: Next| {
-            let (gate, allowed) = (gate.clone(), policy(request.uri().path()));
+            let (gate, allowed) = (gate.clone(), policy(&request));
             async move {
-                gate.pass(allowed, request, next).await.unwrap_or_else(|refusal| {
+                gate.pass(protocol, allowed, request, next).await.unwrap_or_else(|refusal| {
                     tracing::debug!(cause = refusal.message(), "refused a request");
                     protocol.refuse(refusal)
                 })
@@ -61,7 +62,13 @@ impl Gate {
         router.layer(layer).with_state(())
     }
 
-    async fn pass(&self, allowed: Allowed, mut request: Request, next: Next) -> Result<Response, Status> {
+    async fn pass(
+        &self,
+        protocol: Protocol,
+        allowed: Allowed,
+        mut request: Request,
+        next: Next,
+    ) -> Result<Response, Status> {
         // Nothing behind the gate sees the token.
         let authorization = request.headers_mut().remove(AUTHORIZATION);
         let Some(keyring) = &self.0 else {
@@ -71,9 +78,13 @@ impl Gate {
         if allowed == Allowed::Anyone {
             return Ok(next.run(request).await);
         }
-        let hash = authorization.as_ref().and_then(bearer).map(TokenHash::of).ok_or_else(|| {
-            Status::unauthenticated("a token is needed: set PLYMILL_TOKEN, or give --token-file")
+        let token = authorization.as_ref().and_then(token_in).ok_or_else(|| {
+            Status::unauthenticated(match protocol {
+                Protocol::Grpc => "a token is needed: set PLYMILL_TOKEN, or give --token-file",
+                Protocol::Web => "a token is needed: give it as the password, or as a bearer token",
+            })
         })?;
+        let hash = TokenHash::of(token.trim());
         let holder = keyring.holder(&hash).await?;
         let identity = allowed.admit(holder.clone())?;
         let mut lapse = Box::pin(keyring.lapse(hash, holder));
@@ -82,7 +93,7 @@ impl Gate {
             refusal = &mut lapse => return Err(refusal),
             response = let_in(identity, request, next) => response,
         };
-        Ok(response.map(|body| Body::new(Until::new(body, lapse))))
+        Ok(response.map(|body| Body::new(Until::new(protocol, body, lapse))))
     }
 }
 
@@ -94,9 +105,15 @@ async fn let_in(identity: Identity, mut request: Request, next: Next) -> Respons
     next.run(request).await
 }
 
-fn bearer(authorization: &HeaderValue) -> Option<&str> {
-    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+/// A browser asks for a name and a password. The token is the password, or the name if that is all there is.
+fn token_in(authorization: &HeaderValue) -> Option<String> {
+    let (scheme, value) = authorization.to_str().ok()?.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return scheme.eq_ignore_ascii_case("bearer").then(|| value.into());
+    }
+    let pair = String::from_utf8(BASE64_STANDARD.decode(value.trim()).ok()?).ok()?;
+    let (name, password) = pair.split_once(':')?;
+    Some(if password.is_empty() { name } else { password }.into())
 }
 
 /// It may be empty.

@@ -1,5 +1,6 @@
 //! Who may do what. A call that is not listed here is refused to every token.
 
+use axum::extract::Request;
 use tonic::Status;
 
 use crate::credentials::{Holder, Role};
@@ -17,8 +18,9 @@ pub(super) enum Allowed {
 }
 
 impl Allowed {
-    pub(super) fn to_call(path: &str) -> Self {
-        match path.strip_prefix('/').and_then(|path| path.split_once('/')).unwrap_or_default() {
+    pub(super) fn to_call(request: &Request) -> Self {
+        match request.uri().path().strip_prefix('/').and_then(|path| path.split_once('/')).unwrap_or_default()
+        {
             ("grpc.health.v1.Health", _) => Self::Anyone,
             ("grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection", _) => {
                 Self::AnyToken
@@ -38,11 +40,12 @@ impl Allowed {
         }
     }
 
-    pub(super) fn to_see(page: &str) -> Self {
-        match page {
+    pub(super) fn to_see(request: &Request) -> Self {
+        match request.uri().path() {
             "/healthz" => Self::Anyone,
             "/metrics" => Self::AnyToken,
-            _ => Self::Users,
+            _ if request.method().is_safe() => Self::Users,
+            _ => Self::Owner,
         }
     }
 

@@ -8,15 +8,18 @@ use http::HeaderMap;
 use http_body::{Frame, SizeHint};
 use tonic::Status;
 
+use crate::listener::Protocol;
+
 pub(super) struct Until<F> {
+    protocol: Protocol,
     /// `None` once it has been cut short.
     body: Option<Body>,
     lapse: Pin<Box<F>>,
 }
 
 impl<F> Until<F> {
-    pub(super) fn new(body: Body, lapse: Pin<Box<F>>) -> Self {
-        Self { body: Some(body), lapse }
+    pub(super) fn new(protocol: Protocol, body: Body, lapse: Pin<Box<F>>) -> Self {
+        Self { protocol, body: Some(body), lapse }
     }
 }
 
@@ -34,6 +37,10 @@ impl<F: Future<Output = Status>> http_body::Body for Until<F> {
             return Pin::new(body).poll_frame(context);
         };
         this.body = None;
+        if let Protocol::Web = this.protocol {
+            // A browser ignores trailers, and would take a part of a download for the whole.
+            return Poll::Ready(Some(Err(axum::Error::new(refusal))));
+        }
         let mut trailers = HeaderMap::new();
         let added = refusal.add_header(&mut trailers).map_err(axum::Error::new);
         Poll::Ready(Some(added.map(|()| Frame::trailers(trailers))))

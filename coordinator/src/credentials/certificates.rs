@@ -64,7 +64,11 @@ fn parameters(name: &str, hosts: Vec<String>) -> Result<CertificateParams, rcgen
     Ok(parameters)
 }
 
-pub(super) fn server_config(certificate: &Path, key: &Path) -> Result<ServerConfig, CredentialsError> {
+/// Also gives the server's own certificate.
+pub(super) fn server_config(
+    certificate: &Path,
+    key: &Path,
+) -> Result<(ServerConfig, CertificateDer<'static>), CredentialsError> {
     let chain = CertificateDer::pem_file_iter(certificate)
         .and_then(Iterator::collect::<Result<Vec<_>, _>>)
         .and_then(|chain| if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) })
@@ -75,7 +79,8 @@ pub(super) fn server_config(certificate: &Path, key: &Path) -> Result<ServerConf
     let provider = crypto::ring::default_provider();
     ServerConfig::builder_with_provider(Arc::new(provider))
         .with_safe_default_protocol_versions()
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret))
+        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain.clone(), secret))
+        .map(|config| (config, chain[0].clone()))
         .map_err(|error| {
             CredentialsError::of_file(
                 key,

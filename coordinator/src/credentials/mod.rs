@@ -10,6 +10,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::CertificateDer;
 
 pub use self::tokens::{Holder, Role};
 pub(crate) use self::tokens::{TokenHash, Tokens};
@@ -39,6 +40,7 @@ pub struct CredentialsFolder(PathBuf);
 pub struct Credentials {
     pub(crate) folder: CredentialsFolder,
     pub(crate) tls: ServerConfig,
+    pub(crate) certificate: CertificateDer<'static>,
     pub(crate) tokens: Tokens,
 }
 
@@ -81,8 +83,8 @@ impl CredentialsFolder {
     }
 
     pub fn load(self) -> Result<Credentials, CredentialsError> {
-        let tls = certificates::server_config(&self.0.join(CERTIFICATE), &self.0.join(KEY))?;
-        Ok(Credentials { tls, tokens: self.tokens()?, folder: self })
+        let (tls, certificate) = certificates::server_config(&self.0.join(CERTIFICATE), &self.0.join(KEY))?;
+        Ok(Credentials { tls, certificate, tokens: self.tokens()?, folder: self })
     }
 
     pub(crate) fn tokens(&self) -> Result<Tokens, CredentialsError> {

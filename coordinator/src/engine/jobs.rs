@@ -1,4 +1,4 @@
-//! A job's life: created, filled, sealed, paused, ended and deleted.
+//! A job's life: found, paused, resumed, ended and deleted.
 
 use std::mem;
 use std::time::SystemTime;
@@ -12,8 +12,7 @@ use crate::ids::JobId;
 use crate::planner::{self, Failure};
 use crate::run::Run;
 use crate::scheduler::Terms;
-use crate::store::{JobRecord, NETWORK_BLOBS, Table};
-use plymill_proto::PRIORITIES;
+use crate::store::JobRecord;
 
 pub(super) struct JobEntry {
     pub(super) record: JobRecord,
@@ -28,108 +27,6 @@ impl JobEntry {
 }
 
 impl Engine {
-    pub(crate) fn create_job(
-        &mut self,
-        request: v1::CreateJobRequest,
-        owner: String,
-    ) -> Result<v1::Job, Status> {
-        if let Some(job) = self.job_with_key(&request.key, &owner) {
-            if job.spec != request.spec {
-                return Err(Status::already_exists(format!(
-                    "job {} has this key and other settings",
-                    job.id
-                )));
-            }
-            return Ok(job.clone());
-        }
-        let v1::CreateJobRequest { key, title, spec, priority, recheck } = request;
-        if !PRIORITIES.contains(&priority) || !(0.0..=1.0).contains(&recheck) {
-            return Err(Status::invalid_argument(
-                "a priority is from -100 to 100, and a recheck from 0 to 1",
-            ));
-        }
-        let (id, created_unix_ms) = (JobId(self.last_job.0 + 1), unix_ms());
-        let mut job = v1::Job {
-            id: id.0,
-            title,
-            owner,
-            spec,
-            priority,
-            recheck,
-            created_unix_ms,
-            ..v1::Job::default()
-        };
-        job.summary = Some(planner::for_job(&job).map_err(Status::invalid_argument)?.summary());
-        tracing::info!(job = id.0, title = job.title, owner = job.owner, "created");
-        self.last_job = id;
-        self.changes.set_last_job(id);
-        self.jobs.insert(id, JobEntry::new(JobRecord { job, key }));
-        self.resume_job(id)
-    }
-
-    /// Creates a job that is whole from the start: its items are made from `inputs`, and not sent.
-    pub(crate) fn create_sealed_job(
-        &mut self,
-        request: v1::CreateJobRequest,
-        owner: String,
-        items: u64,
-        inputs: Vec<Vec<u8>>,
-        networks: &[Vec<u8>],
-    ) -> Result<v1::Job, Status> {
-        let job = self.create_job(request, owner)?;
-        if job.sealed {
-            return Ok(job);
-        }
-        for (blob, network) in NETWORK_BLOBS.into_iter().zip(networks) {
-            self.changes.add_record(JobId(job.id), Table::Blobs, blob, network);
-        }
-        self.add_inputs(JobId(job.id), &inputs, items)?;
-        self.seal_job(JobId(job.id), false)
-    }
-
-    /// Adds a chunk of items, each already encoded.
-    pub(crate) fn append(&mut self, id: JobId, chunk: u64, inputs: Vec<Vec<u8>>) -> Result<v1::Job, Status> {
-        let job = self.job(id)?;
-        if chunk < job.chunks {
-            return Ok(job.clone());
-        }
-        refuse_if_ended(job)?;
-        if job.sealed {
-            return Err(Status::failed_precondition(format!(
-                "job {} is sealed, and takes no more input",
-                id.0
-            )));
-        }
-        if chunk > job.chunks {
-            return Err(Status::failed_precondition(format!(
-                "job {} expects chunk {}, not {chunk}",
-                id.0, job.chunks
-            )));
-        }
-        self.add_inputs(id, &inputs, inputs.len() as u64)
-    }
-
-    fn add_inputs(&mut self, id: JobId, inputs: &[Vec<u8>], items: u64) -> Result<v1::Job, Status> {
-        for (item, input) in (self.job(id)?.total + 1..).zip(inputs) {
-            self.changes.add_record(id, Table::Inputs, item, input);
-        }
-        let handle = self.handle.clone();
-        let job = self.change_job(id, |job| {
-            job.chunks += 1;
-            job.total += items;
-        });
-        self.changes.when_durable(move || handle.wake());
-        job
-    }
-
-    pub(crate) fn seal_job(&mut self, id: JobId, incomplete: bool) -> Result<v1::Job, Status> {
-        self.change_job(id, |job| {
-            if !mem::replace(&mut job.sealed, true) && incomplete {
-                job.failure = Some(format!("its input was cut off after {} records", job.total));
-            }
-        })
-    }
-
     pub(crate) fn pause_job(&mut self, id: JobId) -> Result<v1::Job, Status> {
         refuse_if_ended(self.job(id)?)?;
         self.scheduler.set_paused(id, true);
@@ -183,7 +80,7 @@ impl Engine {
     }
 
     pub(crate) fn jobs_of(&self, owner: &str) -> impl DoubleEndedIterator<Item = &v1::Job> {
-        self.jobs.values().map(|entry| &entry.record.job).filter(move |job| job.owner == owner)
+        self.jobs().filter(move |job| job.owner == owner)
     }
 
     pub(crate) fn job_with_key(&self, key: &str, owner: &str) -> Option<&v1::Job> {
@@ -195,8 +92,14 @@ impl Engine {
         Ok(self.entry(id)?.durable.subscribe())
     }
 
-    pub(crate) fn list_jobs(&self) -> Vec<v1::Job> {
-        self.jobs.values().map(|entry| entry.record.job.clone()).collect()
+    /// The oldest first.
+    pub(crate) fn jobs(&self) -> impl DoubleEndedIterator<Item = &v1::Job> + Clone {
+        self.jobs.values().map(|entry| &entry.record.job)
+    }
+
+    /// An embedded coordinator leaves the jobs of other commands alone until they are resumed.
+    pub(crate) fn serves(&self, job: &v1::Job) -> bool {
+        self.runs.contains_key(&JobId(job.id))
     }
 
     pub(super) fn start_run(&mut self, id: JobId) -> Result<(), Status> {
@@ -239,7 +142,11 @@ impl Engine {
         }
     }
 
-    fn change_job(&mut self, id: JobId, change: impl FnOnce(&mut v1::Job)) -> Result<v1::Job, Status> {
+    pub(super) fn change_job(
+        &mut self,
+        id: JobId,
+        change: impl FnOnce(&mut v1::Job),
+    ) -> Result<v1::Job, Status> {
         change(&mut self.jobs.get_mut(&id).ok_or_else(|| no_such_job(id))?.record.job);
         self.changed_jobs.insert(id);
         self.record_changed_jobs();
@@ -257,7 +164,7 @@ fn end(job: &mut v1::Job, state: JobState) {
     tracing::info!(job = job.id, state = state.name(), "ended");
 }
 
-fn refuse_if_ended(job: &v1::Job) -> Result<(), Status> {
+pub(super) fn refuse_if_ended(job: &v1::Job) -> Result<(), Status> {
     if job.has_ended() {
         return Err(Status::failed_precondition(format!(
             "job {} has ended: it is {}",
@@ -272,6 +179,6 @@ fn no_such_job(id: JobId) -> Status {
     Status::not_found(format!("there is no job {}", id.0))
 }
 
-fn unix_ms() -> u64 {
+pub(super) fn unix_ms() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }

@@ -4,6 +4,7 @@
 mod chores;
 mod clock;
 mod handle;
+mod intake;
 mod jobs;
 mod rates;
 mod window;

@@ -17,14 +17,14 @@ const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
 /// So that any row fits in a message.
 const LARGEST_PUZZLE: usize = 256 << 10;
 
-pub(super) struct JobsService {
+pub(crate) struct JobsService {
     engine: EngineHandle,
     store: Store,
     limits: JobLimits,
 }
 
 impl JobsService {
-    pub(super) fn new(engine: EngineHandle, store: Store, limits: JobLimits) -> Self {
+    pub(crate) fn new(engine: EngineHandle, store: Store, limits: JobLimits) -> Self {
         Self { engine, store, limits }
     }
 
@@ -101,6 +101,7 @@ impl Jobs for JobsService {
                 Err(Status::invalid_argument("a self-play job is made with CreateSelfPlayJob"))
             }
             Some(Kind::MatchPlay(_)) => Err(Status::invalid_argument("a match is made with CreateMatchJob")),
+            Some(Kind::BestMove(_)) => self.create(caller, request, Engine::create_move_job).await,
             Some(Kind::Solve(_)) | None => self.create(caller, request, Engine::create_job).await,
         }
     }
@@ -149,7 +150,7 @@ impl Jobs for JobsService {
     }
 
     async fn list_jobs(&self, _: Request<v1::ListJobsRequest>) -> Reply<Self::ListJobsStream> {
-        let jobs = self.engine.commit(|engine| Ok(engine.list_jobs())).await?;
+        let jobs = self.engine.commit(|engine| Ok(engine.jobs().cloned().collect())).await?;
         Ok(Response::new(streams::listed(jobs)))
     }
 

@@ -13,7 +13,7 @@ use tonic::service::Routes;
 use tonic::{Response, Status};
 use tonic_health::ServingStatus;
 
-use self::jobs::JobsService;
+pub(crate) use self::jobs::JobsService;
 pub use self::limits::JobLimits;
 use self::work::WorkService;
 use crate::engine::EngineHandle;
@@ -58,7 +58,9 @@ fn check_name(what: &str, name: &str) -> Result<(), Status> {
 }
 
 /// Runs slow work on a thread of its own.
-async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Status> {
+pub(crate) async fn off_runtime<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Status> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Status::unavailable(error.to_string()))
 }
 

@@ -16,9 +16,9 @@ use crate::store::{Store, StoreError, Table};
 const BATCH_BYTES: usize = 256 << 10;
 const SHORTEST_UPDATE_GAP: Duration = Duration::from_millis(100);
 
-pub(super) type Stream<T> = ReceiverStream<Result<T, Status>>;
+pub(crate) type Stream<T> = ReceiverStream<Result<T, Status>>;
 
-pub(super) type Listed<T> = tokio_stream::Iter<std::vec::IntoIter<Result<T, Status>>>;
+pub(crate) type Listed<T> = tokio_stream::Iter<std::vec::IntoIter<Result<T, Status>>>;
 
 pub(super) fn listed<T>(messages: Vec<T>) -> Listed<T> {
     tokio_stream::iter(messages.into_iter().map(Ok).collect::<Vec<_>>())

@@ -1,12 +1,13 @@
 //! The service for workers.
 
+use plymill_net::BUILT_IN_FILE;
 use plymill_proto::v1::{self, work_server::Work};
 use prost::Message;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::streams;
 use super::{Reply, check_name, off_runtime};
-use crate::engine::EngineHandle;
+use crate::engine::{Engine, EngineHandle};
 use crate::ids::{JobId, WorkerId};
 use crate::report;
 use crate::store::{NETWORK_BLOBS, Store, Table};
@@ -97,6 +98,12 @@ impl Work for WorkService {
         request: Request<v1::FetchNetworkRequest>,
     ) -> Reply<Self::FetchNetworkStream> {
         let (store, v1::FetchNetworkRequest { job, index }) = (self.store.clone(), request.into_inner());
+        let lender =
+            move |engine: &mut Engine| Ok(engine.job(JobId(job))?.move_spec().map(|spec| spec.network_job));
+        let job = match self.engine.ask(lender).await? {
+            Some(0) => return Ok(Response::new(streams::listed(v1::Piece::cut(BUILT_IN_FILE)))),
+            lender => lender.unwrap_or(job),
+        };
         let missing = || Status::not_found(format!("job {job} has no such network"));
         let blob = *NETWORK_BLOBS.get(index as usize).ok_or_else(missing)?;
         let file =

@@ -2,9 +2,8 @@
 
 use plymill_mate::{Limit, Mover};
 use plymill_puzzles::{self as puzzles, Finding, FindingKind, Key, Refused, Rejection, Status, Verdict};
-use plymill_tree::{Extent, Size};
+use plymill_tree::{Extent, Size, uci_text};
 use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Move};
 
 use super::puzzle::OpenPuzzle;
 use super::review;
@@ -50,9 +49,8 @@ pub(super) fn of_search(
     };
     let limit = limit.or(review.as_ref().is_some_and(|review| review.audit.is_none()).then_some(audit_limit));
     let sign = if problem.mover() == Mover::GetsMated { -1 } else { 1 };
-    let uci = |played: Move| played.to_uci(CastlingMode::Standard).to_string();
     let key = |key: &plymill_mate::Key| Key {
-        uci: uci(key.played),
+        uci: uci_text(key.played),
         san: SanPlus::from_move(problem.position().clone(), key.played).to_string(),
         mate_in: key.mate_in.into(),
     };
@@ -64,7 +62,7 @@ pub(super) fn of_search(
         shortest: solution.shortest,
         all_keys: solution.all_keys,
         keys: solution.keys.iter().map(key).collect(),
-        line: solution.line.into_iter().map(uci).collect(),
+        line: solution.line.into_iter().map(uci_text).collect(),
         study: review.as_ref().map_or_else(Vec::new, |review| review.study.clone()),
         findings: findings.clone(),
         limit,

@@ -1,6 +1,5 @@
 //! The cluster's figures, for Prometheus.
 
-use axum::extract::State;
 use axum::response::IntoResponse;
 use http::header;
 use plymill_proto::v1;
@@ -8,18 +7,15 @@ use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
-use tonic::Status;
 
-use super::Refusal;
-use crate::engine::EngineHandle;
+use super::{Answer, Refusal, State};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(super) async fn page(State(engine): State<EngineHandle>) -> Result<impl IntoResponse, Refusal> {
-    let cluster = engine.ask(|engine| Ok(engine.cluster())).await.map_err(Refusal)?;
+pub(super) async fn page(site: State) -> Answer<impl IntoResponse> {
+    let cluster = site.engine.ask(|engine| Ok(engine.cluster())).await?;
     let mut page = String::new();
-    text::encode(&mut page, &registry(&cluster))
-        .map_err(|error| Refusal(Status::internal(error.to_string())))?;
+    text::encode(&mut page, &registry(&cluster)).map_err(Refusal::internal)?;
     Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], page))
 }
 

@@ -10,7 +10,8 @@ use crate::svg;
 
 const SQUARE: u32 = 40;
 
-/// To stand once in a page. It defines `#board`, and for each man an id such as `#wK`, on squares of 40 units.
+/// To stand once in a page, whose style should take `.figures` out of the flow.
+/// It defines `#board`, and for each man an id such as `#wK`, on squares of 40 units.
 pub fn diagram_figures() -> String {
     let mut figures = String::new();
     for piece in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| role.of(color))) {
@@ -32,7 +33,7 @@ pub fn diagram_figures() -> String {
         Square::ALL.into_iter().filter(|square| square.is_dark()).map(|square| corner(square, Color::White));
     let dark: String = dark.map(|(x, y)| format!("M{x} {y}h{SQUARE}v{SQUARE}h-{SQUARE}z")).collect();
     format!(
-        r#"<svg width="0" height="0" style="position:absolute" aria-hidden="true"><defs>{figures}<g id="board"><path d="M0 0h320v320h-320z" fill="{LIGHT_SQUARE}"/><path d="{dark}" fill="{DARK_SQUARE}"/></g></defs></svg>"#
+        r#"<svg width="0" height="0" class="figures" aria-hidden="true"><defs>{figures}<g id="board"><path d="M0 0h320v320h-320z" fill="{LIGHT_SQUARE}"/><path d="{dark}" fill="{DARK_SQUARE}"/></g></defs></svg>"#
     )
 }
 

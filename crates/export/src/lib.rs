@@ -13,7 +13,8 @@ pub use crate::text::{Players, write_jsonl, write_pgn};
 /// Of the JSON Lines and the shards.
 const FORMAT_VERSION: u8 = 1;
 
-fn result(game: &Game) -> &'static str {
+/// As PGN writes it.
+pub fn result(game: &Game) -> &'static str {
     game.winner().map_or("1/2-1/2", |winner| winner.fold_wb("1-0", "0-1"))
 }
 

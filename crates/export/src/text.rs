@@ -18,7 +18,7 @@ pub enum Players {
 }
 
 impl Players {
-    fn white_and_black(&self, game: &Game) -> [String; 2] {
+    pub fn white_and_black(&self, game: &Game) -> [String; 2] {
         match self {
             Self::SelfPlay { network } => [(); 2].map(|()| format!("Plymill ({network:.12})")),
             Self::Match([a, b]) => colour_of_a(game.number()).fold_wb([a, b], [b, a]).map(String::clone),

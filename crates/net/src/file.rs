@@ -10,6 +10,9 @@ use crate::{Architecture, NetError, Weights};
 /// In bytes. Five blocks of 256 channels take about a third of it.
 pub const LARGEST_FILE: usize = 64 << 20;
 
+/// The trained network that ships with the program. `builtin/README.md` says how it was made.
+pub static BUILT_IN_FILE: &[u8] = include_bytes!("../builtin/network.safetensors");
+
 pub(crate) const FORMAT: &str = "plymill-network";
 pub(crate) const VERSION: &str = "1";
 /// A file opens with the length of its header.

@@ -35,7 +35,7 @@ pub use architecture::{Architecture, FLAT_INPUTS};
 pub use backend::Backend;
 pub use error::NetError;
 pub use evaluation::{Evaluation, MOST_MOVES, MOVE_INDICES};
-pub use file::{LARGEST_FILE, content_hash};
+pub use file::{BUILT_IN_FILE, LARGEST_FILE, content_hash};
 pub use flat::{ACTIVATION_CLIP, flat_inputs};
 pub use kernel::Kernel;
 pub use network::{Network, Scratch};

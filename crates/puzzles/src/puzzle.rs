@@ -1,7 +1,7 @@
 //! One record of a puzzle file, as it was read and before any chess is checked.
 
 /// The longest mate, in moves, that a record may claim.
-pub const LONGEST_CLAIM: i32 = 250;
+pub(crate) const LONGEST_CLAIM: i32 = 250;
 
 /// One record of an input. Every record gets exactly one row.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,5 +1,6 @@
 //! Replays a stored solution, however its moves are written, and words what is wrong with it.
 
+use plymill_tree::uci_text;
 use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square};
@@ -83,7 +84,7 @@ impl StoredLine {
                 format!("after {}, {message}", before.join(" "))
             },
             ply: Some(ply as u32 + 1),
-            moves: moves.iter().map(|played| played.to_uci(CastlingMode::Standard).to_string()).collect(),
+            moves: moves.iter().copied().map(uci_text).collect(),
         }
     }
 

@@ -15,5 +15,5 @@ pub use merge::merge;
 pub use notation::{Notation, TooLong};
 pub use outline::{Branch, Ending, Outline, Spot};
 pub use play::{Play, pass};
-pub use position::{PositionKey, moves_in_text_order};
+pub use position::{PositionKey, after, moves_in_text_order, uci_text};
 pub use tree::{Edge, Extent, Kind, Node, Size, Tree};

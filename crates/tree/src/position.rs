@@ -1,4 +1,4 @@
-//! When two positions are the same node, and the order of a node's moves.
+//! When two positions are the same node, and the text and order of a node's moves.
 
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
@@ -35,7 +35,13 @@ pub fn moves_in_text_order(position: &Chess) -> Vec<Move> {
     moves
 }
 
-pub(crate) fn after(position: &Chess, played: Move) -> Chess {
+/// Castling is `e1g1`.
+pub fn uci_text(played: Move) -> String {
+    played.to_uci(CastlingMode::Standard).to_string()
+}
+
+/// `played` must be legal.
+pub fn after(position: &Chess, played: Move) -> Chess {
     let mut next = position.clone();
     next.play_unchecked(played);
     next

@@ -6,13 +6,10 @@ use plymill_pawnwars::{Line, Player, Position, Recorder, colour_of_a};
 use plymill_proto::v1::match_side::{self, Limit};
 use plymill_proto::v1::{self, unit_result::Outcome};
 
-use super::{BUNDLE_TIME, Failure, Running, game_of};
+use super::{BUNDLE_TIME, Failure, PLAYER_BYTES, Running, game_of};
 use crate::Programs;
 use crate::engine::{Engine, Fault, Watch};
 use crate::networks::ByHash;
-
-/// Not the worker's choice, since a game depends on it.
-const PLAYER_BYTES: usize = 128 << 20;
 
 /// Sides A and B of the thread's latest match, kept from game to game.
 pub(super) type Seats = [Option<Seat>; 2];
@@ -37,7 +34,7 @@ pub(super) fn run(
     let mut arena = Arena {
         sides: spec.checked_sides()?,
         programs,
-        networks: lease.task.networks.as_ref().map_err(String::as_str)?,
+        networks: lease.networks()?,
         watch: Watch {
             control: &lease.task.held.control,
             timeout: Duration::from_millis(spec.engine_timeout_ms),
@@ -45,7 +42,7 @@ pub(super) fn run(
         asked: 0,
     };
     for unit in &lease.task.lease.units {
-        if !lease.may_start(if results.is_empty() { Duration::MAX } else { BUNDLE_TIME }) {
+        if !lease.may_start(results.len(), BUNDLE_TIME) {
             break;
         }
         let (number, opening) = game_of(unit)?;

@@ -1,5 +1,6 @@
 //! Runs one lease, with the runner for its kind of job.
 
+mod best_move;
 mod matches;
 mod selfplay;
 mod solve;
@@ -15,11 +16,15 @@ use plymill_proto::v1::{self, job_spec::Kind, unit, unit_result::Outcome};
 use tokio::sync::watch;
 
 use self::matches::Seats;
+use crate::networks::ByHash;
 use crate::pool::Task;
 use crate::{Order, Programs};
 
 /// What is left of a bundle after this long is handed back, for other threads to share.
 const BUNDLE_TIME: Duration = Duration::from_millis(50);
+
+/// Not the worker's choice, since a game depends on it.
+const PLAYER_BYTES: usize = 128 << 20;
 
 type Failure = Box<dyn Error>;
 
@@ -41,11 +46,15 @@ struct Running<'a> {
 }
 
 impl Running<'_> {
-    /// Whether another unit may be started, if the lease is to take no longer than `time`.
-    fn may_start(&self, time: Duration) -> bool {
-        self.start.elapsed() < time
+    /// Whether another unit may follow so many, if the lease is to take no longer than `time`.
+    fn may_start(&self, started: usize, time: Duration) -> bool {
+        (started == 0 || self.start.elapsed() < time)
             && !self.task.held.control.is_cancelled()
             && *self.orders.borrow() == Order::Work
+    }
+
+    fn networks(&self) -> Result<&ByHash, Failure> {
+        Ok(self.task.networks.as_ref().map_err(String::as_str)?)
     }
 }
 
@@ -83,6 +92,7 @@ impl Runner {
             Some(Kind::MatchPlay(spec)) => {
                 matches::run(&mut self.seats, &self.programs, spec, &lease, &mut results)
             }
+            Some(Kind::BestMove(spec)) => best_move::run(spec, &lease, &mut results),
             None => Err("this worker does not know the job's kind".into()),
         };
         let outcome = panic::catch_unwind(AssertUnwindSafe(run));

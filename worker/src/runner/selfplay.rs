@@ -19,7 +19,7 @@ pub(super) fn run(
 ) -> Result<(), Failure> {
     let (settings, control, units) =
         (spec.checked_settings()?, &lease.task.held.control, &lease.task.lease.units);
-    let network = lease.task.networks.as_ref().map_err(String::as_str)?.get(&spec.network).map(AsRef::as_ref);
+    let network = lease.networks()?.get(&spec.network).map(AsRef::as_ref);
     let games = units.iter().map(game_of).collect::<Result<Vec<_>, _>>()?;
 
     let time = if network.is_some_and(|network: &Network| network.batch_size() > 1) {
@@ -27,8 +27,7 @@ pub(super) fn run(
     } else {
         BUNDLE_TIME
     };
-    let started =
-        (0..).zip(&games).take_while(|(at, _)| lease.may_start(if *at == 0 { Duration::MAX } else { time }));
+    let started = (0..).zip(&games).take_while(|(at, _)| lease.may_start(*at, time));
     let go_on = |simulations| {
         control.report(simulations);
         !control.is_cancelled()

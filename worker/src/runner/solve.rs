@@ -1,7 +1,5 @@
 //! Runs the units of a solve job, one after another.
 
-use std::time::Duration;
-
 use plymill_mate::{Question, ReviewQuestion, Searcher, SubtreeQuestion, Unbuilt};
 use plymill_proto::v1::{self, unit, unit_result::Outcome};
 use plymill_tree::Size;
@@ -15,7 +13,7 @@ pub(super) fn run(
 ) -> Result<(), Failure> {
     let control = &lease.task.held.control;
     for unit in &lease.task.lease.units {
-        if !lease.may_start(if results.is_empty() { Duration::MAX } else { BUNDLE_TIME }) {
+        if !lease.may_start(results.len(), BUNDLE_TIME) {
             break;
         }
         let outcome = match &unit.question {

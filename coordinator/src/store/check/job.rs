@@ -119,7 +119,9 @@ impl JobCheck<'_> {
     }
 
     fn blobs(&mut self) -> Result<(), StoreError> {
-        let hashes = self.job.kind().map_or_else(Vec::new, Kind::networks);
+        // A move job only borrows its network.
+        let hashes =
+            self.job.kind().filter(|_| self.job.move_spec().is_none()).map_or_else(Vec::new, Kind::networks);
         for (at, blob) in NETWORK_BLOBS.into_iter().enumerate() {
             let network = self.store.record(self.id, Table::Blobs, blob)?.filter(|file| !file.is_empty());
             self.findings.networks += u64::from(network.is_some());

@@ -47,6 +47,10 @@ pub(super) fn of(job: &v1::Job) -> Result<Box<dyn Contents + '_>, String> {
                 counted: games::blank_summary(kind),
             }))
         }
+        (Some(Kind::BestMove(spec)), Some(Summary::BestMove(summary))) if job.total == 1 => {
+            let position = *spec.checked_line().map_err(|error| error.to_string())?.position();
+            Ok(Box::new(BestMove { position, summary, counted: Default::default() }))
+        }
         _ => Err("they do not fit its total or its summary".into()),
     }
 }
@@ -88,9 +92,7 @@ impl Contents for Puzzles<'_> {
     }
 
     fn summary_agrees(&self) -> bool {
-        let statuses =
-            |sum: &v1::SolveSummary| [sum.mate, sum.no_mate, sum.unknown, sum.invalid, sum.skipped];
-        statuses(&self.counted) == statuses(self.summary)
+        self.counted.statuses() == self.summary.statuses()
     }
 }
 
@@ -155,4 +157,32 @@ impl Contents for Games<'_> {
 
 fn opening(input: &[u8]) -> Result<Position, String> {
     Position::parse_opening(&String::from_utf8_lossy(input)).map_err(|error| error.to_string())
+}
+
+struct BestMove<'a> {
+    position: Position,
+    summary: &'a v1::MoveAnswer,
+    counted: v1::MoveAnswer,
+}
+
+impl Contents for BestMove<'_> {
+    fn inputs(&self) -> u64 {
+        1
+    }
+
+    fn input(&self, _: &[u8]) -> Checked {
+        Ok(())
+    }
+
+    fn result(&mut self, Finished { result, .. }: Finished) -> Checked {
+        self.counted =
+            v1::MoveAnswer::decode(result).map_err(|error| format!("the move does not decode: {error}"))?;
+        // A unit that failed leaves an empty answer.
+        let is_sound = result.is_empty() || self.counted.fits(&self.position);
+        if is_sound { Ok(()) } else { Err("the move does not fit its position".into()) }
+    }
+
+    fn summary_agrees(&self) -> bool {
+        self.counted == *self.summary
+    }
 }

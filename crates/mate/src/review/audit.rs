@@ -1,9 +1,8 @@
 //! Holds the attacker's moves in a stored solution to the mate that is claimed.
 
-use plymill_tree::moves_in_text_order;
+use plymill_tree::{after, moves_in_text_order};
 use shakmaty::{Chess, Move, Position};
 
-use crate::solve::after;
 use crate::{Budget, Goal, Mover, Problem, Searcher, Stopped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,11 +1,10 @@
 //! Works out a solution as composers write it: threats, the defences that parry them, tries and set play.
 
-use plymill_tree::{Play, moves_in_text_order, pass};
+use plymill_tree::{Play, after, moves_in_text_order, pass};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use crate::board::Board;
-use crate::solve::after;
 use crate::{Budget, Mover, Problem, Searcher, Stopped};
 
 /// With more moves than this, a solution shows only the defences that parry the threat.

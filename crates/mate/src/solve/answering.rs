@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
+use plymill_tree::after;
+
 use super::chase::Chase;
 use super::knowledge::{Bounds, Knowledge, Solution};
-use super::problem::{Goal, Mover, Problem, after};
+use super::problem::{Goal, Mover, Problem};
 use super::question::{Answer, Part, Question};
 use crate::board::Board;
 use crate::hunt::{Catch, Hunter, METHODS, Quarry};

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use plymill_tree::after;
 use rustc_hash::FxHashSet;
 
 use super::knowledge::{BadAnswer, Bounds, Knowledge};
-use super::problem::{Goal, Mover, Problem, after};
+use super::problem::{Goal, Mover, Problem};
 use crate::board::Board;
 
 /// Branches of a proved move are kept to this depth, since the main line needs their distances.
@@ -42,7 +43,7 @@ pub(super) struct Leaves {
 pub(super) struct Branch {
     pub problem: Problem,
     pub known: Knowledge,
-    /// Empty in a branch that pursues its problem's goal, as the root does.
+    /// The moves, the likeliest to decide the position first. A sketch gives it, so the root has none.
     order: Vec<usize>,
     /// For each move, the slices that it has used up. Empty until it has one.
     turns: Vec<u16>,
@@ -136,15 +137,20 @@ impl Branch {
         self.known.merge(&self.problem, &facts)?;
         let (open, moves) = (self.open_moves(), &self.known.moves);
         self.below.retain(|index, branch| {
-            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.order.is_empty());
+            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.pursues_goal());
             moves[*index].disproved + 1 == branch.problem.horizon() + spent
                 && (is_kept || open.contains(index))
         });
         Ok(())
     }
 
+    /// Whether it is the root or on the main line. Any other branch only settles one distance for its parent.
+    fn pursues_goal(&self) -> bool {
+        self.order.is_empty()
+    }
+
     fn open_moves(&self) -> Vec<usize> {
-        if self.order.is_empty() {
+        if self.pursues_goal() {
             return self.known.open_moves(&self.problem).collect();
         }
         let (moves, distance) = (&self.known.moves, self.problem.horizon());
@@ -159,7 +165,7 @@ impl Branch {
     pub(super) fn leaves(&self, path: &mut Vec<usize>, above: Rank, out: &mut Leaves) {
         let mated = self.known.moves.iter().filter(|bounds| bounds.proved.is_some()).count();
         // The first defence nearly always refutes. Each one that does not makes it likelier that all are needed.
-        let is_inner = !self.order.is_empty();
+        let is_inner = !self.pursues_goal();
         let width =
             if is_inner && self.problem.mover() == Mover::GetsMated { 1 + 3 * mated } else { usize::MAX };
         for (place, index) in self.open_moves().into_iter().take(width).enumerate() {

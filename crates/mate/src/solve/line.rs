@@ -1,10 +1,10 @@
 //! Finds the main line of a mate that is already proved.
 
-use plymill_tree::moves_in_text_order;
+use plymill_tree::{after, moves_in_text_order};
 use shakmaty::{Chess, Move};
 
 use super::knowledge::{Bounds, Knowledge};
-use super::problem::{Mover, Problem, after};
+use super::problem::{Mover, Problem};
 use crate::search::Reach;
 use crate::{Budget, Searcher, Stopped};
 

@@ -21,7 +21,6 @@ pub use allowance::{Limit, Limits, Slice};
 pub use branch::Sketch;
 pub use knowledge::{BadAnswer, Bounds, Key, Knowledge, Solution};
 pub use plan::{Crew, Plan, Split, Standing, Wanted};
-pub(crate) use problem::after;
 pub use problem::{Goal, Mover, Problem};
 pub use question::{Answer, Part, Question};
 pub use subtree::{SubtreeQuestion, Unbuilt};

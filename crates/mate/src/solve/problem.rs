@@ -1,7 +1,7 @@
 //! What is to be proved about one position.
 
-use plymill_tree::moves_in_text_order;
-use shakmaty::{Chess, Move, Position};
+use plymill_tree::{after, moves_in_text_order};
+use shakmaty::{Chess, Move};
 
 use crate::MAX_DISTANCE;
 use crate::search::Reach;
@@ -105,10 +105,4 @@ impl Problem {
     pub fn horizon(&self) -> u8 {
         self.within.unwrap_or(MAX_DISTANCE)
     }
-}
-
-pub(crate) fn after(position: &Chess, played: Move) -> Chess {
-    let mut next = position.clone();
-    next.play_unchecked(played);
-    next
 }

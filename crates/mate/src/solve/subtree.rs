@@ -1,11 +1,10 @@
 //! Builds the tree below one position, sharing transpositions.
 
-use plymill_tree::{Edge, Extent, Kind, Node, PositionKey, Size, Tree, moves_in_text_order};
+use plymill_tree::{Edge, Extent, Kind, Node, PositionKey, Size, Tree, after, moves_in_text_order};
 use rustc_hash::FxHashMap;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
-use super::problem::after;
 use crate::search::Reach;
 use crate::{Budget, Control, Searcher, Stopped};
 

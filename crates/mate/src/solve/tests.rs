@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use plymill_tree::moves_in_text_order;
+use plymill_tree::{after, moves_in_text_order};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use super::problem::after;
 use super::*;
 use crate::testing::{naive_gets_mated, naive_mates, random_position, samples};
 use crate::{Control, Searcher, Table};

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use plymill_tree::{Extent, Kind, PositionKey, Size, Tree};
+use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, after};
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode};
 
 use super::knowledge::{BadAnswer, Knowledge};
-use super::problem::{Mover, Problem, after};
+use super::problem::{Mover, Problem};
 use super::subtree::SubtreeQuestion;
 
 #[derive(Clone, Debug)]

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, moves_in_text_order};
+use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, after, moves_in_text_order};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use super::problem::after;
 use super::tests::run_in_order;
 use super::*;
 use crate::testing::{parse, random_position, samples};

@@ -80,14 +80,13 @@ impl Reader {
         Reader::new(path.display().to_string(), open_file(path), options)
     }
 
-    /// Reads standard input. Waits until a header or a position shows the format.
-    pub fn stdin(options: &ReadOptions) -> Result<Reader, ReadError> {
-        Reader::new("stdin".to_owned(), decompress::decompress(io::stdin(), None), options)
-    }
-
-    /// Reads bytes that are at hand.
-    pub fn of_bytes(name: String, bytes: Vec<u8>, options: &ReadOptions) -> Result<Reader, ReadError> {
-        Reader::new(name, decompress::decompress(io::Cursor::new(bytes), None), options)
+    /// Reads a stream, plain or compressed. Waits until a header or a position shows the format.
+    pub fn of_stream(
+        name: &str,
+        stream: impl Read + Send + 'static,
+        options: &ReadOptions,
+    ) -> Result<Reader, ReadError> {
+        Reader::new(name.into(), decompress::decompress(stream, None), options)
     }
 
     fn new(

@@ -100,11 +100,9 @@ fn finding_json(finding: &Finding) -> Value {
     object
 }
 
-/// A row as one JSON object.
-pub(super) struct JsonRow<'a>(pub(super) &'a Row);
-
-impl Serialize for JsonRow<'_> {
+/// As one object of JSON Lines.
+impl Serialize for Row {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(FIELDS.iter().map(|(name, value)| (name, value(self.0))))
+        out.collect_map(FIELDS.iter().map(|(name, value)| (name, value(self))))
     }
 }

@@ -12,8 +12,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::Row;
+use fields::FIELDS;
 pub(crate) use fields::is_formula;
-use fields::{FIELDS, JsonRow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -94,7 +94,7 @@ impl<W: Write> RowWriter<W> {
                 table::write_row(out, row)
             }
             Sink::Jsonl(out) => {
-                serde_json::to_writer(&mut *out, &JsonRow(row))?;
+                serde_json::to_writer(&mut *out, row)?;
                 out.write_all(b"\n")
             }
             Sink::Records(out, record) => out.write_all(record(row).as_bytes()),

@@ -110,15 +110,8 @@ fn limit_note(row: &Row, limit: Limit) -> String {
 /// Breaks text between words. A word wider than the column, such as a path, stays whole.
 fn wrap(text: &str) -> Vec<String> {
     let text: String = text.chars().map(printable).collect();
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if INDENT + line.width() + 1 + word.width() <= TABLE_WIDTH => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
+    let column = textwrap::Options::new(TABLE_WIDTH - INDENT)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&text, column).lines().map(String::from).collect()
 }

@@ -108,7 +108,10 @@ fn an_encoding_can_be_named() {
     let options =
         plymill_puzzles::ReadOptions { encoding: Some(encoding_rs::WINDOWS_1252), ..Default::default() };
     let bytes = [BACK_RANK.as_bytes(), b" id \"R\xe9ti\";"].concat();
-    assert_eq!(Reader::of_bytes("in".into(), bytes, &options).unwrap().next().unwrap().id.unwrap(), "Réti");
+    assert_eq!(
+        Reader::of_stream("in", std::io::Cursor::new(bytes), &options).unwrap().next().unwrap().id.unwrap(),
+        "Réti"
+    );
 }
 
 #[test]

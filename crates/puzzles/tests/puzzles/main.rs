@@ -32,7 +32,9 @@ fn read(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
 }
 
 fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<Puzzle>, String> {
-    Ok(Reader::of_bytes("in".into(), text.into(), options).map_err(|error| error.to_string())?.collect())
+    Ok(Reader::of_stream("in", std::io::Cursor::<Vec<u8>>::new(text.into()), options)
+        .map_err(|error| error.to_string())?
+        .collect())
 }
 
 fn claims(puzzles: &[Puzzle]) -> Vec<Option<i32>> {

@@ -1,94 +1,12 @@
-"""Real Plymill processes, and a workload of both kinds of job whose results can be compared."""
+"""A workload of both kinds of job, whose results can be compared with an undisturbed run's."""
 
 import hashlib
 import json
-import os
-import subprocess
-import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
-# Only a hung run waits this long.
-PATIENCE = 300
+from processes import Arguments, Plymill, require
+
 POSITIONS = Path(__file__).resolve().parent.parent / "cli/src/commands/bench.epd"
-
-Arguments = Sequence[object]
-
-
-def require(holds: object, complaint: str) -> None:
-    if not holds:
-        raise SystemExit(f"FAILED: {complaint}")
-
-
-def wait_until(what: str, holds: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not holds():
-        require(time.monotonic() < deadline, f"gave up waiting for {what}")
-        time.sleep(0.03)
-
-
-class Process(subprocess.Popen[bytes]):
-    def __init__(self, command: Arguments, log: Path) -> None:
-        self.log = log
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("PLYMILL_")}
-        with log.open("wb") as file:
-            super().__init__(
-                list(map(str, command)), stdin=subprocess.DEVNULL, stdout=file, stderr=file, env=environment
-            )
-
-    def said(self) -> str:
-        return self.log.read_text()
-
-    def ends(self, status: int = 0) -> str:
-        require(self.wait(PATIENCE) == status, f"{self.args!r} ended with {self.returncode}:\n{self.said()[-2000:]}")
-        return self.said()
-
-    def destroy(self) -> None:
-        self.kill()
-        self.wait()
-
-
-class Plymill:
-    """Starts processes, keeps their logs in `folder`, and kills them when `cleanup` closes."""
-
-    def __init__(self, program: Path, folder: Path, cleanup: ExitStack) -> None:
-        self.program, self.folder, self.cleanup = program.resolve(), folder, cleanup
-        self.started = 0
-
-    def start(self, *arguments: object, prefix: Arguments = ()) -> Process:
-        self.started += 1
-        process = Process([*prefix, self.program, *arguments], self.folder / f"{self.started}-{arguments[0]}.log")
-        self.cleanup.callback(process.destroy)
-        return process
-
-    def run(self, *arguments: object, status: int = 0) -> str:
-        process = self.start(*arguments)
-        said = process.ends(status)
-        process.log.unlink()
-        return said
-
-    def ask(self, *arguments: object) -> Any:  # noqa: ANN401
-        return json.loads(self.run(*arguments, "--json"))
-
-    def coordinator(self, store: Path, port: int = 0) -> tuple[Process, int]:
-        process = self.start("coordinator", "--data", store, "--listen", f"127.0.0.1:{port}", "--lease", "1s")
-
-        def line() -> str:
-            require(process.poll() is None, f"the coordinator did not start:\n{process.said()}")
-            rest, ended, _ = process.said().partition("listening on ")[2].partition("\n")
-            return rest if ended else ""
-
-        wait_until("the coordinator to listen", line)
-        return process, int(line().rpartition(":")[2])
-
-    def worker(self, server: str, prefix: Arguments = ()) -> Process:
-        return self.start("worker", "--server", server, "--threads", 1, "--memory", "16MB", prefix=prefix)
-
-    def check(self, store: Path) -> dict[str, Any]:
-        findings: dict[str, Any] = self.ask("store", "check", "--data", store)
-        return findings
 
 
 def puzzles() -> str:

@@ -1,0 +1,62 @@
+//! `plymill ui`
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::cluster::{Embedded, Resources};
+use crate::exit::{Exit, note, print};
+use crate::listening::{address, is_loopback, listen};
+use crate::signals::Signals;
+
+/// Solve puzzles, walk proofs, replay games and play, in a browser on this machine
+#[derive(Args)]
+#[command(after_help = "\
+It prints the address, and runs until Ctrl-C. For other machines, use `plymill coordinator --web`.
+
+Examples:
+  plymill ui --open
+  plymill ui --data run/store --web 127.0.0.1:7451")]
+pub(crate) struct Ui {
+    /// Keep the jobs in this store, and show those that it has [default: a temporary one]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The loopback address to serve; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
+    web: SocketAddr,
+    /// Open the address in the default browser
+    #[arg(long)]
+    open: bool,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl Ui {
+    pub(super) async fn run(self) -> Result<(), Exit> {
+        if !is_loopback(self.web) {
+            return Err(Exit::Usage(format!(
+                "{} is beyond loopback; for that, use `plymill coordinator --web` with --credentials",
+                self.web
+            )));
+        }
+        let (mut signals, worker) = (Signals::catch()?, self.resources.worker_options()?);
+        let (listener, address) = listen(self.web)?;
+        let (cluster, url) = (Embedded::start(self.data.as_deref())?, format!("http://{address}/"));
+        print(&url)?;
+        if self.data.is_none() {
+            note("The jobs are gone when this ends. --data DIR keeps them.");
+        }
+        if self.open
+            && let Err(error) = open::that_detached(&url)
+        {
+            note(format_args!("note: cannot open a browser: {error}"));
+        }
+        let outcome = tokio::select! {
+            never = cluster.coordinator.serve_pages(listener) => match never {},
+            stopped = cluster.work(Some(worker)) => stopped.map_err(Exit::failed),
+            _ = signals.next() => Ok(()),
+        };
+        cluster.stop().and(outcome)
+    }
+}

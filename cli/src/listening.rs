@@ -1,0 +1,33 @@
+//! The addresses that this process listens on.
+
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use tokio::net::{TcpListener, TcpSocket};
+
+use crate::cluster::DEFAULT_PORT;
+use crate::exit::Exit;
+
+/// Room for a whole cluster's workers to return at once after a restart.
+const BACKLOG: u32 = 4096;
+
+pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().ok().and_then(Iterator::min);
+    found.ok_or_else(|| format!("expected a host and a port, such as 127.0.0.1:{DEFAULT_PORT}"))
+}
+
+/// Also gives the address with the port that was picked.
+pub(crate) fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Exit> {
+    let bind = || -> io::Result<_> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        let bound = socket.local_addr()?;
+        Ok((socket.listen(BACKLOG)?, bound))
+    };
+    bind().map_err(|error| Exit::Failed(format!("cannot listen on {address}: {error}")))
+}
+
+pub(crate) fn is_loopback(address: SocketAddr) -> bool {
+    address.ip().to_canonical().is_loopback()
+}

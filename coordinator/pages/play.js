@@ -1,0 +1,119 @@
+// A game against a network. The address holds the whole game, so it survives a reload and can be passed on.
+
+import { get, post, withQuery } from "./api.js";
+import { board } from "./board.js";
+import { attempt, button, el, field, fill, select, warn } from "./dom.js";
+import { isWhiteToMove, side, words } from "./format.js";
+import { listed, weights } from "./thought.js";
+
+/**
+ * @typedef {import("./api.js").Move} Move
+ * @typedef {{fen: string, check: boolean, history: {fen: string, played: Move}[], legal: Move[], ending: string | null, winner: string | null}} Position
+ */
+
+/** @type {[string, string][]} */
+const LEVELS = [
+  ["1", "instinct: 1 simulation"],
+  ["100", "quick: 100 simulations"],
+  ["10000", "strong: 10,000 simulations"],
+  ["500000", "strongest: up to 3 seconds"],
+];
+
+/** @type {(position: Position, isYourTurn: boolean) => string} */
+function caption({ ending, winner, check }, isYourTurn) {
+  if (ending) return winner ? `${side(winner === "white")} wins by ${words(ending)}.` : `Drawn by ${words(ending)}.`;
+  return isYourTurn ? `Your move${check ? ": you are in check" : ""}.` : "Plymill is thinking…";
+}
+
+/** @param {import("./dom.js").Visit} visit */
+export async function playPage({ query, signal, show }) {
+  const game = { fen: query.fen, job: query.job, color: query.color, moves: query.moves ?? "" };
+  const isWhite = game.color !== "black";
+  const [diagram, search, list] = [
+    el("div"),
+    el("div", { class: "card search" }),
+    el("div", { class: "card pane moves" }),
+  ];
+  const level = select(LEVELS, query.simulations ?? "10000", {});
+  /** @type {Position} */
+  let position = await get(signal, "play", game);
+  // An answer counts only if nothing was played or taken back since it was asked for.
+  let version = 0;
+
+  const draw = (/** @type {boolean} */ isYourTurn) => {
+    const { fen, check, legal, history: played } = position;
+    const view = {
+      fen,
+      check,
+      isFlipped: !isWhite,
+      last: played.at(-1)?.played.uci,
+      moves: isYourTurn ? legal : [],
+      onMove: play,
+    };
+    fill(diagram, board(view), el("p", { class: "caption", role: "status" }, caption(position, isYourTurn)));
+    fill(list, ...played.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
+    list.scrollTop = list.scrollHeight;
+    history.replaceState(null, "", withQuery("#/play", { ...game, simulations: level.value }));
+  };
+
+  /** @type {(moves: string[]) => Promise<void>} */
+  const reach = async (moves) => {
+    const asked = ++version;
+    /** @type {Position} */
+    const reached = await get(signal, "play", { ...game, moves: moves.join(",") });
+    if (asked !== version) return;
+    [position, game.moves] = [reached, moves.join(",")];
+    const isYourTurn = isWhiteToMove(position.fen) === isWhite;
+    draw(isYourTurn);
+    if (isYourTurn || position.ending) return;
+    /** @type {import("./api.js").Thought} */
+    const thought = await post("play", { ...game, simulations: level.value }).catch((/** @type {unknown} */ error) => {
+      fill(
+        search,
+        el("p", {}, "Plymill could not move."),
+        button("Try again", () => restart(soFar())),
+      );
+      throw error;
+    });
+    if (asked !== version || signal.aborted) return;
+    fill(search, weights(position.fen, thought));
+    await play(thought.played.uci);
+  };
+  const soFar = () => position.history.map(({ played }) => played.uci);
+  const play = (/** @type {string} */ uci) => reach([...soFar(), uci]);
+  const restart = (/** @type {string[]} */ moves) => {
+    warn("");
+    const rules = "Kings and pawns move as in chess. The first pawn to reach the far rank wins, and so does checkmate.";
+    fill(search, el("h2", {}, "Pawn Wars"), el("p", {}, rules), el("p", {}, "Click a man, and then its square."));
+    return reach(moves);
+  };
+  const undo = () => {
+    const own = position.history.findLastIndex(({ fen }) => isWhiteToMove(fen) === isWhite);
+    return own >= 0 && restart(soFar().slice(0, own));
+  };
+  const newGame = (/** @type {boolean} */ asWhite) => {
+    if (asWhite === isWhite) return restart([]);
+    return location.assign(
+      withQuery("#/play", { ...game, moves: "", color: asWhite ? "" : "black", simulations: level.value }),
+    );
+  };
+
+  const buttons = el(
+    "div",
+    { class: "controls steps" },
+    button("Take back", undo),
+    button("New as White", () => newGame(true)),
+    button("New as Black", () => newGame(false)),
+  );
+  show(
+    "Play",
+    el("h1", {}, game.job ? `Play the network of job ${game.job}` : "Play the built-in network"),
+    el(
+      "div",
+      { class: "beside" },
+      el("div", {}, diagram, buttons),
+      el("div", {}, search, list, field("Strength", level)),
+    ),
+  );
+  attempt(() => restart(soFar()));
+}
