@@ -51,9 +51,13 @@ fn copy_folder(from: &Path, to: &Path) {
 impl Release {
     #[track_caller]
     fn run(&self, line: &str) -> Finished {
+        self.attempt(line).exits(0)
+    }
+
+    fn attempt(&self, line: &str) -> Finished {
         let mut command = plymill(&line.split(' ').collect::<Vec<_>>());
         command.current_dir(self.0.path());
-        Process::start(command).finish().exits(0)
+        Process::start(command).finish()
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -120,7 +124,8 @@ fn unfinished_jobs_of_every_kind_go_on_to_their_end() {
             let state =
                 || release.run(&format!("job show {job} --data store --json")).json()["state"].clone();
             assert_ne!(state(), "done");
-            release.run(&format!("job resume {job} --data store"));
+            // The unfinished puzzle runs out of time, which is status 1.
+            release.attempt(&format!("job resume {job} --data store")).exits((job == UNFINISHED[0]).into());
             assert_eq!(state(), "done");
         }
         release.run("store check --data store");

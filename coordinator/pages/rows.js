@@ -21,7 +21,7 @@ function rowTable(job, rows) {
     ["Row", (row) => count(row.index), "number"],
     ["Puzzle", (row) => el("a", { href: `#/jobs/${job}/rows/${row.index}` }, rowName(row)), "text"],
     ["Result", result],
-    ["Keys and notes", (row) => el("div", {}, row.keys.map((key) => key.san).join(", "), ...notes(row)), "text"],
+    ["Keys and notes", (row) => el("div", {}, row.keys.map((key) => key.san).join(", "), ...notes(row)), "text notes"],
   ]);
 }
 
