@@ -29,8 +29,8 @@ class Site:
         with urllib.request.urlopen(f"{self.url}/api/{route}", body) as answer:
             return bytes(answer.read())
 
-    def call(self, route: str, body: bytes | None = None) -> Any:
-        return json.loads(self.fetch(route, body))
+    def call(self, route: str, body: bytes | None = None) -> dict[str, Any]:
+        return dict(json.loads(self.fetch(route, body)))
 
     def solve(self, query: str, puzzles: bytes) -> str:
         """Gives the job's route, once it is done."""

@@ -42,8 +42,8 @@ def tally(games: list[Game], colour: chess.Color) -> str:
 
 
 def table(header: list[str], rows: list[list[object]]) -> None:
-    lines = ("| " + " | ".join(map(str, row)) + " |" for row in chain([header, ["---"] * len(header)], rows))
-    print(*lines, "", sep="\n")
+    cells = [header, ["---"] * len(header), *(list(map(str, row)) for row in rows)]
+    print(*(f"| {' | '.join(row)} |" for row in cells), "", sep="\n")
 
 
 def compare(trials: list[Trial], games: tuple[int, int]) -> Comparison:
