@@ -170,6 +170,18 @@ fn a_loss_that_is_not_finite_or_a_collapse_stops_the_run_and_keeps_the_last_good
 }
 
 #[test]
+fn a_poor_score_during_the_warm_up_is_no_collapse() {
+    let training = Training::new();
+    let config = SMALL
+        .replace("architecture = 'flat 64'", "")
+        .replace("batch = 128", "batch = 512\nrate = 1\nfinal_rate = 1");
+    fs::write(&training.config, config).unwrap();
+    training.train(&["--games", "8", "--init", "builtin"]).exits(0);
+    assert!(training.column("elo.csv", "elo_high")[0] < -100.0);
+    training.train(&["--games", "2000"]).exits(3).says("has collapsed");
+}
+
+#[test]
 fn impossible_settings_and_damaged_files_are_refused_with_their_cause() {
     let training = Training::new();
     training.train(&["--batch", "0"]).exits(2).says("learning.batch must be");

@@ -212,7 +212,8 @@ impl<'a> Session<'a> {
         let score = self.rate(network, &learner.best_network()?, learner.history.generation).await?;
         let rating = learner.history.add_rating(score);
         let result = format!("scored {:.0}% against generation {}", 100.0 * rating.score, rating.opponent);
-        if score.elo_high < COLLAPSE {
+        // Two nearly random networks can be far apart by chance.
+        if score.elo_high < COLLAPSE && !learner.trainer.is_warming_up() {
             return Err(stop(
                 learner,
                 &format!("generation {} has collapsed: it {result}", rating.generation),

@@ -30,6 +30,10 @@ impl Adam {
         Self { steps: 0, first: vec![0.0; length], second: vec![0.0; length] }
     }
 
+    pub(crate) fn is_warming_up(&self) -> bool {
+        (self.steps as f32) < WARM_UP_STEPS
+    }
+
     /// Moves as many parameters as there are gradients.
     pub(crate) fn step(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32, weight_decay: f32) {
         self.steps += 1;

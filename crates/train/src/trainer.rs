@@ -57,6 +57,11 @@ impl Trainer {
         Ok(Weights::from_numbers(self.architecture, self.layout.gather(&self.parameters))?)
     }
 
+    /// Whether its steps are still smaller than the rate asks.
+    pub fn is_warming_up(&self) -> bool {
+        self.adam.is_warming_up()
+    }
+
     /// Takes as many steps as use so many new positions `reuse` times. The window must not be empty.
     pub fn learn<L: Sync>(
         &mut self,
