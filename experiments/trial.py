@@ -11,8 +11,7 @@ import chess
 from fox import Raid, raids_by
 
 START = "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 1"
-# As in AlphaPawnwars, every game of self-play begins at the usual start.
-FLAT = ["--random-plies", "0", "--random-endings", "0"]
+FLAT = ["--config", str(Path(__file__).resolve().with_name("flat.toml"))]
 RESIDUAL = ["--preset", "alphapawnwars", "--blocks", "2", "--channels", "16", "--simulations", "64"]
 MATCH_SIMULATIONS = "250"
 

@@ -170,15 +170,21 @@ fn a_loss_that_is_not_finite_or_a_collapse_stops_the_run_and_keeps_the_last_good
 }
 
 #[test]
-fn a_poor_score_during_the_warm_up_is_no_collapse() {
+fn a_poor_score_stops_a_run_only_after_the_warm_up_and_if_its_settings_allow() {
     let training = Training::new();
     let config = SMALL
         .replace("architecture = 'flat 64'", "")
-        .replace("batch = 128", "batch = 512\nrate = 1\nfinal_rate = 1");
-    fs::write(&training.config, config).unwrap();
+        .replace("batch = 128", "batch = 128\nrate = 1\nfinal_rate = 1")
+        .replace("pairs = 12", "pairs = 25");
+    fs::write(&training.config, &config).unwrap();
     training.train(&["--games", "8", "--init", "builtin"]).exits(0);
-    assert!(training.column("elo.csv", "elo_high")[0] < -100.0);
-    training.train(&["--games", "2000"]).exits(3).says("has collapsed");
+    assert!(training.column("elo.csv", "elo_high").iter().any(|&high| high < -100.0));
+    training.train(&["--games", "200"]).exits(3).says("has collapsed");
+
+    let unguarded = Training::new();
+    fs::write(&unguarded.config, config + "stop_on_collapse = false").unwrap();
+    unguarded.train(&["--games", "200", "--init", "builtin"]).exits(0);
+    assert!(unguarded.column("elo.csv", "elo_high").pop().unwrap() < -100.0);
 }
 
 #[test]

@@ -213,7 +213,8 @@ impl<'a> Session<'a> {
         let rating = learner.history.add_rating(score);
         let result = format!("scored {:.0}% against generation {}", 100.0 * rating.score, rating.opponent);
         // Two nearly random networks can be far apart by chance.
-        if score.elo_high < COLLAPSE && !learner.trainer.is_warming_up() {
+        let may_stop = self.record.settings.evaluation.stop_on_collapse && !learner.trainer.is_warming_up();
+        if may_stop && score.elo_high < COLLAPSE {
             return Err(stop(
                 learner,
                 &format!("generation {} has collapsed: it {result}", rating.generation),

@@ -46,6 +46,8 @@ pub struct Evaluation {
     /// Openings, each played with both colours.
     pub pairs: u32,
     pub simulations: u32,
+    /// End the run if the newest network is far weaker than the best.
+    pub stop_on_collapse: bool,
 }
 
 impl Default for Settings {
@@ -79,7 +81,7 @@ impl Default for Learning {
 
 impl Default for Evaluation {
     fn default() -> Self {
-        Self { every: 16, pairs: 100, simulations: 32 }
+        Self { every: 16, pairs: 100, simulations: 32, stop_on_collapse: true }
     }
 }
 
@@ -109,7 +111,10 @@ impl Settings {
             ..Learning::default()
         };
         let selfplay = pawnwars::Settings::preset("alphapawnwars").expect("it is a preset");
-        Self { selfplay, learning, ..Self::recipe(Architecture::Residual { blocks: 5, channels: 256 }) }
+        let recipe = Self::recipe(Architecture::Residual { blocks: 5, channels: 256 });
+        // Under its incentives a young network wanders with its king, and loses to random weights.
+        let evaluation = Evaluation { stop_on_collapse: false, ..recipe.evaluation };
+        Self { selfplay, learning, evaluation, ..recipe }
     }
 
     pub fn validate(&self) -> Result<(), ImpossibleSetting> {
