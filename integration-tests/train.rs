@@ -147,44 +147,36 @@ fn a_network_learns_from_the_games_of_a_match() {
     training.train(&["--from", "last"]).exits(0).says("complete already");
 }
 
+/// One generation from the built-in network, which any damage leaves far weaker.
+fn spoil(learning: &str, stop_on_collapse: bool) -> (Training, Finished) {
+    let training = Training::new();
+    let config = format!(
+        "[selfplay.starts]\nrandom_endings = 0\n[learning]\nbatch = 128\n{learning}\n\
+         [evaluation]\npairs = 25\nsimulations = 8\nstop_on_collapse = {stop_on_collapse}\n"
+    );
+    fs::write(&training.config, config).unwrap();
+    let finished = training.train(&["--games", "2", "--init", "builtin"]);
+    (training, finished)
+}
+
 #[test]
 fn a_loss_that_is_not_finite_or_a_collapse_stops_the_run_and_keeps_the_last_good_network() {
-    let good = Training::new();
-    good.train(&["--games", "1500"]).exits(0);
-    let start = good.out.join("latest.safetensors");
     for (learning, cause) in
-        [("rate = 1000\nweight_decay = 10", "not finite"), ("rate = 0.1\nweight_decay = 10", "has collapsed")]
+        [("rate = 1000\nweight_decay = 10", "not finite"), ("rate = 10", "has collapsed")]
     {
-        let training = Training::new();
-        let config = SMALL
-            .replace("batch = 128", &format!("batch = 16\nreuse = 20\n{learning}"))
-            .replace("pairs = 12", "pairs = 50");
-        fs::write(&training.config, config).unwrap();
-        training
-            .train(&["--games", "500", "--init", text(&start)])
-            .exits(3)
-            .says(cause)
-            .says("generation 0, the last good");
-        assert_eq!(training.read("latest.safetensors"), good.read("latest.safetensors"));
+        let (training, finished) = spoil(&format!("{learning}\nreuse = 200"), true);
+        finished.exits(3).says(cause).says("generation 0, the last good");
+        assert!(training.read("latest.safetensors") == plymill_net::BUILT_IN_FILE);
     }
 }
 
 #[test]
-fn a_poor_score_stops_a_run_only_after_the_warm_up_and_if_its_settings_allow() {
-    let training = Training::new();
-    let config = SMALL
-        .replace("architecture = 'flat 64'", "")
-        .replace("batch = 128", "batch = 128\nrate = 1\nfinal_rate = 1")
-        .replace("pairs = 12", "pairs = 25");
-    fs::write(&training.config, &config).unwrap();
-    training.train(&["--games", "8", "--init", "builtin"]).exits(0);
-    assert!(training.column("elo.csv", "elo_high").iter().any(|&high| high < -100.0));
-    training.train(&["--games", "200"]).exits(3).says("has collapsed");
-
-    let unguarded = Training::new();
-    fs::write(&unguarded.config, config + "stop_on_collapse = false").unwrap();
-    unguarded.train(&["--games", "200", "--init", "builtin"]).exits(0);
-    assert!(unguarded.column("elo.csv", "elo_high").pop().unwrap() < -100.0);
+fn a_collapse_is_let_pass_during_the_warm_up_or_if_the_settings_say_so() {
+    for (reuse, stop_on_collapse) in [(4, true), (200, false)] {
+        let (training, finished) = spoil(&format!("rate = 10\nreuse = {reuse}"), stop_on_collapse);
+        finished.exits(0);
+        assert!(training.column("elo.csv", "elo_high")[0] < -100.0);
+    }
 }
 
 #[test]
