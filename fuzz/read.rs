@@ -4,7 +4,10 @@
 use plymill_puzzles::{Format, ReadOptions, Reader, Row, RowWriter, StoredLine, Verdict};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(reader) = Reader::of_stream("", std::io::Cursor::new(bytes.to_vec()), &ReadOptions::default()) else { return };
+    let Ok(reader) = Reader::of_stream("", std::io::Cursor::new(bytes.to_vec()), &ReadOptions::default())
+    else {
+        return;
+    };
     let mut writers = [Format::Csv, Format::Epd, Format::Pgn, Format::Text]
         .map(|format| RowWriter::new(format, std::io::sink()).unwrap());
     for puzzle in reader.take(20) {
