@@ -94,8 +94,8 @@ impl OutputArgs {
             draft,
             results: Results::default(),
             trees: self.trees.clone(),
-            only: self.only.clone(),
-            fail_on: self.fail_on.clone(),
+            only: self.only,
+            fail_on: self.fail_on,
             flagged: false,
         })
     }
@@ -124,7 +124,7 @@ impl Output {
         for result in self.results.take(batch) {
             let (row, tree) = result?;
             self.flagged |= self.fail_on.matches(&row.verdict);
-            if self.only.as_ref().is_none_or(|only| only.matches(&row.verdict)) {
+            if self.only.is_none_or(|only| only.matches(&row.verdict)) {
                 if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {
                     write_tree(&tree, &folder.join(format!("{}.json", row.index)))?;
                 }

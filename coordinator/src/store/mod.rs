@@ -9,7 +9,7 @@ mod keys;
 mod ledger;
 mod restore;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod watchdog;
 mod writer;
 

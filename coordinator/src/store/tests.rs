@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::*;
 
-pub(super) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
+pub(crate) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
     let (writer, mut changes) = (Writer::start(store.clone()).unwrap(), Changes::default());
     fill(&mut changes);
     writer.commit(changes);

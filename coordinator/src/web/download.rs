@@ -13,7 +13,7 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::rows::Lists;
+use super::filter::{Lists, blocks};
 use super::{Answer, Refusal, Site, State};
 use crate::ids::JobId;
 
@@ -41,11 +41,13 @@ pub(super) async fn rows(
     let names = Format::ALL.map(Format::name).join(", ");
     let format = format.ok_or_else(|| Refusal::invalid(format!("the format is one of {names}")))?;
     let extension = if matches!(format, Format::Table | Format::Text) { "txt" } else { format.name() };
-    let (filter, job, store) = (lists.filter()?, site.solve_job(id).await?, site.store.clone());
+    let (filter, job, reader) = (lists.filter()?, site.solve_job(id).await?, site.clone());
     let write = move |out: &mut Pipe| {
         let mut writer = RowWriter::new(format, out)?;
-        for row in filter.rows(&store, JobId(id), 1..=ready(&job)) {
-            writer.write(&row.map_err(io::Error::other)?)?;
+        for block in blocks(1..=ready(&job)) {
+            for row in reader.rows(id, block, &filter).map_err(io::Error::other)? {
+                writer.write(&row)?;
+            }
         }
         writer.finish().map(drop)
     };

@@ -2,6 +2,7 @@
 
 mod assets;
 mod download;
+mod filter;
 mod games;
 mod hosts;
 mod jobs;
@@ -36,6 +37,7 @@ struct Site {
     /// Every change goes through it, and so meets the same checks as a gRPC call.
     jobs: JobsService,
     trees: proof::RecentTrees,
+    blocks: filter::KnownBlocks,
 }
 
 type State = axum::extract::State<Arc<Site>>;
@@ -44,7 +46,8 @@ type Answer<T = Json<Value>> = Result<T, Refusal>;
 /// Who may see each is decided by the gate's policy.
 pub(crate) fn pages(engine: &EngineHandle, store: &Store, limits: JobLimits) -> Router {
     let jobs = JobsService::new(engine.clone(), store.clone(), limits);
-    let site = Site { engine: engine.clone(), store: store.clone(), jobs, trees: Default::default() };
+    let (trees, blocks) = Default::default();
+    let site = Site { engine: engine.clone(), store: store.clone(), jobs, trees, blocks };
     Router::new()
         .route("/", get(assets::index))
         .route("/assets/{name}", get(assets::file))

@@ -16,7 +16,7 @@ use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use super::rows::Filter;
+use super::filter::{Block, Filter};
 use super::{Answer, Refusal, State, moves_in};
 use crate::ids::JobId;
 use crate::store::{Store, StoreError, Table};
@@ -59,8 +59,7 @@ pub(super) struct Walk {
 pub(super) async fn walk(site: State, Path((id, index)): Path<(u64, u64)>, walk: Query<Walk>) -> Answer {
     let (total, reader) = (site.solve_job(id).await?.total, site.clone());
     let read = move || {
-        let row = Filter::default().rows(&reader.store, JobId(id), index..=index).next().transpose()?;
-        let Some(row) = row else {
+        let Some(row) = reader.rows(id, Block(index..=index), &Filter::default())?.pop() else {
             let cause = if (1..=total).contains(&index) { "is not solved yet" } else { "does not exist" };
             return Err(Refusal::missing(format!("row {index} of job {id} {cause}")));
         };

@@ -6,10 +6,11 @@ use crate::text::excerpt;
 use crate::{FindingKind, Status, Verdict};
 
 /// A list of statuses and kinds of finding, such as `invalid,cooked`. `none` selects nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Selector {
-    statuses: Vec<Status>,
-    kinds: Vec<FindingKind>,
+    // A bit for each.
+    statuses: u32,
+    kinds: u32,
 }
 
 /// A name in a list is neither a status nor a kind of finding.
@@ -24,9 +25,20 @@ pub struct SelectorError(String);
 
 impl Selector {
     /// Whether the verdict has one of the statuses or one of the findings.
-    pub fn matches(&self, verdict: &Verdict) -> bool {
-        self.statuses.contains(&verdict.status)
-            || verdict.findings.iter().any(|finding| self.kinds.contains(&finding.kind))
+    pub fn matches(self, verdict: &Verdict) -> bool {
+        self.overlaps(Self::default().with(verdict))
+    }
+
+    /// Also lists the verdict's status and findings.
+    pub fn with(self, verdict: &Verdict) -> Self {
+        Self {
+            statuses: self.statuses | 1 << verdict.status as u8,
+            kinds: verdict.findings.iter().fold(self.kinds, |kinds, finding| kinds | 1 << finding.kind as u8),
+        }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.statuses & other.statuses != 0 || self.kinds & other.kinds != 0
     }
 }
 
@@ -38,9 +50,9 @@ impl FromStr for Selector {
         for written in list.trim().trim_end_matches(',').split(',').map(str::trim) {
             let name = written.to_ascii_lowercase().replace(['-', ' '], "_");
             if let Some(status) = Status::ALL.into_iter().find(|status| status.name() == name) {
-                selector.statuses.push(status);
+                selector.statuses |= 1 << status as u8;
             } else if let Some(kind) = FindingKind::ALL.into_iter().find(|kind| kind.name() == name) {
-                selector.kinds.push(kind);
+                selector.kinds |= 1 << kind as u8;
             } else if name != "none" {
                 return Err(SelectorError(written.to_owned()));
             }

@@ -1,0 +1,149 @@
+//! Reads the rows that match a filter, and passes over the blocks that are known to have none.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::{Mutex, PoisonError};
+
+use plymill_proto::v1;
+use plymill_puzzles::{Row, Selector, Verdict};
+use prost::Message;
+use serde::Deserialize;
+
+use super::{Answer, Refusal};
+use crate::ids::JobId;
+use crate::store::{Store, StoreError, Table};
+
+const ROWS_PER_BLOCK: u64 = 256;
+/// A hundred million rows, in about 20 MB.
+const MOST_KNOWN_BLOCKS: usize = 400_000;
+
+/// Each is a list as for `--only`, and a row must match both.
+#[derive(Deserialize)]
+pub(super) struct Lists {
+    status: Option<String>,
+    finding: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Filter(Vec<Selector>);
+
+impl Lists {
+    pub(super) fn filter(&self) -> Answer<Filter> {
+        let lists = self.status.iter().chain(&self.finding).filter(|list| !list.is_empty());
+        lists.map(|list| list.parse()).collect::<Result<_, _>>().map(Filter).map_err(Refusal::invalid)
+    }
+}
+
+impl Filter {
+    fn could_match(&self, present: Selector) -> bool {
+        self.0.iter().all(|selector| selector.overlaps(present))
+    }
+}
+
+/// Indices that lie in one block.
+pub(super) struct Block(pub RangeInclusive<u64>);
+
+pub(super) fn blocks(items: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = Block> {
+    let (first, last) = items.into_inner();
+    let starts = (first / ROWS_PER_BLOCK..=last / ROWS_PER_BLOCK).map(|number| number * ROWS_PER_BLOCK);
+    let parts = starts.map(move |start| first.max(start)..=last.min(start + (ROWS_PER_BLOCK - 1)));
+    parts.filter(|part| !part.is_empty()).map(Block)
+}
+
+/// The statuses and findings of each block that has been read with all its rows. A result never changes.
+#[derive(Default)]
+pub(super) struct KnownBlocks(Mutex<BTreeMap<(JobId, u64), Selector>>);
+
+impl KnownBlocks {
+    pub(super) fn rows(
+        &self,
+        store: &Store,
+        job: JobId,
+        Block(items): Block,
+        filter: &Filter,
+    ) -> Result<Vec<Row>, StoreError> {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = (job, items.start() / ROWS_PER_BLOCK);
+        if known().get(&block).is_some_and(|present| !filter.could_match(*present)) {
+            return Ok(Vec::new());
+        }
+        let (mut rows, mut present, mut finished) = (Vec::new(), Selector::default(), 0);
+        for record in store.records(job, Table::Results, items) {
+            let (index, verdict) = record?;
+            let verdict = Verdict::from(v1::Verdict::decode(&*verdict)?);
+            (present, finished) = (present.with(&verdict), finished + 1);
+            if filter.0.iter().all(|selector| selector.matches(&verdict)) {
+                let puzzle = store.record(job, Table::Inputs, index)?.ok_or(StoreError::Damaged)?;
+                rows.push(Row { index, puzzle: v1::Puzzle::decode(&*puzzle)?.into(), verdict });
+            }
+        }
+        if finished == ROWS_PER_BLOCK {
+            let mut known = known();
+            if known.len() >= MOST_KNOWN_BLOCKS {
+                known.clear();
+            }
+            known.insert(block, present);
+        }
+        Ok(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plymill_puzzles::{Finding, FindingKind, Status};
+
+    use super::*;
+    use crate::store::tests::commit;
+
+    const ROWS: u64 = 1500;
+
+    fn rare_verdict(rng: &mut fastrand::Rng) -> Verdict {
+        let status = if rng.u32(..200) == 0 { rng.choice(Status::ALL).unwrap() } else { Status::Mate };
+        let kinds = FindingKind::ALL.into_iter().filter(|_| rng.u32(..500) == 0);
+        let findings =
+            kinds.map(|kind| Finding { kind, message: String::new(), ply: None, moves: Vec::new() });
+        Verdict { status, findings: findings.collect(), ..Verdict::default() }
+    }
+
+    #[test]
+    fn known_blocks_hide_no_row_while_jobs_fill_in_any_order() {
+        let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+        let (store, known) = (Store::open(folder.path(), true).unwrap(), KnownBlocks::default());
+        let mut waiting: Vec<_> =
+            (1..=ROWS).flat_map(|index| [(JobId(1), index), (JobId(2), index)]).collect();
+        rng.shuffle(&mut waiting);
+        let mut stored = BTreeMap::new();
+        for round in waiting.chunks(ROWS as usize - 5) {
+            commit(&store, |changes| {
+                for &(job, index) in round {
+                    let is_last = waiting.len() - stored.len() <= 10;
+                    let mut verdict = rare_verdict(&mut rng);
+                    verdict.status = if is_last { Status::Unknown } else { verdict.status };
+                    changes.add_record(job, Table::Inputs, index, &[]);
+                    let result = v1::Verdict::from(verdict.clone()).encode_to_vec();
+                    changes.add_record(job, Table::Results, index, &result);
+                    stored.insert((job, index), verdict);
+                }
+            });
+            for _ in 0..60 {
+                let (job, items) = (JobId(rng.u64(1..=2)), rng.u64(..600)..=rng.u64(500..ROWS + 500));
+                let status = rng.choice(Status::ALL).filter(|_| rng.bool());
+                let kind = rng.choice(FindingKind::ALL).filter(|_| rng.bool());
+                let names = status.map(Status::name).into_iter().chain(kind.map(FindingKind::name));
+                let filter = Filter(names.map(|name| name.parse().unwrap()).collect());
+                let found =
+                    blocks(items.clone()).flat_map(|block| known.rows(&store, job, block, &filter).unwrap());
+                let expected = stored.iter().filter(|((of, index), verdict)| {
+                    (*of == job && items.contains(index))
+                        && status.is_none_or(|status| verdict.status == status)
+                        && kind.is_none_or(|kind| verdict.kinds().contains(&kind))
+                });
+                assert_eq!(
+                    found.map(|row| row.index).collect::<Vec<_>>(),
+                    expected.map(|((_, index), _)| *index).collect::<Vec<_>>()
+                );
+            }
+        }
+        assert_eq!(known.0.lock().unwrap().len(), 8, "each job has four whole blocks");
+    }
+}
