@@ -44,10 +44,8 @@ pub(super) async fn rows(
     let (filter, job, reader) = (lists.filter()?, site.solve_job(id).await?, site.clone());
     let write = move |out: &mut Pipe| {
         let mut writer = RowWriter::new(format, out)?;
-        for block in blocks(1..=ready(&job)) {
-            for row in reader.rows(id, block, &filter).map_err(io::Error::other)? {
-                writer.write(&row)?;
-            }
+        for row in blocks(1..=ready(&job)).flat_map(|block| reader.rows(id, block, &filter)) {
+            writer.write(&row.map_err(io::Error::other)?)?;
         }
         writer.finish().map(drop)
     };

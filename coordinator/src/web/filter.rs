@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use plymill_proto::v1;
 use plymill_puzzles::{Row, Selector, Verdict};
@@ -61,30 +61,37 @@ impl KnownBlocks {
         job: JobId,
         Block(items): Block,
         filter: &Filter,
-    ) -> Result<Vec<Row>, StoreError> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+    ) -> impl Iterator<Item = Result<Row, StoreError>> {
         let block = (job, items.start() / ROWS_PER_BLOCK);
-        if known().get(&block).is_some_and(|present| !filter.could_match(*present)) {
-            return Ok(Vec::new());
-        }
-        let (mut rows, mut present, mut finished) = (Vec::new(), Selector::default(), 0);
-        for record in store.records(job, Table::Results, items) {
+        let could_match = self.known().get(&block).is_none_or(|present| filter.could_match(*present));
+        let records = could_match.then(|| store.records(job, Table::Results, items));
+        let (mut present, mut finished) = (Selector::default(), 0);
+        let row = move |record: Result<(u64, Vec<u8>), StoreError>| {
             let (index, verdict) = record?;
             let verdict = Verdict::from(v1::Verdict::decode(&*verdict)?);
             (present, finished) = (present.with(&verdict), finished + 1);
-            if filter.0.iter().all(|selector| selector.matches(&verdict)) {
-                let puzzle = store.record(job, Table::Inputs, index)?.ok_or(StoreError::Damaged)?;
-                rows.push(Row { index, puzzle: v1::Puzzle::decode(&*puzzle)?.into(), verdict });
+            if finished == ROWS_PER_BLOCK {
+                self.remember(block, present);
             }
-        }
-        if finished == ROWS_PER_BLOCK {
-            let mut known = known();
-            if known.len() >= MOST_KNOWN_BLOCKS {
-                known.clear();
+            if !filter.0.iter().all(|selector| selector.matches(&verdict)) {
+                return Ok(None);
             }
-            known.insert(block, present);
+            let puzzle = store.record(job, Table::Inputs, index)?.ok_or(StoreError::Damaged)?;
+            Ok(Some(Row { index, puzzle: v1::Puzzle::decode(&*puzzle)?.into(), verdict }))
+        };
+        records.into_iter().flatten().map(row).filter_map(Result::transpose)
+    }
+
+    fn remember(&self, block: (JobId, u64), present: Selector) {
+        let mut known = self.known();
+        if known.len() >= MOST_KNOWN_BLOCKS {
+            known.clear();
         }
-        Ok(rows)
+        known.insert(block, present);
+    }
+
+    fn known(&self) -> MutexGuard<'_, BTreeMap<(JobId, u64), Selector>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -131,19 +138,18 @@ mod tests {
                 let kind = rng.choice(FindingKind::ALL).filter(|_| rng.bool());
                 let names = status.map(Status::name).into_iter().chain(kind.map(FindingKind::name));
                 let filter = Filter(names.map(|name| name.parse().unwrap()).collect());
-                let found =
-                    blocks(items.clone()).flat_map(|block| known.rows(&store, job, block, &filter).unwrap());
+                let found = blocks(items.clone()).flat_map(|block| known.rows(&store, job, block, &filter));
                 let expected = stored.iter().filter(|((of, index), verdict)| {
                     (*of == job && items.contains(index))
                         && status.is_none_or(|status| verdict.status == status)
                         && kind.is_none_or(|kind| verdict.kinds().contains(&kind))
                 });
                 assert_eq!(
-                    found.map(|row| row.index).collect::<Vec<_>>(),
+                    found.map(|row| row.unwrap().index).collect::<Vec<_>>(),
                     expected.map(|((_, index), _)| *index).collect::<Vec<_>>()
                 );
             }
         }
-        assert_eq!(known.0.lock().unwrap().len(), 8, "each job has four whole blocks");
+        assert_eq!(known.known().len(), 8, "each job has four whole blocks");
     }
 }

@@ -59,7 +59,7 @@ pub(super) struct Walk {
 pub(super) async fn walk(site: State, Path((id, index)): Path<(u64, u64)>, walk: Query<Walk>) -> Answer {
     let (total, reader) = (site.solve_job(id).await?.total, site.clone());
     let read = move || {
-        let Some(row) = reader.rows(id, Block(index..=index), &Filter::default())?.pop() else {
+        let Some(row) = reader.rows(id, Block(index..=index), &Filter::default()).next().transpose()? else {
             let cause = if (1..=total).contains(&index) { "is not solved yet" } else { "does not exist" };
             return Err(Refusal::missing(format!("row {index} of job {id} {cause}")));
         };

@@ -24,7 +24,12 @@ impl Site {
         job.ok_or_else(|| Refusal::invalid(format!("job {id} has no rows, as it solves no puzzles")))
     }
 
-    pub(super) fn rows(&self, job: u64, block: Block, filter: &Filter) -> Result<Vec<Row>, StoreError> {
+    pub(super) fn rows(
+        &self,
+        job: u64,
+        block: Block,
+        filter: &Filter,
+    ) -> impl Iterator<Item = Result<Row, StoreError>> {
         self.blocks.rows(&self.store, JobId(job), block, filter)
     }
 }
@@ -56,7 +61,7 @@ pub(super) async fn page(
                 next = Some(if is_backwards { block.0.end() + 1 } else { block.0.start() - 1 });
                 break;
             }
-            let mut found = reader.rows(id, block, &filter)?;
+            let mut found = reader.rows(id, block, &filter).collect::<Result<Vec<_>, _>>()?;
             if is_backwards {
                 found.reverse();
             }
