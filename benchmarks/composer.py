@@ -7,6 +7,7 @@ import json
 import re
 
 import chess
+
 import solve
 import timing
 

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use clap::Parser;
-use plymill_mate::{Control, Question, Searcher, Table};
+use plymill_job_api::{JobId, JobSelector};
+use plymill_job_solve::wire;
+use plymill_mate::{Control, Searcher, Table};
 use plymill_proto::v1::{self, jobs_client::JobsClient, unit, unit_result::Outcome, work_client::WorkClient};
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -87,7 +89,13 @@ async fn main() -> Result<(), Failure> {
 }
 
 async fn wait_for_end(mut jobs: JobsClient<Channel>, job: u64) -> Result<(), Status> {
-    while !jobs.get_job(v1::JobSelector::id(job)).await?.get_ref().has_ended() {
+    while jobs
+        .get_job(v1::JobSelector::from(JobSelector::Id(JobId(job))))
+        .await?
+        .get_ref()
+        .ended_unix_ms
+        .is_none()
+    {
         sleep(PACE / 4).await;
     }
     // The last acknowledgements may still be on their way.
@@ -103,7 +111,7 @@ impl FakeWorker {
             name: format!("fake-{number}"),
             version: env!("CARGO_PKG_VERSION").into(),
             threads: 1,
-            capabilities: vec![plymill_proto::SOLVE.into()],
+            capabilities: vec!["solve".into()],
             protocol: plymill_proto::PROTOCOL,
         };
         let v1::Registration { worker, heartbeat_ms } =
@@ -140,7 +148,9 @@ impl FakeWorker {
     }
 
     async fn complete(&mut self, worker: u64, held: &[v1::Lease], most_units: usize) -> Result<(), Failure> {
-        let (mut leases, mut units, mut settled) = (Vec::new(), 0, 0);
+        let mut leases = Vec::new();
+        let mut units = 0;
+        let mut settled = 0;
         for lease in held {
             let mut results = Vec::new();
             for unit in lease.units.iter().take(most_units - units) {
@@ -178,7 +188,7 @@ impl Shared {
         let Some(unit::Question::Mate(question)) = &unit.question else {
             return Err("only mate questions are answered".into());
         };
-        Ok((&self.searcher.answer(&Question::try_from(question)?, &Control::default())).into())
+        Ok(wire::encode_answer(&self.searcher.answer(&wire::decode_question(question)?, &Control::default())))
     }
 
     fn report(&mut self, start: Instant, counts: v1::ClusterCounts) -> Result<Value, Failure> {

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import chess
 import chess.engine
+
 import timing
 
 

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import onnx  # type: ignore[import-not-found, unused-ignore]
 import onnxruntime  # type: ignore[import-not-found, import-untyped, unused-ignore]
-import timing
 from safetensors.numpy import load_file
+
+import timing
 
 BLOCKS, CHANNELS = 4, 32
 ONNX_BATCH = 64

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 import chess
+
 import timing
 
 Row = dict[str, Any]

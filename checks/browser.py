@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Browser, HttpCredentials, Page, expect, sync_playwright
+
 from processes import Plymill, require
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"

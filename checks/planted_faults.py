@@ -10,27 +10,27 @@ ROOT = Path(__file__).resolve().parents[1]
 # A build folder of its own, or Cargo could take a faulty build for the real one.
 BUILD = ROOT / "target/planted-faults"
 COPY = BUILD / "source"
-TEST = ["cargo", "test", "--package", "plymill", "--package", "plymill-coordinator", "--lib"]
+TEST = ["cargo", "test", "--package", "plymill-scheduler", "--lib"]
 
-# What goes wrong, the file under coordinator/src, the sound code, and the faulty code.
+# What goes wrong, the file under scheduler/src, the sound code, and the faulty code.
 FAULTS = [
     ("an ended lease keeps its units", "scheduler/mod.rs", "job.queue.release(unit);", "let _ = unit;"),
     ("a paused job runs on", "scheduler/mod.rs", "if paused {", "if false {"),
-    ("a dead worker stays a home", "scheduler/mod.rs", "job.queue.forget_home(id);", "let _ = job;"),
+    ("a dead worker stays preferred", "scheduler/mod.rs", "job.queue.forget_preference(id);", "let _ = job;"),
     ("heartbeats renew nothing", "scheduler/health.rs", "lease.heard = now;", ""),
     ("a hung lease is renewed", "scheduler/health.rs", "stage != lease.stage ||", "true ||"),
-    ("progress is not noticed", "scheduler/health.rs", "(stage, now, now)", "(stage, lease.advanced, now)"),
+    ("progress is not noticed", "scheduler/health.rs", "lease.advanced = now;", ""),
     ("a lost delivery never expires", "scheduler/health.rs", "self.is_unlisted(lease) ||", ""),
-    ("a suspect shares its worker", "scheduler/dispatch.rs", "worker.exclusive = line.alone;", ""),
+    ("a suspect shares its worker", "scheduler/dispatch.rs", "worker.exclusive = lane.alone;", ""),
     (
         "a suspect is condemned early",
         "scheduler/queue.rs",
         "LOSSES_UNTIL_ALONE + MOST_LOSSES_ALONE",
         "MOST_LOSSES_ALONE",
     ),
-    ("a needless answer counts", "run/mod.rs", "|| !scheduler.is_waiting(self.id, unit)", ""),
-    ("a worker rechecks itself", "run/recheck.rs", "[first] if is_new", "[first]"),
-    ("the wrong worker is outvoted", "run/recheck.rs", "outvoted: first_id", "outvoted: second_id"),
+    ("a needless answer counts", "tracker/mod.rs", "|| !scheduler.is_waiting(self.id, unit)", ""),
+    ("a worker rechecks itself", "tracker/recheck.rs", "[first] if is_new", "[first]"),
+    ("the wrong worker is outvoted", "tracker/recheck.rs", "outvoted: first_id", "outvoted: second_id"),
 ]
 
 
@@ -41,12 +41,14 @@ def passes(*flags: str) -> bool:
 
 def main() -> None:
     shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("target", ".git"), copy_function=shutil.copy)
+    shutil.copytree(
+        ROOT, COPY, ignore=shutil.ignore_patterns("target", ".git", "node_modules"), copy_function=shutil.copy
+    )
     if not passes("simulation"):
         raise SystemExit("the simulation fails without any planted fault")
     missed = 0
     for name, file, sound, faulty in FAULTS:
-        path = COPY / "coordinator/src" / file
+        path = COPY / "scheduler/src" / file
         source = path.read_text()
         path.write_text(source.replace(sound, faulty, 1))
         if sound not in source or not passes("--no-run"):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+
 from networks import FENS, net
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "examples" / "pytorch"))

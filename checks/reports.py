@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chess
 import chess.pgn
+
 from processes import require
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import charts
 import chess
+
+import charts
 from charts import Estimate
 from trial import FLAT, RESIDUAL, Game, Trial
 

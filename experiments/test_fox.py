@@ -1,6 +1,7 @@
 import unittest
 
 import chess
+
 from fox import Raid, raids_by
 
 OUTSIDE_PASSER = "8/8/3k2p1/6Pp/P2K3P/8/8/8 w - - 0 1"

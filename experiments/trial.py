@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chess
+
 from fox import Raid, raids_by
 
 START = "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 1"

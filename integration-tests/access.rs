@@ -6,6 +6,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
+use plymill_job_api::{JobId, JobSelector};
 use plymill_proto::v1::{self, work_client::WorkClient};
 use serde_json::json;
 use tempfile::TempDir;
@@ -62,7 +63,14 @@ async fn any_user_reads_a_job_but_only_its_owner_or_an_admin_changes_it() {
             let is_refused = call(&bob, method, job.id).await == Code::PermissionDenied;
             assert_eq!(is_refused, changes.contains(method), "{method}");
         }
-        assert_eq!(site.jobs("bob").get_job(v1::JobSelector::id(job.id)).await.unwrap().into_inner(), job);
+        assert_eq!(
+            site.jobs("bob")
+                .get_job(v1::JobSelector::from(JobSelector::Id(JobId(job.id))))
+                .await
+                .unwrap()
+                .into_inner(),
+            job
+        );
         for method in &changes {
             assert_eq!(call(&site.connect(changer), method, job.id).await, Code::Ok, "{changer}: {method}");
         }
@@ -77,7 +85,8 @@ async fn any_user_reads_a_job_but_only_its_owner_or_an_admin_changes_it() {
 
 #[test]
 fn jobs_run_over_tls_and_no_token_reaches_a_log_or_a_file() {
-    let (site, folder) = (Site::locked(), Folder::new());
+    let site = Site::locked();
+    let folder = Folder::new();
     let traced = |caller, args: &[&str]| {
         let mut command = site.command(caller, args);
         command.env("RUST_LOG", "trace");
@@ -116,7 +125,9 @@ fn jobs_run_over_tls_and_no_token_reaches_a_log_or_a_file() {
 
 #[test]
 fn a_caller_that_cannot_get_in_is_told_why_and_a_worker_gives_up() {
-    let (site, open, other) = (Site::locked(), Site::open(&[]), TempDir::new().unwrap());
+    let site = Site::locked();
+    let open = Site::open(&[]);
+    let other = TempDir::new().unwrap();
     run(&["credentials", "init", text(other.path()), "--host", "localhost"]).exits(0);
     let other_authority = other.path().join("ca.pem");
     for (args, right, wrong) in [(WORKER, "farm", "ada"), (&["status"], "ada", "farm")] {
@@ -139,7 +150,12 @@ async fn tokens_come_and_go_while_the_coordinator_runs() {
     let worker = site.worker();
     site.tokens.insert("eve", add_token(site.folder(), "eve", "user"));
     let job = site.jobs("eve").create_job(new_job("key")).await.unwrap().into_inner().id;
-    let mut watch = site.jobs("eve").watch_job(v1::JobSelector::id(job)).await.unwrap().into_inner();
+    let mut watch = site
+        .jobs("eve")
+        .watch_job(v1::JobSelector::from(JobSelector::Id(JobId(job))))
+        .await
+        .unwrap()
+        .into_inner();
     assert_eq!(watch.message().await.unwrap().unwrap().owner, "eve");
 
     for name in ["eve", "farm"] {
@@ -157,7 +173,8 @@ async fn tokens_come_and_go_while_the_coordinator_runs() {
 #[tokio::test]
 async fn a_missing_or_broken_tokens_file_lets_nobody_in_and_ends_no_worker() {
     let site = Site::locked();
-    let (_worker, path) = (site.worker(), site.file("tokens.toml"));
+    let _worker = site.worker();
+    let path = site.file("tokens.toml");
     let whole = fs::read_to_string(&path).unwrap();
     let start = || {
         run(&[
@@ -197,7 +214,8 @@ async fn a_missing_or_broken_tokens_file_lets_nobody_in_and_ends_no_worker() {
 #[test]
 fn a_credentials_folder_is_never_overwritten_and_loses_no_token() {
     let scratch = TempDir::new().unwrap();
-    let (path, key) = (scratch.path().join("new/secrets"), scratch.path().join("new/secrets/key.pem"));
+    let path = scratch.path().join("new/secrets");
+    let key = scratch.path().join("new/secrets/key.pem");
     let credentials = |verb, args: &[&str]| run(&[&["credentials", verb, text(&path)], args].concat());
     credentials("add", &["ada", "--role", "user"]).exits(2).says("tokens.toml");
     credentials("init", &["--host", "host.example:7450"]).exits(2).says("not a host's name");

@@ -7,7 +7,8 @@ use crate::samples::{self, ENDLESS, EXAMPLES, MATE_IN_ONE};
 
 #[test]
 fn two_workers_give_the_answers_of_one_thread() {
-    let (server, input) = (Server::start(), samples::puzzles(2, 120));
+    let server = Server::start();
+    let input = samples::puzzles(2, 120);
     let expected = samples::answers(&input);
     let _workers = [server.worker(), server.worker()];
     for split in ["auto", "always"] {

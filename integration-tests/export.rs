@@ -50,7 +50,8 @@ fn only_a_folder_of_shards_is_replaced() {
 
 #[test]
 fn a_job_is_exported_by_its_id() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let export = |job| server.run(&["export", job, "--format", "jsonl", "--output", "-"]);
     server.run(&folder.command(&["--games", "3", "--detach"])).exits(0);
     export("1").exits(0).says("0 of 3 games; the rest are not finished");

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use plymill_job_solve::wire;
 use plymill_mate::{Control, Searcher, Table};
 use plymill_proto::PROTOCOL;
 use plymill_proto::v1::jobs_client::JobsClient;
@@ -42,7 +43,9 @@ pub(crate) async fn rows(jobs: &mut JobsClient<Channel>, job: u64, after: u64) -
 pub(crate) fn true_answer(question: Question) -> Outcome {
     let Question::Mate(question) = question else { panic!("this is no search") };
     let mut searcher = Searcher::new(Arc::new(Table::new(1 << 20, 1)));
-    Outcome::Mate((&searcher.answer(&(&question).try_into().unwrap(), &Control::default())).into())
+    Outcome::Mate(wire::encode_answer(
+        &searcher.answer(&wire::decode_question(&question).unwrap(), &Control::default()),
+    ))
 }
 
 pub(crate) struct FakeWorker {

@@ -12,7 +12,8 @@ fn halves(seed: u64) -> [String; 2] {
 
 #[test]
 fn killing_a_worker_changes_no_row() {
-    let (server, input) = (Server::with_lease("3s"), halves(10));
+    let server = Server::with_lease("3s");
+    let input = halves(10);
     let mut victim = server.worker();
     let mut solve = server.spawn(&["solve", "--format", "jsonl"]);
     solve.feed(&input[0]);
@@ -29,7 +30,8 @@ fn killing_a_worker_changes_no_row() {
 #[test]
 fn killing_the_coordinator_changes_no_row() {
     for split in ["auto", "always"] {
-        let (mut server, input) = (Server::start(), halves(20));
+        let mut server = Server::start();
+        let input = halves(20);
         let _workers = [server.worker(), server.worker()];
         let mut solve = server.spawn(&["solve", "--format", "jsonl", "--split", split]);
         for half in &input {
@@ -46,7 +48,8 @@ fn killing_the_coordinator_changes_no_row() {
 
 #[test]
 fn an_embedded_job_is_resumed_after_a_kill() {
-    let (folder, input) = (TempDir::new().unwrap(), halves(30).concat());
+    let folder = TempDir::new().unwrap();
+    let input = halves(30).concat();
     let data = ["--data", text(folder.path()), "--format", "jsonl", "--fail-on", "none"];
     let mut solve =
         Process::start(plymill(&[&["solve", "--time", "3", "--threads", "1"], &data[..]].concat()));

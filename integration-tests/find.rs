@@ -12,7 +12,8 @@ const PAWN_ENDING: &str = "8/5P1k/5K2/8/8/8/8/8 w - -";
 const ROOK_ENDING: &str = "7k/8/5K2/8/8/8/8/R7 w - -";
 
 fn find(fen: &str, depth: u32, check_depth: u32, flags: &[&str], input: &str) -> Finished {
-    let (depth, check_depth) = (depth.to_string(), check_depth.to_string());
+    let depth = depth.to_string();
+    let check_depth = check_depth.to_string();
     run_on(
         input,
         &[&["find", "--fen", fen, "--depth", &depth, "--check-depth", &check_depth], flags].concat(),
@@ -33,7 +34,7 @@ fn plain_node(position: &Chess, ply: u32, only: Option<Move>, rules: Rules) -> (
         return (json!({"escaped": true}), None);
     }
     let attacks = ply.is_multiple_of(2);
-    let mut next: Vec<_> = (plymill_tree::moves_in_text_order(position).into_iter())
+    let mut next: Vec<_> = (plymill_chess::moves_in_text_order(position).into_iter())
         .map(|played| (played, position.clone().play(played).unwrap()))
         .filter(|(played, next)| {
             only.map_or(!attacks || ply < rules.check_depth || next.is_check(), |only| only == *played)
@@ -75,7 +76,7 @@ fn trees_follow_the_rules_for_any_flags() {
         let wins_only = rng.bool();
         let fastest_from = if wins_only && rng.bool() { rng.u32(..5) } else { u32::MAX };
         let rules = Rules { depth: rng.u32(..7), check_depth: rng.u32(..4), wins_only, fastest_from };
-        let moves = plymill_tree::moves_in_text_order(&position);
+        let moves = plymill_chess::moves_in_text_order(&position);
         let chosen = (!moves.is_empty() && rng.u8(..3) == 0).then(|| rng.usize(..moves.len()));
 
         let ply = fastest_from.to_string();

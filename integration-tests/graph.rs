@@ -20,7 +20,8 @@ fn finder_tree() -> String {
             "nextNodes": moves.iter().map(|next| next.2).collect::<Vec<_>>(),
         })
     };
-    let (end, cut) = (node(&[]), serde_json::json!({"escaped": true}));
+    let end = node(&[]);
+    let cut = serde_json::json!({"escaped": true});
     let longer = node(&[("Kh8", true, &node(&[("Re8#", true, &end), ("Re3", false, &cut)]))]);
     let root = node(&[("Re8#", true, &end), ("Re2", true, &longer), ("Kf1", false, &cut)]);
     serde_json::json!({"root": root, "isWhitesTurn": true}).to_string()

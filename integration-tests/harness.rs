@@ -87,7 +87,8 @@ impl Finished {
     pub(crate) fn answers(&self) -> Vec<Value> {
         let mut rows = self.rows();
         for row in &mut rows {
-            (row["nodes"], row["seconds"]) = (Value::Null, Value::Null);
+            row["nodes"] = Value::Null;
+            row["seconds"] = Value::Null;
         }
         rows
     }

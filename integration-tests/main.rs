@@ -17,6 +17,7 @@ mod matches;
 mod misbehaving;
 mod net;
 mod operating;
+mod own_kind;
 mod play;
 mod protocol;
 mod runs;

@@ -35,7 +35,9 @@ fn each_opening_is_played_with_both_colours_and_the_stronger_side_wins() {
     let score = play(&format!("none none --simulations-a 300 --simulations 2 --games 20 --json -o {path}"))
         .exits(0)
         .json();
-    let (games, strong, weak) = (games_in(&path), "none (300 simulations)", "none (2 simulations)");
+    let games = games_in(&path);
+    let strong = "none (300 simulations)";
+    let weak = "none (2 simulations)";
     for [one, other] in games.as_chunks().0 {
         assert_eq!(
             [&one["white"], &one["black"], &other["white"], &other["black"]],
@@ -63,14 +65,16 @@ fn openings_differ_as_far_as_they_can_and_follow_the_seed() {
     assert_eq!(starts("--games 36 --random-plies 1-1").0.len(), 18);
     starts("--games 40 --random-plies 1-1").1.says("of the 20 openings, 18 differ");
     assert_ne!(starts("--games 4 --seed 1").0, starts("--games 4 --seed 2").0);
-    let (folder, fen) = (Folder::new(), "4k3/ppp5/8/8/8/8/PPP5/4K3 b - - 0 1");
+    let folder = Folder::new();
+    let fen = "4k3/ppp5/8/8/8/8/PPP5/4K3 b - - 0 1";
     let given = starts(&format!("--games 2 --openings {}", folder.file("openings", fen))).0;
     assert_eq!(Vec::from_iter(given), [format!("[FEN \"{fen}\"]")]);
 }
 
 #[test]
 fn threads_kills_and_rechecks_change_no_game() {
-    let (mut server, folder) = (Server::with_lease("2s"), Folder::new());
+    let mut server = Server::with_lease("2s");
+    let folder = Folder::new();
     let sides =
         format!("{} {} --games 24 --simulations 600", network(&folder, "a", 1), network(&folder, "b", 2));
     let [calm, shaken] = ["calm.jsonl", "shaken.jsonl"].map(|name| folder.file(name, ""));

@@ -63,7 +63,10 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
     worker.answer(true_answer).await;
     // One leaf that is no mate, and one that is a mate, but of another position.
     for fen in ["6k1/R4ppp/8/8/8/8/8/4K3 b - -", "1R4k1/5ppp/8/8/8/8/8/4K3 b - -"] {
-        let (attacker_moves, left, mate_in, move_counts) = (vec![false], vec![0], vec![0], vec![0]);
+        let attacker_moves = vec![false];
+        let left = vec![0];
+        let mate_in = vec![0];
+        let move_counts = vec![0];
         let tree =
             v1::Tree { fen: fen.into(), attacker_moves, left, mate_in, move_counts, ..Default::default() };
         worker.answer(|_| Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree.clone()) })).await;
@@ -71,7 +74,8 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
     server.process.wait_to_say("the referee refused a subtree at the root: the leaf is no mate");
     server.process.wait_to_say("not the one that was asked for");
 
-    let (_honest, folder) = (server.worker(), tempfile::tempdir().unwrap());
+    let _honest = server.worker();
+    let folder = tempfile::tempdir().unwrap();
     worker.leave().await;
     server.run(&["job", "results", "1", "--trees", text(folder.path())]).exits(0);
     run(&["verify", text(folder.path())]).exits(0);
@@ -79,7 +83,8 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
 
 #[tokio::test]
 async fn a_game_that_is_illegal_or_not_the_one_asked_for_is_never_stored() {
-    let (server, honest) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let honest = Folder::new();
     let worker = server.worker();
     server.run(&honest.command(&["--games", "2"])).exits(0);
     worker.signal("TERM");
@@ -110,7 +115,8 @@ async fn a_worker_of_another_protocol_is_refused_plainly() {
 
 #[tokio::test]
 async fn a_worker_with_bad_results_is_shut_out_and_costs_no_row() {
-    let (server, input) = (Server::start(), puzzles(3, 40));
+    let server = Server::start();
+    let input = puzzles(3, 40);
     submit(&server, &input, &[]);
     FakeWorker::register(&server).await.answer(|_| Outcome::Mate(Default::default())).await;
     let refusal = FakeWorker::register_as(&server, PROTOCOL).await.err().unwrap();
@@ -152,8 +158,10 @@ async fn a_contradiction_without_a_third_worker_blames_nobody_and_gives_no_answe
 
 #[test]
 fn rechecking_changes_no_result_and_accuses_no_honest_worker() {
-    let (server, input) = (Server::start(), puzzles(4, 60));
-    let (_workers, expected) = ([server.worker(), server.worker()], answers(&input));
+    let server = Server::start();
+    let input = puzzles(4, 60);
+    let _workers = [server.worker(), server.worker()];
+    let expected = answers(&input);
     for split in ["auto", "always"] {
         submit(&server, &input, &["--recheck", "1", "--split", split, "--extent", "proof"]);
         assert_eq!(results(&server).exits(0).answers(), expected);
@@ -184,7 +192,8 @@ async fn a_hung_worker_loses_its_unit_despite_its_heartbeats_and_its_late_answer
 
 #[tokio::test]
 async fn a_puzzle_that_kills_workers_fails_alone() {
-    let (server, input) = (Server::with_lease("1s"), puzzles(5, 12));
+    let server = Server::with_lease("1s");
+    let input = puzzles(5, 12);
     submit(&server, &input, &[]);
     let mut company = Vec::new();
     for deaths in 1..=5 {

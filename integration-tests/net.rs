@@ -63,7 +63,8 @@ fn both_colours_get_the_same_evaluation_of_mirrored_positions() {
 
         let moves = |answer: &Value| answer["moves"].as_array().unwrap().clone();
         let find = |answer, uci| moves(answer).into_iter().find(|each| each["uci"] == uci).unwrap();
-        let (up, down) = (find(&white, "a2a4"), find(&black, "a7a5"));
+        let up = find(&white, "a2a4");
+        let down = find(&black, "a7a5");
         assert_eq!((&up["san"], &up["index"]), (&json!("a4"), &json!(8 * 64 + 48)));
         assert_eq!((&up["index"], &up["logit"]), (&down["index"], &down["logit"]));
         let total: f64 = moves(&white).iter().map(|each| each["probability"].as_f64().unwrap()).sum();

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::net::TcpStream;
 
+use plymill_job_api::{JobId, JobSelector};
 use plymill_proto::v1;
 use serde_json::Value;
 use tonic::Code;
@@ -34,7 +35,7 @@ async fn a_call_past_a_limit_is_refused_but_a_repeated_one_is_not() {
         assert_eq!(jobs.create_job(new_job(key)).await.unwrap().get_ref().id, id);
     }
     assert_eq!(jobs.create_job(new_job("c")).await.unwrap_err().code(), Code::ResourceExhausted);
-    jobs.cancel_job(v1::JobSelector::id(2)).await.unwrap();
+    jobs.cancel_job(v1::JobSelector::from(JobSelector::Id(JobId(2)))).await.unwrap();
     assert_eq!(jobs.create_job(new_job("c")).await.unwrap().get_ref().id, 3);
 
     for (number, count, total) in [(0, 3, 3), (1, 2, 5), (1, 2, 5)] {
@@ -63,7 +64,8 @@ fn connections_past_the_limit_are_told_so_and_a_worker_waits_for_a_place() {
 
 #[test]
 fn a_connection_that_says_nothing_is_closed_and_an_idle_worker_is_not() {
-    let (locked, open) = (Site::locked(), Site::open(&[]));
+    let locked = Site::locked();
+    let open = Site::open(&[]);
     let worker = locked.worker();
     let silent = [&locked.url, &locked.web, &open.url, &open.web]
         .map(|url| TcpStream::connect(url.split_once("://").unwrap().1).unwrap());
@@ -156,7 +158,8 @@ async fn both_versions_of_reflection_describe_the_services() {
 fn metrics_follow_the_cluster() {
     let site = Site::open(&[]);
     let metric = |name: &str| -> u64 {
-        let (page, start) = (site.get(NOBODY, "/metrics"), format!("plymill_{name} "));
+        let page = site.get(NOBODY, "/metrics");
+        let start = format!("plymill_{name} ");
         page.lines().find_map(|line| line.strip_prefix(&start)).expect(name).parse().unwrap()
     };
     let gauges = ["running_jobs", "queued_units", "leased_units", "workers", "worker_threads"];

@@ -64,7 +64,8 @@ impl Folder {
     /// Says little if it fails, as games are long.
     #[track_caller]
     pub(crate) fn assert_same_games(&self, other: &Self) {
-        let (ours, theirs) = (self.jsonl().stdout, other.jsonl().stdout);
+        let ours = self.jsonl().stdout;
+        let theirs = other.jsonl().stdout;
         assert_eq!(ours.lines().zip(theirs.lines()).position(|(one, other)| one != other), None);
         assert_eq!(ours.lines().count(), theirs.lines().count());
     }

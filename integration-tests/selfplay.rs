@@ -56,7 +56,8 @@ fn another_seed_gives_other_games() {
 
 #[test]
 fn killing_a_worker_or_the_coordinator_changes_no_game() {
-    let (mut server, folder) = (Server::with_lease("2s"), Folder::new());
+    let mut server = Server::with_lease("2s");
+    let folder = Folder::new();
     let mut victim = server.worker();
     let selfplay = server.spawn(&folder.command(&LONG));
     let done = wait_for_games(&server, 0);
@@ -66,7 +67,8 @@ fn killing_a_worker_or_the_coordinator_changes_no_game() {
     let _survivor = server.worker();
     wait_for_games(&server, done);
     server.restart();
-    let (finished, calm) = (selfplay.finish().exits(0), Folder::new());
+    let finished = selfplay.finish().exits(0);
+    let calm = Folder::new();
     assert_eq!(results(&finished.stderr), results(&calm.play(&LONG).stderr));
     folder.assert_same_games(&calm);
 }
@@ -92,7 +94,8 @@ fn a_job_whose_id_was_never_recorded_is_not_made_twice() {
 
 #[test]
 fn a_paused_or_cancelled_run_is_continued() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let detach = folder.command(&[&LONG[..], &["--detach"]].concat());
     assert_eq!(server.run(&detach).exits(0).says("waiting for a worker").stdout, "1\n");
     server.run(&["job", "pause", "1"]).exits(0);
@@ -108,14 +111,16 @@ fn a_paused_or_cancelled_run_is_continued() {
     folder.jsonl().says("of 60 games; the rest are not finished");
     holder.signal("CONT");
 
-    let (finished, calm) = (folder.play(&[]).exits(0), Folder::new());
+    let finished = folder.play(&[]).exits(0);
+    let calm = Folder::new();
     assert_eq!(results(&finished.stderr), results(&calm.play(&LONG).stderr));
     folder.assert_same_games(&calm);
 }
 
 #[test]
 fn a_run_that_was_cancelled_before_its_first_game_is_continued() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     for job in ["1", "2"] {
         assert_eq!(server.run(&folder.command(&["--games", "4", "--detach"])).exits(0).stdout.trim(), job);
         server.run(&["job", "cancel", job]).exits(0);
@@ -185,7 +190,8 @@ fn a_flag_outranks_the_file_and_the_file_the_preset() {
 
 #[test]
 fn settings_that_differ_from_the_run_are_named() {
-    let (server, folder) = (Server::start(), Folder::played(&["--games", "2"]));
+    let server = Server::start();
+    let folder = Folder::played(&["--games", "2"]);
     let net = network(&folder, "flat 64", 1);
     for (flags, words) in [
         (["--simulations", "64"], "search.simulations is 32 there, not 64"),
@@ -232,7 +238,8 @@ fn bad_input_is_refused_before_anything_is_made() {
 
 #[test]
 fn a_second_command_on_a_run_is_refused() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let first = server.spawn(&folder.command(&["--games", "2"]));
     first.wait_to_say("waiting for a worker");
     folder.play(&[]).exits(2).says("another command is working on this run");
@@ -242,7 +249,8 @@ fn a_second_command_on_a_run_is_refused() {
 
 #[test]
 fn a_server_that_never_answered_does_not_bind_the_run() {
-    let (mut server, folder) = (Server::start(), Folder::new());
+    let mut server = Server::start();
+    let folder = Folder::new();
     server.process.kill();
     server.run(&folder.command(&["--games", "2"])).exits(3).says("cannot reach");
     folder.play(&["--games", "2"]).exits(0);

@@ -12,8 +12,9 @@ const PUZZLES_PER_FAULT: usize = 8;
 
 #[test]
 fn a_mix_of_faults_changes_no_row_tree_or_game() {
-    let (mut server, folder, mut rng) =
-        (Server::with_lease("1s"), TempDir::new().unwrap(), fastrand::Rng::with_seed(1));
+    let mut server = Server::with_lease("1s");
+    let folder = TempDir::new().unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
     let [trees, games, calm_trees, calm_games] =
         ["t", "g", "calm-t", "calm-g"].map(|name| folder.path().join(name));
     let solve = |trees| ["solve", "--format", "jsonl", "--trees", text(trees)];

@@ -60,12 +60,14 @@ fn with_room(kib: u32, args: &[&str]) -> Process {
 
 #[test]
 fn jobs_in_every_state_survive_a_kill_a_backup_and_a_restore() {
-    let (mut server, folder) = (Server::start(), TempDir::new().unwrap());
+    let mut server = Server::start();
+    let folder = TempDir::new().unwrap();
     let [net, games, paused_games, backup] =
         ["net", "games", "paused", "backup"].map(|name| folder.path().join(name));
     let job = |action, id| server.run(&["job", action, id]).exits(0);
     let unsealed = |done: u64| {
-        let (mut client, before) = (server.spawn(&["solve"]), server.last_job()["id"].clone());
+        let mut client = server.spawn(&["solve"]);
+        let before = server.last_job()["id"].clone();
         client.feed(&MATE_IN_ONE.repeat(done as usize));
         wait_until("its rows", || {
             Some(server.last_job()).is_some_and(|job| job["id"] != before && job["done"] == done)
@@ -186,7 +188,8 @@ fn damaged_files_are_a_fault() {
 
 #[test]
 fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
-    let (mut server, folder) = (Server::start(), TempDir::new().unwrap());
+    let mut server = Server::start();
+    let folder = TempDir::new().unwrap();
     let [backup, out, missing] = ["backup", "out", "missing"].map(|name| folder.path().join(name));
     let readers: [&[&str]; 6] = [
         &["store", "check"],
@@ -221,15 +224,18 @@ fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
 
 #[test]
 fn clients_and_workers_ride_out_a_full_disk() {
-    let (mut server, input) = (Server::start(), bulky_puzzles());
-    let (store, address) = (server.store(), server.url.replace("http://", ""));
+    let mut server = Server::start();
+    let input = bulky_puzzles();
+    let store = server.store();
+    let address = server.url.replace("http://", "");
     server.process.kill();
     let serve = ["coordinator", "--data", text(&store), "--listen", &address];
     with_room(16, &serve).wait().exits(3).says(FULL);
 
     let coordinator = with_room(600, &serve);
     coordinator.wait_to_say("listening on");
-    let (_worker, mut solve) = (server.worker(), server.spawn(&["solve", "--format", "jsonl"]));
+    let _worker = server.worker();
+    let mut solve = server.spawn(&["solve", "--format", "jsonl"]);
     solve.feed(MATE_IN_ONE);
     wait_until("the first row", || !solve.stdout().is_empty());
     solve.feed(&input);

@@ -19,7 +19,8 @@ struct Training {
 impl Training {
     fn new() -> Self {
         let scratch = TempDir::new().unwrap();
-        let (out, config) = (scratch.path().join("run"), scratch.path().join("small.toml"));
+        let out = scratch.path().join("run");
+        let config = scratch.path().join("small.toml");
         fs::write(&config, SMALL).unwrap();
         Self { scratch, out, config }
     }
@@ -107,7 +108,8 @@ fn a_run_killed_in_self_play_in_learning_and_in_a_checkpoint_loses_no_game() {
 
 #[test]
 fn a_run_on_a_cluster_outlives_its_coordinator_and_stops_on_time() {
-    let (mut server, training) = (Server::start(), Training::new());
+    let mut server = Server::start();
+    let training = Training::new();
     let _workers = [server.worker(), server.worker()];
     let process = server.spawn(&training.command(&["--games", "400"]));
     process.wait_to_say("generation 2,");

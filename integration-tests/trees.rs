@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use plymill_proto::v1;
+use plymill_job_solve::wire;
 use plymill_tree::Document;
 use prost::Message;
 use serde_json::{Value, json};
@@ -60,7 +60,8 @@ fn trees_are_the_same_bytes_for_any_split_or_thread_count() {
 
 #[test]
 fn trees_are_the_same_bytes_after_a_worker_is_killed() {
-    let (server, folder) = (Server::with_lease("3s"), TempDir::new().unwrap());
+    let server = Server::with_lease("3s");
+    let folder = TempDir::new().unwrap();
     let input = [samples::puzzles(41, 30), samples::puzzles(42, 30)];
     let mut victim = server.worker();
     let mut solve = server.spawn(&["solve", "--trees", text(folder.path())]);
@@ -77,7 +78,8 @@ fn trees_are_the_same_bytes_after_a_worker_is_killed() {
 
 #[test]
 fn a_tree_larger_than_a_message_comes_back_after_a_restart() {
-    let (mut server, folder) = (Server::start(), TempDir::new().unwrap());
+    let mut server = Server::start();
+    let folder = TempDir::new().unwrap();
     let _worker = server.worker();
     // The only first move has the whole tree below it, so the worker's subtree is as large.
     let fen = "7k/8/5K2/8/8/8/8/7R b - - dm -5";
@@ -90,7 +92,7 @@ fn a_tree_larger_than_a_message_comes_back_after_a_restart() {
         panic!("it is no Plymill tree");
     };
     assert_eq!(tree.nodes[0].moves.len(), 1);
-    assert!(v1::Tree::from(&tree).encoded_len() > 4 << 20);
+    assert!(wire::encode_tree(&tree).encoded_len() > 4 << 20);
     plymill_referee::verify(&tree).unwrap();
 }
 
@@ -119,7 +121,8 @@ fn a_mate_found_before_a_limit_still_gets_its_proof() {
 
 #[test]
 fn trees_cannot_be_had_from_a_job_that_built_none() {
-    let (store, folder) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let store = TempDir::new().unwrap();
+    let folder = TempDir::new().unwrap();
     run(&["solve", "--fen", ROOK_ENDING, "--data", text(store.path())]).exits(0);
     run(&["job", "results", "1", "--data", text(store.path()), "--trees", text(folder.path())])
         .exits(2)

@@ -89,7 +89,8 @@ fn a_file_that_is_cut_or_too_deep_is_refused() {
 
 #[test]
 fn no_damage_to_the_bytes_panics_or_proves_another_mate() {
-    let (good, mut rng) = (morphy().into_bytes(), fastrand::Rng::with_seed(1));
+    let good = morphy().into_bytes();
+    let mut rng = fastrand::Rng::with_seed(1);
     let mut refereed = 0;
     for _ in 0..20_000 {
         let mut bytes = good.clone();

@@ -60,7 +60,8 @@ impl Site {
 
     /// Follows the pages to their end.
     fn all_rows(&self, filter: &str, direction: &str, start: u64) -> Vec<Value> {
-        let (mut rows, mut next) = (Vec::new(), Some(start));
+        let mut rows = Vec::new();
+        let mut next = Some(start);
         while let Some(from) = next {
             let page = self.api(&format!("jobs/1/rows?{direction}={from}&{filter}")).json();
             rows.extend(page["rows"].as_array().unwrap().clone());

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use plymill_client::{Error, InputError};
 use tracing::Level;
 
 use crate::logging;
@@ -43,7 +44,7 @@ impl Exit {
     pub(crate) fn of_output(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::PipeClosed,
-            _ => Self::Failed(format!("cannot write the output: {error}")),
+            _ => Self::failed(Error::Output(error)),
         }
     }
 
@@ -58,6 +59,22 @@ impl Exit {
             Self::Failed(_) => 3,
             Self::Interrupted => 130,
         })
+    }
+}
+
+impl From<InputError> for Exit {
+    fn from(error: InputError) -> Self {
+        Self::usage(error)
+    }
+}
+
+impl From<Error> for Exit {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(error) => error.into(),
+            Error::Output(error) => Self::of_output(error),
+            _ => Self::failed(error),
+        }
     }
 }
 

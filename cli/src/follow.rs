@@ -1,29 +1,28 @@
-//! Follows a job: its progress to standard error, and its rows to the output.
+//! Shows a job as it is followed: its progress on standard error, and its rows in the output.
 
-use plymill_proto::v1::{self, JobState};
+use plymill_client::follow::{self, RowsWanted};
+use plymill_client::{Client, Error};
+use plymill_job_api::{Job, words};
 
-use crate::cluster::{Client, Jobs};
 use crate::exit::{Exit, note};
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::summary;
 
 /// Shows progress until the job has ended, and then its summary.
-pub(crate) async fn watch(client: &Client, job: &v1::Job) -> Result<(), Exit> {
-    let ended = wait(client, job).await?;
-    conclude(&ended)
+pub(crate) async fn watch(client: &Client, job: &Job) -> Result<(), Exit> {
+    conclude(client, &wait(client, job).await?)
 }
 
 /// Shows progress until the job has ended, and gives the job as it is then.
-pub(crate) async fn wait(client: &Client, job: &v1::Job) -> Result<v1::Job, Exit> {
+pub(crate) async fn wait(client: &Client, job: &Job) -> Result<Job, Error> {
     until_ended(client, job, Progress::start(job)).await
 }
 
 /// Writes the job's rows as they become ready, and then its summary.
 /// Without `wait`, stops at the first row that is not ready.
-pub(crate) async fn rows(client: &Client, job: &v1::Job, output: Output, wait: bool) -> Result<(), Exit> {
+pub(crate) async fn rows(client: &Client, job: &Job, output: Output, wait: bool) -> Result<(), Exit> {
     let progress = Progress::start(job);
-    let written = write_rows(client, job.id, output, wait, progress.clone());
+    let written = write_rows(client, job, output, wait, progress.clone());
     let (output, job) = if wait {
         tokio::try_join!(written, until_ended(client, job, progress))?
     } else {
@@ -31,55 +30,37 @@ pub(crate) async fn rows(client: &Client, job: &v1::Job, output: Output, wait: b
         (written.await?, job.clone())
     };
     let flagged = output.finish().map_err(Exit::of_output)?;
-    conclude(&job)?;
+    conclude(client, &job)?;
     if flagged { Err(Exit::Flagged) } else { Ok(()) }
 }
 
-async fn until_ended(client: &Client, job: &v1::Job, progress: Progress) -> Result<v1::Job, Exit> {
-    let mut latest = job.clone();
-    let open = async |mut jobs: Jobs, request| jobs.watch_job(request).await;
-    let show = async |job: v1::Job, _: &mut _| {
-        progress.show(&job);
-        latest = job;
-        Ok(())
-    };
-    client.stream(v1::JobSelector::id(job.id), open, show).await?;
-    Ok(latest)
+async fn until_ended(client: &Client, job: &Job, progress: Progress) -> Result<Job, Error> {
+    follow::until_ended(client, job.id, |job| progress.show(job)).await
 }
 
 async fn write_rows(
     client: &Client,
-    job: u64,
+    job: &Job,
     output: Output,
     wait: bool,
     progress: Progress,
-) -> Result<Output, Exit> {
-    let request = v1::StreamRowsRequest { job, after: 0, no_wait: !wait, trees: output.wants_trees() };
+) -> Result<Output, Error> {
+    let wanted = RowsWanted { wait, trees: output.wants_trees() };
     let mut output = Some(output);
-    let open = async |mut jobs: Jobs, request| jobs.stream_rows(request).await;
-    let write = async |batch: v1::RowBatch, request: &mut v1::StreamRowsRequest| {
-        request.after = batch.rows.last().map_or(request.after, |row| row.index);
+    let write = async |batch| {
         // A slow reader of the output must not stall the search, or Ctrl-C.
-        let (mut lent, progress) =
-            (output.take().expect("each write gives the output back"), progress.clone());
+        let mut lent = output.take().expect("each write gives the output back");
+        let progress = progress.clone();
         let written =
             tokio::task::spawn_blocking(move || progress.aside(|| lent.write(batch)).map(|()| lent));
-        output = Some(written.await.map_err(Exit::failed)?.map_err(Exit::of_output)?);
+        output = Some(written.await?.map_err(Error::Output)?);
         Ok(())
     };
-    client.stream(request, open, write).await?;
+    follow::rows(client, job.id, wanted, write).await?;
     Ok(output.expect("each write gives the output back"))
 }
 
-fn conclude(job: &v1::Job) -> Result<(), Exit> {
-    note(summary::line(job));
-    fail_if_unsuccessful(job)
-}
-
-pub(crate) fn fail_if_unsuccessful(job: &v1::Job) -> Result<(), Exit> {
-    match job.state() {
-        JobState::Cancelled => Err(Exit::Failed(format!("job {} was cancelled", job.id))),
-        JobState::Failed => Err(Exit::Failed(format!("job {} failed: {}", job.id, job.failure()))),
-        JobState::Running | JobState::Paused | JobState::Done => Ok(()),
-    }
+fn conclude(client: &Client, job: &Job) -> Result<(), Exit> {
+    note(words::line(client.kinds(), job));
+    Ok(follow::fail_if_unsuccessful(job)?)
 }

@@ -3,17 +3,18 @@
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
 
+use plymill_transport::DEFAULT_PORT;
 use tokio::net::{TcpListener, TcpSocket};
 
-use crate::cluster::DEFAULT_PORT;
 use crate::exit::Exit;
+use crate::flags::values::{Expected, expected};
 
 /// Room for a whole cluster's workers to return at once after a restart.
 const BACKLOG: u32 = 4096;
 
-pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
+pub(crate) fn address(text: &str) -> Result<SocketAddr, Expected> {
     let found = text.to_socket_addrs().ok().and_then(Iterator::min);
-    found.ok_or_else(|| format!("expected a host and a port, such as 127.0.0.1:{DEFAULT_PORT}"))
+    found.ok_or_else(|| expected(format!("a host and a port, such as 127.0.0.1:{DEFAULT_PORT}")))
 }
 
 /// Also gives the address with the port that was picked.

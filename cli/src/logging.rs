@@ -9,7 +9,8 @@ use std::{env, panic};
 use clap::ValueEnum;
 use serde_json::json;
 use tracing::Level;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 pub(crate) const FORMAT_VARIABLE: &str = "PLYMILL_LOG_FORMAT";
 
@@ -35,23 +36,35 @@ impl LogFormat {
 /// `RUST_LOG` overrides `level`.
 pub(crate) fn start(format: LogFormat, level: Level) {
     IS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
-    let filter = EnvFilter::builder().with_default_directive(level.into());
-    let filter = filter.from_env().unwrap_or_else(|error| {
-        write(Level::WARN, format_args!("RUST_LOG is ignored: {error}"));
-        filter.parse_lossy("")
-    });
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
+    let logs = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_target(false)
         .log_internal_errors(false);
+    let registry = tracing_subscriber::registry().with(filter(level));
     match format {
-        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Text => registry.with(logs.with_ansi(io::stderr().is_terminal())).init(),
         LogFormat::Json => {
-            logs.json().flatten_event(true).with_current_span(false).with_span_list(false).init();
+            registry
+                .with(logs.json().flatten_event(true).with_current_span(false).with_span_list(false))
+                .init();
             panic::set_hook(Box::new(|panic| write(Level::ERROR, panic)));
         }
     }
+}
+
+/// `RUST_LOG` is a list such as `warn,plymill_worker=debug`.
+fn filter(level: Level) -> Targets {
+    let given = env::var("RUST_LOG").unwrap_or_default();
+    // An empty entry would read as the level `error`.
+    let entries: Vec<_> = given.split(',').filter(|entry| !entry.is_empty()).collect();
+    let usual = Targets::new().with_default(level);
+    if entries.is_empty() {
+        return usual;
+    }
+    entries.join(",").parse().unwrap_or_else(|error| {
+        write(Level::WARN, format_args!("RUST_LOG is ignored: {error}"));
+        usual
+    })
 }
 
 /// Writes a line that no filter hides. Unlike `eprintln!`, it does not panic if standard error is closed.

@@ -1,34 +1,23 @@
 //! The `plymill` command.
 
-mod architecture_flags;
-mod cluster;
 mod commands;
-mod config;
-mod differences;
-mod draft;
-mod duration;
 mod exit;
+mod exporter;
+mod flags;
 mod follow;
-mod game_source;
-mod input_flags;
+mod kinds;
 mod listening;
 mod listing;
 mod logging;
-mod matches;
-mod network_file;
+mod notices;
 mod output;
 mod progress;
-mod results;
-mod run_folder;
-mod selfplay;
+mod session;
 mod signals;
+mod sink;
 mod submit;
-mod summary;
-mod text_file;
-mod train;
 mod tree_input;
 mod uci;
-mod upload;
 
 use std::process::ExitCode;
 

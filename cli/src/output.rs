@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plymill_client::draft::Draft;
+use plymill_client::files_in;
+use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
 use plymill_puzzles::{Format, RowWriter, Selector};
 use plymill_tree::Tree;
 use tempfile::TempPath;
 
-use crate::draft::{Draft, Sink, open_sink};
 use crate::exit::Exit;
-use crate::results::Results;
-use crate::upload;
+use crate::sink::{Sink, open_sink};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -55,7 +56,7 @@ impl OutputArgs {
         let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
             return Ok(());
         };
-        let folders = inputs.iter().filter(|input| input.is_dir()).map(|folder| upload::files_in(folder));
+        let folders = inputs.iter().filter(|input| input.is_dir()).map(|folder| files_in(folder));
         let in_folders = folders.collect::<Result<Vec<_>, _>>()?.concat();
         match inputs
             .iter()
@@ -92,7 +93,7 @@ impl OutputArgs {
         Ok(Output {
             writer,
             draft,
-            results: Results::default(),
+            decoder: RowDecoder::default(),
             trees: self.trees.clone(),
             only: self.only,
             fail_on: self.fail_on,
@@ -108,7 +109,7 @@ pub(crate) fn no_format(path: &Path) -> Exit {
 pub(crate) struct Output {
     writer: RowWriter<Sink>,
     draft: Option<Draft>,
-    results: Results,
+    decoder: RowDecoder,
     trees: Option<PathBuf>,
     only: Option<Selector>,
     fail_on: Selector,
@@ -121,8 +122,8 @@ impl Output {
     }
 
     pub(crate) fn write(&mut self, batch: v1::RowBatch) -> io::Result<()> {
-        for result in self.results.take(batch) {
-            let (row, tree) = result?;
+        for result in self.decoder.take(batch) {
+            let (row, tree) = result.map_err(io::Error::other)?;
             self.flagged |= self.fail_on.matches(&row.verdict);
             if self.only.is_none_or(|only| only.matches(&row.verdict)) {
                 if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {

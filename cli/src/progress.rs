@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use plymill_proto::v1::{self, JobState};
-
-use crate::matches::score;
+use plymill_job_api::{Job, JobState};
+use plymill_job_games::matches;
 
 const TEMPLATE: &str = "{bar:30} {human_pos}/{human_len}  {rate}  {elapsed} gone{left}  {msg}";
 const REDRAW: Duration = Duration::from_millis(250);
@@ -15,9 +14,9 @@ const REDRAW: Duration = Duration::from_millis(250);
 pub(crate) struct Progress(ProgressBar);
 
 impl Progress {
-    pub(crate) fn start(job: &v1::Job) -> Self {
+    pub(crate) fn start(job: &Job) -> Self {
         let done_before = job.done;
-        let unit = if job.game_numbers().is_some() { " games/s" } else { "/s" };
+        let unit = if plymill_job_games::numbers(&job.spec).is_some() { " games/s" } else { "/s" };
         let rate = move |state: &ProgressState| {
             state.pos().saturating_sub(done_before) as f64 / state.elapsed().as_secs_f64()
         };
@@ -39,13 +38,13 @@ impl Progress {
         Self(bar.with_finish(ProgressFinish::AndClear))
     }
 
-    pub(crate) fn show(&self, job: &v1::Job) {
+    pub(crate) fn show(&self, job: &Job) {
         self.0.set_length(job.total);
         self.0.set_position(job.done);
-        self.0.set_message(match job.state() {
+        self.0.set_message(match job.state {
             JobState::Paused => "paused".into(),
             _ if !job.sealed => "reading input".into(),
-            _ => score::of_job(job).map(score::describe).unwrap_or_default(),
+            _ => matches::score_of(job).map(matches::describe).unwrap_or_default(),
         });
     }
 

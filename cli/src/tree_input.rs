@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use plymill_chess::parse_position;
 use plymill_tree::{Document, Outline, ReadError};
-use shakmaty::{Chess, Position};
+use shakmaty::Position;
 
 use crate::exit::Exit;
 
@@ -32,18 +33,14 @@ pub(crate) fn outline(path: &Path, fen: Option<&str>) -> Result<Outline, Exit> {
             Ok(Outline::of(&tree, plymill_referee::verify(&tree).map_err(|fault| refuse(&fault))?))
         }
         Document::Finder { outline, fen: stated } => {
-            let start =
-                stated.as_deref().or(fen).map(position).transpose().map_err(|cause| refuse(&cause))?;
+            let start = stated.as_deref().or(fen).map(parse_position).transpose();
+            let start = start
+                .map_err(|error| refuse(&format_args!("its position: {error}")))?
+                .map(|(start, _)| start);
             if start.as_ref().is_some_and(|start| start.turn() != outline.first_mover) {
                 return Err(refuse(&"the tree and its position have different sides to move"));
             }
             Ok(Outline { start, ..outline })
         }
     }
-}
-
-fn position(fen: &str) -> Result<Chess, String> {
-    plymill_puzzles::parse_position(fen)
-        .map(|(position, _)| position)
-        .map_err(|error| format!("its position: {error}"))
 }

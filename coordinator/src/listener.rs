@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use axum::Router;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use hyper_util::service::TowerToHyperService;
@@ -21,7 +21,7 @@ use tokio_rustls::rustls::ServerConfig;
 use tonic::Status;
 use tower::ServiceExt;
 
-use crate::web;
+use crate::refusal_page;
 
 /// Connections past the limit that are told so. Any more are closed at once.
 pub(crate) const SPARE_CONNECTIONS: usize = 32;
@@ -49,7 +49,7 @@ impl Protocol {
     pub(crate) fn refuse(self, status: Status) -> Response {
         match self {
             Self::Grpc => status.into_http(),
-            Self::Web => web::Refusal(status).into_response(),
+            Self::Web => refusal_page(&status),
         }
     }
 
@@ -135,7 +135,8 @@ impl Port {
     async fn greet(&self, stream: TcpStream, refusal: Option<Status>) -> Closed {
         stream.set_nodelay(true)?;
         let Some(tls) = &self.tls else { return self.converse(stream, refusal).await };
-        let (deadline, mut first) = (tokio::time::Instant::now() + HANDSHAKE_TIME, [0]);
+        let deadline = tokio::time::Instant::now() + HANDSHAKE_TIME;
+        let mut first = [0];
         tokio::time::timeout_at(deadline, stream.peek(&mut first)).await??;
         if first != [TLS_HANDSHAKE] {
             // Were it just closed, its caller could not tell this mistake from an outage.
@@ -152,7 +153,8 @@ impl Port {
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         refusal: Option<Status>,
     ) -> Closed {
-        let (protocol, welcome) = (self.protocol, Welcome::default());
+        let protocol = self.protocol;
+        let welcome = Welcome::default();
         let (router, patience) = match refusal {
             None => (self.router.clone(), HANDSHAKE_TIME),
             Some(refusal) => (

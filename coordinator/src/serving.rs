@@ -4,15 +4,15 @@ use std::convert::Infallible;
 use std::future::pending;
 use std::sync::Arc;
 
+use axum::Router;
 use tokio::net::TcpListener;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::CertificateDer;
 
-use crate::access::{Gate, Keyring};
+use crate::access::{Gate, Hosts, Keyring};
 use crate::credentials::Credentials;
-use crate::engine::EngineHandle;
 use crate::listener::{Port, Protocol, SPARE_CONNECTIONS};
-use crate::service::{self, JobLimits};
-use crate::store::Store;
-use crate::web::{self, Hosts};
+use crate::{JobService, service};
 
 /// The web port has places of its own, so that probes get through when the other is full.
 const WEB_CONNECTIONS: usize = 256;
@@ -21,42 +21,53 @@ const RESERVED_FILES: usize = 64 + WEB_CONNECTIONS + 2 * SPARE_CONNECTIONS;
 
 pub struct Serving {
     pub grpc: TcpListener,
-    pub web: Option<TcpListener>,
-    /// Names that the web port answers to, beside addresses, localhost and those of the certificate.
-    pub web_hosts: Vec<String>,
+    pub web: Option<WebPort>,
     /// Without them there is no TLS, and anyone may do anything.
     pub credentials: Option<Credentials>,
-    pub job_limits: JobLimits,
     /// To the gRPC port.
     pub most_connections: usize,
 }
 
+pub struct WebPort {
+    pub listener: TcpListener,
+    /// Each request reaches them with its caller's [`Identity`](crate::Identity) as an extension.
+    pub pages: Router,
+    /// Names that the port answers to, beside addresses, localhost and those of the certificate.
+    pub hosts: Vec<String>,
+}
+
 impl Serving {
-    pub(crate) async fn run(self, engine: &EngineHandle, store: &Store) -> Infallible {
+    pub(crate) async fn serve(self, jobs: &JobService) -> Infallible {
         let certificate = self.credentials.as_ref().map(|credentials| credentials.certificate.clone());
-        let hosts = Hosts { names: self.web_hosts, certificate };
         let (tls, keyring) = (self.credentials)
             .map(|Credentials { folder, tls, tokens, .. }| (tls, Arc::new(Keyring::new(folder, tokens))))
             .unzip();
         let gate = keyring.clone().map_or_else(Gate::open, Gate::locked);
-        let routes = service::with_standard_services(service::routes(engine, store, self.job_limits)).await;
-        let calls = Port::new(Protocol::Grpc, tls.clone(), gate.guard_calls(routes));
-        let pages = Port::new(
-            Protocol::Web,
-            tls,
-            hosts.guard(gate.guard_pages(web::pages(engine, store, self.job_limits))),
-        );
+        let routes = service::with_standard_services(service::routes(jobs)).await;
+        let calls = Port::new(Protocol::Grpc, tls.clone(), gate.guard_calls(routes, &jobs.kinds));
         tokio::select! {
             never = calls.serve(self.grpc, make_room_for(self.most_connections)) => never,
-            never = or_wait(self.web.map(|listener| pages.serve(listener, WEB_CONNECTIONS))) => never,
+            never = or_wait(self.web.map(|web| web.serve(&gate, tls, certificate))) => never,
             never = or_wait(keyring.as_deref().map(Keyring::follow_file)) => never,
         }
     }
 }
 
-pub(crate) async fn pages_alone(listener: TcpListener, engine: &EngineHandle, store: &Store) -> Infallible {
-    let pages = Hosts::default().guard(Gate::open().guard_pages(web::pages(engine, store, JobLimits::NONE)));
-    Port::new(Protocol::Web, None, pages).serve(listener, WEB_CONNECTIONS).await
+impl WebPort {
+    /// Serves only the pages, without TLS or tokens, until it is dropped.
+    pub async fn serve_alone(self) -> Infallible {
+        self.serve(&Gate::open(), None, None).await
+    }
+
+    async fn serve(
+        self,
+        gate: &Gate,
+        tls: Option<ServerConfig>,
+        certificate: Option<CertificateDer<'static>>,
+    ) -> Infallible {
+        let pages = Hosts { names: self.hosts, certificate }.guard(gate.guard_pages(self.pages));
+        Port::new(Protocol::Web, tls, pages).serve(self.listener, WEB_CONNECTIONS).await
+    }
 }
 
 async fn or_wait(task: Option<impl Future<Output = Infallible>>) -> Infallible {

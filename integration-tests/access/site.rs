@@ -7,8 +7,9 @@ use std::net::TcpStream;
 use std::process::Command;
 use std::sync::Arc;
 
+use plymill_proto::DESCRIPTORS;
 use plymill_proto::v1::{self, jobs_client::JobsClient};
-use plymill_proto::{Caller, Connection, DESCRIPTORS, Token};
+use plymill_transport::{Connection, Token};
 use prost::Message;
 use tempfile::TempDir;
 use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
@@ -96,8 +97,10 @@ impl Site {
             let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(authority));
             endpoint = endpoint.tls_config(tls.domain_name("coordinator.example")).unwrap();
         }
-        Caller { token: self.tokens.get(caller).map(|token| Token::new(token).unwrap()) }
-            .on(endpoint.connect_lazy())
+        Connection::new(
+            endpoint.connect_lazy(),
+            self.tokens.get(caller).map(|token| Token::new(token).unwrap()),
+        )
     }
 
     pub(crate) fn jobs(&self, caller: &str) -> JobsClient<Connection> {

@@ -40,7 +40,8 @@ async fn first_record(server: &Server) -> Vec<u8> {
 
 /// Gives the first game's record.
 async fn fill_store(server: &Server, network: &str) -> Vec<u8> {
-    let (worker, runs) = (server.worker(), TempDir::new().unwrap());
+    let worker = server.worker();
+    let runs = TempDir::new().unwrap();
     let run = |line: String| server.run(&line.split(' ').collect::<Vec<_>>()).exits(0);
     let runs = text(runs.path());
     run(format!("solve {EXAMPLES} examples/lesson.pgn --extent proof --format text"));

@@ -145,7 +145,8 @@ fn one_fault_costs_only_its_own_pair() {
 #[test]
 fn only_a_name_that_the_operator_mapped_runs_anything() {
     let mock = Mock::new(RUNS_THE_RACE);
-    let (flag, program) = (mock.flag(), &mock.program);
+    let flag = mock.flag();
+    let program = &mock.program;
     play(&format!("engine:other none {flag}")).exits(2).says("--engine other=PROGRAM");
     play(&format!("engine:{program} none {flag}")).exits(2).says("an engine's name");
     play(&format!("{program} none {flag}")).exits(2).says("engine:NAME");
@@ -156,10 +157,12 @@ fn only_a_name_that_the_operator_mapped_runs_anything() {
 
 #[tokio::test]
 async fn the_coordinator_takes_no_path_for_an_engines_name() {
-    let (server, mock) = (Server::start(), Mock::new(RUNS_THE_RACE));
+    let server = Server::start();
+    let mock = Mock::new(RUNS_THE_RACE);
     let mut jobs = JobsClient::connect(server.url.clone()).await.unwrap();
     for (name, refusal) in [(&*mock.program, Some(tonic::Code::InvalidArgument)), ("mock", None)] {
-        let (player, limit) = (Some(Player::Engine(name.into())), Some(Limit::Nodes(1)));
+        let player = Some(Player::Engine(name.into()));
+        let limit = Some(Limit::Nodes(1));
         let side = Some(v1::MatchSide { name: "side".into(), player, limit });
         let spec =
             v1::MatchSpec { a: side.clone(), b: side, games: 2, openings: 1, seed: 0, engine_timeout_ms: 1 };
@@ -178,7 +181,8 @@ fn a_program_that_speaks_no_uci_fails_the_match() {
 
 #[test]
 fn games_go_only_to_workers_that_have_the_engine() {
-    let (server, mock) = (Server::start(), Mock::new(RUNS_THE_RACE));
+    let server = Server::start();
+    let mock = Mock::new(RUNS_THE_RACE);
     let plain = server.worker();
     let playing = server.spawn(&words(&format!("match {} --games 8 --json", mock.sides())));
     playing.wait_to_say("waiting for a worker with --engine mock=PROGRAM");
@@ -196,7 +200,8 @@ fn games_go_only_to_workers_that_have_the_engine() {
 
 #[test]
 fn a_thinking_engine_keeps_its_lease_until_the_job_is_cancelled() {
-    let (server, mock) = (Server::with_lease("2s"), Mock::new(HANGS));
+    let server = Server::with_lease("2s");
+    let mock = Mock::new(HANGS);
     let _worker = server.spawn(&words(&format!("worker {}", mock.flag())));
     server.run(&words(&format!("match {} --games 2 --time-a 1h --detach", mock.sides()))).exits(0);
     mock.wait_to_hang();
@@ -219,7 +224,8 @@ fn an_interrupted_match_stops_its_engine_and_can_be_resumed() {
         playing.finish();
         mock.wait_to_be_gone();
 
-        let (resume, sound) = (format!("job resume 1 --data {store}"), Mock::new(RUNS_THE_RACE));
+        let resume = format!("job resume 1 --data {store}");
+        let sound = Mock::new(RUNS_THE_RACE);
         run(&words(&resume)).exits(2).says("--engine mock=PROGRAM");
         run(&words(&format!("{resume} {}", sound.flag()))).exits(0).says("A won 1, drew 0 and lost 1");
     }

@@ -37,7 +37,8 @@ fn pages_need_a_users_token_and_only_an_owner_or_an_admin_changes_a_job() {
 fn a_browser_gives_the_token_as_a_password() {
     let site = Site::locked();
     assert!(site.get(NOBODY, "/").contains("www-authenticate: Basic"));
-    let (token, wrong) = (&site.tokens["ada"], &site.tokens[STRANGER]);
+    let token = &site.tokens["ada"];
+    let wrong = &site.tokens[STRANGER];
     for (login, expected) in
         [(format!("me:{token}"), 200), (format!("{token}:"), 200), (format!("me:{wrong}"), 401)]
     {
@@ -48,7 +49,8 @@ fn a_browser_gives_the_token_as_a_password() {
 
 #[test]
 fn a_foreign_host_is_refused() {
-    let (open, locked) = (Site::open(&["--web-host", "mill.example"]), Site::locked());
+    let open = Site::open(&["--web-host", "mill.example"]);
+    let locked = Site::locked();
     for (host, expected) in [
         ("LOCALHOST:1", [200, 200]),
         ("127.0.0.1:1", [200, 200]),

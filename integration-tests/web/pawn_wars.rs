@@ -8,7 +8,8 @@ use crate::runs::Folder;
 
 #[test]
 fn games_are_listed_replayed_and_downloaded_as_they_are_exported() {
-    let (site, folder) = (Site::open(&[]), Folder::new());
+    let site = Site::open(&[]);
+    let folder = Folder::new();
     let _worker = site.worker();
     // The second job's numbers do not start at 1.
     for games in ["2", "60"] {
@@ -32,16 +33,16 @@ fn games_are_listed_replayed_and_downloaded_as_they_are_exported() {
         [(3..=52).collect(), (53..=60).collect(), vec![]]
     );
 
-    let (stored, replay) = (&export("jsonl").rows()[4], site.api("jobs/2/games/7").json());
+    let stored = &export("jsonl").rows()[4];
+    let replay = site.api("jobs/2/games/7").json();
     let (end, searched) = replay["positions"].as_array().unwrap().split_last().unwrap();
     assert_eq!(
         searched.iter().map(|each| each["thought"]["played"]["uci"].clone()).collect::<Value>(),
         stored["moves"]
     );
     assert_eq!([&replay["result"], &end["thought"]], [&stored["result"], &Value::Null]);
-    let (first, near) = (&searched[0]["thought"], |one: &Value, other: &Value| {
-        (one.as_f64().unwrap() - other.as_f64().unwrap()).abs() < 1e-3
-    });
+    let first = &searched[0]["thought"];
+    let near = |one: &Value, other: &Value| (one.as_f64().unwrap() - other.as_f64().unwrap()).abs() < 1e-3;
     assert!(near(&first["value"], &stored["search_values"][0]));
     assert!(near(
         &first["policy"][0]["weight"],
@@ -54,7 +55,8 @@ fn games_are_listed_replayed_and_downloaded_as_they_are_exported() {
 
 #[test]
 fn a_reply_is_a_job_of_top_priority_that_a_worker_answers_with_the_network_asked_for() {
-    let (site, folder) = (Site::open(&[]), Folder::new());
+    let site = Site::open(&[]);
+    let folder = Folder::new();
     let engine = |net: &str| {
         let said =
             run_on("position startpos moves e2e4\ngo nodes 200\n", &["uci", "--net", net]).exits(0).stdout;

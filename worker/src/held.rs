@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
-use plymill_mate::Control;
+use plymill_job_api::Control;
 use plymill_proto::v1::{self, held_lease::Stage};
 
 pub(crate) struct Held {

@@ -1,49 +1,39 @@
 //! The worker: it pulls units from a coordinator and runs them on its own threads.
+//! All that it knows of a kind of job is [`plymill_job_api::Kind`].
 
-mod engine;
+mod files;
 mod held;
-mod networks;
 mod pool;
-mod runner;
+mod runners;
 mod session;
 
 use std::time::Duration;
 
-use plymill_proto::Connection;
-use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{MATCH, MOVE, SELF_PLAY, SOLVE, engine_capability, v1};
+use plymill_job_api::{Kinds, Resources};
+use plymill_proto::v1::{self, work_client::WorkClient};
+use plymill_transport::Connection;
 use tokio::sync::watch;
 use tonic::{Code, Status};
 
-use crate::networks::Networks;
+use crate::files::FileCache;
 use crate::pool::Pool;
 use crate::session::{Session, retry};
 
 /// After this long, a worker that is told to hand its units back stops whether or not it could.
 const HAND_BACK_TIME: Duration = Duration::from_secs(3);
 
-pub type LoadNetwork = fn(&plymill_net::Weights) -> Result<plymill_net::Network, String>;
-
-/// UCI engines' programs, by the names that the worker's operator gave them.
-pub type Programs = std::collections::BTreeMap<String, std::path::PathBuf>;
-
 pub struct Options {
+    pub kinds: Kinds,
     /// Shown to the coordinator's users.
     pub name: String,
-    pub threads: usize,
-    /// The most bytes that the search table may take.
-    pub memory: usize,
-    /// Readies a job's network for inference, such as on a GPU.
-    pub load_network: LoadNetwork,
-    /// The UCI engines that jobs may name, each with its program.
-    pub engines: Programs,
+    pub resources: Resources,
     /// Stop after this long without work.
     pub idle_exit: Option<Duration>,
 }
 
 /// What the worker's operator wants. It only ever moves down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Order {
+pub enum Directive {
     Work,
     /// Finish the units that are running, and stop.
     Drain,
@@ -59,27 +49,27 @@ pub enum WorkerError {
     Refused(#[from] Status),
 }
 
-/// Works until ordered to stop. Unless it is to stop when idle, it waits for a coordinator that is away.
+/// Works until told to stop. Unless it is to stop when idle, it waits for a coordinator that is away.
 pub async fn run(
     channel: Connection,
     options: &Options,
-    operator: watch::Receiver<Order>,
+    operator: watch::Receiver<Directive>,
 ) -> Result<(), WorkerError> {
-    let (give, orders) = watch::channel(Order::Work);
-    let pool = Pool::start(options, &orders)?;
+    let (give, directives) = watch::channel(Directive::Work);
+    let pool = Pool::start(options, &directives)?;
     let out_of_time = async {
         tokio::select! {
-            () = ordered(&operator, Order::Drain) => {
-                give.send_replace(Order::Drain);
-                ordered(&operator, Order::HandBack).await;
+            () = directed(&operator, Directive::Drain) => {
+                give.send_replace(Directive::Drain);
+                directed(&operator, Directive::HandBack).await;
             }
             () = pool.idle_for(options.idle_exit.unwrap_or(Duration::MAX)) => tracing::info!("idle for too long; leaving"),
         }
-        give.send_replace(Order::HandBack);
+        give.send_replace(Directive::HandBack);
         tokio::time::sleep(HAND_BACK_TIME).await;
     };
     tokio::select! {
-        outcome = serve(WorkClient::new(channel), options, &pool, &orders) => Ok(outcome?),
+        outcome = serve(WorkClient::new(channel), options, &pool, &directives) => Ok(outcome?),
         () = out_of_time => Ok(()),
     }
 }
@@ -88,25 +78,25 @@ async fn serve(
     client: WorkClient<Connection>,
     options: &Options,
     pool: &Pool,
-    orders: &watch::Receiver<Order>,
+    directives: &watch::Receiver<Directive>,
 ) -> Result<(), Status> {
-    let engines = options.engines.keys().map(|name| engine_capability(name));
+    let names = options.kinds.iter().map(|kind| kind.name().to_owned());
     let request = v1::RegisterRequest {
         name: options.name.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
-        threads: options.threads as u32,
-        capabilities: [SOLVE, SELF_PLAY, MATCH, MOVE].map(String::from).into_iter().chain(engines).collect(),
+        threads: options.resources.threads as u32,
+        capabilities: names.chain(options.kinds.iter().flat_map(|kind| kind.equipment())).collect(),
         protocol: plymill_proto::PROTOCOL,
     };
-    let mut networks = Networks::new(options.load_network);
+    let mut files = FileCache::new(options.kinds.clone());
     loop {
         let registration = tokio::select! {
             biased;
-            () = ordered(orders, Order::Drain) => return Ok(()),
+            () = directed(directives, Directive::Drain) => return Ok(()),
             registered = retry(&client, &request, async |mut client, request| client.register(request).await) => registered?,
         };
-        tracing::info!(worker = registration.worker, threads = options.threads, "registered");
-        match Session::new(client.clone(), registration, pool).run(&mut networks, orders).await {
+        tracing::info!(worker = registration.worker, threads = options.resources.threads, "registered");
+        match Session::new(client.clone(), registration, pool).run(&mut files, directives).await {
             Err(status) if status.code() == Code::NotFound => {
                 tracing::info!("the coordinator no longer knows this worker; registering again");
             }
@@ -115,7 +105,7 @@ async fn serve(
     }
 }
 
-/// Waits for this order or a stronger one. An operator who has gone counts as the strongest.
-async fn ordered(orders: &watch::Receiver<Order>, least: Order) {
-    orders.clone().wait_for(|order| *order >= least).await.ok();
+/// Waits for this directive or a stronger one. An operator who has gone counts as the strongest.
+async fn directed(directives: &watch::Receiver<Directive>, least: Directive) {
+    directives.clone().wait_for(|directive| *directive >= least).await.ok();
 }

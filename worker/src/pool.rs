@@ -4,23 +4,22 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
-use plymill_mate::Table;
+use plymill_job_api::{Files, RunError};
 use plymill_proto::v1::{self, held_lease::Stage};
 use tokio::sync::{mpsc, watch};
 
 use crate::held::Held;
-use crate::networks::ByHash;
-use crate::runner::Runner;
-use crate::{Options, Order};
+use crate::runners::{Factories, Runners};
+use crate::{Directive, Options};
 
 /// Enough for the deepest search. Only the pages that a search reaches are ever used.
 const STACK_BYTES: usize = 16 << 20;
-const ENGINE_STOP_TIME: Duration = Duration::from_secs(2);
+const CLEANUP_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct Task {
     pub lease: v1::Lease,
-    /// The job's networks, or why they could not be had.
-    pub networks: Result<ByHash, String>,
+    /// The job's files, or why they could not be had.
+    pub files: Result<Files, RunError>,
     pub held: Arc<Held>,
     pub done: mpsc::UnboundedSender<v1::CompletedLease>,
 }
@@ -31,33 +30,38 @@ pub(crate) struct Pool {
     /// Tasks that are queued or running.
     busy: watch::Sender<usize>,
     /// Dropped after `tasks`, which lets the threads end.
-    _engines: Option<EngineStop>,
+    _cleanup: Option<Cleanup>,
 }
 
-/// When dropped, waits a little for the threads to stop their engines, since the process may be about to exit.
-struct EngineStop(crossbeam_channel::Receiver<()>);
+/// When dropped, waits a little for the threads to drop their runners, since the process may be about to exit.
+/// That matters only where a kind has equipment, such as another program, which must be stopped.
+struct Cleanup(crossbeam_channel::Receiver<()>);
 
-impl Drop for EngineStop {
+impl Drop for Cleanup {
     fn drop(&mut self) {
-        self.0.recv_timeout(ENGINE_STOP_TIME).ok();
+        self.0.recv_timeout(CLEANUP_TIME).ok();
     }
 }
 
 impl Pool {
-    pub(crate) fn start(options: &Options, orders: &watch::Receiver<Order>) -> io::Result<Self> {
+    pub(crate) fn start(options: &Options, directives: &watch::Receiver<Directive>) -> io::Result<Self> {
         let (tasks, queue) = crossbeam_channel::unbounded::<Task>();
-        let (table, busy) = (Arc::new(Table::new(options.memory, options.threads)), watch::Sender::new(0));
+        let factories = Arc::new(Factories::new(&options.kinds, options.resources));
+        let busy = watch::Sender::new(0);
         let (alive, all_ended) = crossbeam_channel::bounded(0);
-        for number in 0..options.threads {
-            let (alive, programs) = (alive.clone(), options.engines.clone());
-            let (busy, queue, table, orders) = (busy.clone(), queue.clone(), table.clone(), orders.clone());
+        for number in 0..options.resources.threads {
+            let alive = alive.clone();
+            let busy = busy.clone();
+            let queue = queue.clone();
+            let factories = factories.clone();
+            let directives = directives.clone();
             thread::Builder::new().name(format!("search-{number}")).stack_size(STACK_BYTES).spawn(
                 move || {
                     let _alive = alive;
-                    let mut runner = Runner::new(table, programs, orders);
-                    for task in queue {
+                    let mut runners = Runners::new(factories, directives);
+                    for mut task in queue {
                         task.held.enter(Stage::Running);
-                        let results = runner.run(&task);
+                        let results = runners.run(&mut task);
                         task.held.enter(Stage::InTransit);
                         busy.send_modify(|tasks| *tasks -= 1);
                         // Nobody listens if the session has ended, and then the lease has too.
@@ -66,7 +70,8 @@ impl Pool {
                 },
             )?;
         }
-        Ok(Self { tasks, busy, _engines: (!options.engines.is_empty()).then(|| EngineStop(all_ended)) })
+        let has_equipment = options.kinds.iter().any(|kind| !kind.equipment().is_empty());
+        Ok(Self { tasks, busy, _cleanup: has_equipment.then(|| Cleanup(all_ended)) })
     }
 
     pub(crate) fn submit(&self, task: Task) {

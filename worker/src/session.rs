@@ -6,17 +6,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use plymill_proto::Connection;
 use plymill_proto::v1::work_client::WorkClient;
-use plymill_proto::{Backoff, PIECE_BYTES, is_transient, v1};
+use plymill_proto::{PIECE_BYTES, v1};
+use plymill_transport::{Backoff, Connection, is_transient};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tonic::{Response, Status};
 
+use crate::files::FileCache;
 use crate::held::Held;
-use crate::networks::Networks;
 use crate::pool::{Pool, Task};
-use crate::{Order, ordered};
+use crate::{Directive, directed};
 
 pub(crate) struct Session<'a> {
     client: WorkClient<Connection>,
@@ -37,17 +37,17 @@ impl<'a> Session<'a> {
         Self { client, registration, pool, held: watch::Sender::default(), past_nodes: AtomicU64::new(0) }
     }
 
-    /// Ends when the worker has left as ordered, or with the coordinator's refusal.
+    /// Ends when the worker has left as it was told, or with the coordinator's refusal.
     pub(crate) async fn run(
         self,
-        networks: &mut Networks,
-        orders: &watch::Receiver<Order>,
+        files: &mut FileCache,
+        directives: &watch::Receiver<Directive>,
     ) -> Result<(), Status> {
         let (done, completed) = mpsc::unbounded_channel();
         tokio::select! {
             Err(refusal) = self.send_heartbeats() => return Err(refusal),
             Err(refusal) = self.report(completed) => return Err(refusal),
-            worked = self.work(networks, &done, orders) => worked?,
+            worked = self.work(files, &done, directives) => worked?,
         }
         // If this is lost, the registration expires.
         self.client.clone().leave(v1::LeaveRequest { worker: self.registration.worker }).await.ok();
@@ -56,18 +56,18 @@ impl<'a> Session<'a> {
 
     async fn work(
         &self,
-        networks: &mut Networks,
+        files: &mut FileCache,
         done: &mpsc::UnboundedSender<v1::CompletedLease>,
-        orders: &watch::Receiver<Order>,
+        directives: &watch::Receiver<Directive>,
     ) -> Result<(), Status> {
         tokio::select! {
-            Err(refusal) = self.pull(networks, done) => return Err(refusal),
-            () = ordered(orders, Order::Drain) => {}
+            Err(refusal) = self.pull(files, done) => return Err(refusal),
+            () = directed(directives, Directive::Drain) => {}
         }
         let all_completed = async || drop(self.held.subscribe().wait_for(HashMap::is_empty).await);
         tokio::select! {
             () = all_completed() => return Ok(()),
-            () = ordered(orders, Order::HandBack) => self.cancel_all(),
+            () = directed(directives, Directive::HandBack) => self.cancel_all(),
         }
         all_completed().await;
         Ok(())
@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
 
     async fn pull(
         &self,
-        networks: &mut Networks,
+        files: &mut FileCache,
         done: &mpsc::UnboundedSender<v1::CompletedLease>,
     ) -> Result<Infallible, Status> {
         let request = v1::PullRequest { worker: self.registration.worker };
@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
             let delivery =
                 retry(&self.client, &request, async |mut client, request| client.pull(request).await).await?;
             self.cancel(&delivery.revoked);
-            // They are held, and so renewed, while a network is being fetched.
+            // They are held, and so renewed, while a file is being fetched.
             let mut unstarted = Unstarted { done, tasks: VecDeque::new() };
             for lease in delivery.leases {
                 let held = Arc::new(Held::new());
@@ -91,9 +91,9 @@ impl<'a> Session<'a> {
                 unstarted.tasks.push_back((lease, held));
             }
             while let Some((lease, _)) = unstarted.tasks.front() {
-                let networks = networks.of_lease(&self.client, lease).await;
+                let fetched = files.of_lease(&self.client, lease).await;
                 if let Some((lease, held)) = unstarted.tasks.pop_front() {
-                    self.pool.submit(Task { lease, networks, held, done: done.clone() });
+                    self.pool.submit(Task { lease, files: fetched, held, done: done.clone() });
                 }
             }
         }
@@ -132,7 +132,9 @@ impl<'a> Session<'a> {
                 retry(&self.client, &request, async |mut client, request| client.complete(request).await)
                     .await?;
             } else {
-                let pieces = v1::Piece::cut(&request.encode_to_vec());
+                let whole = request.encode_to_vec();
+                let pieces: Vec<_> =
+                    whole.chunks(PIECE_BYTES).map(|bytes| v1::Piece { bytes: bytes.into() }).collect();
                 let send = async |mut client: WorkClient<_>, pieces| {
                     client.complete_in_pieces(tokio_stream::iter(pieces)).await
                 };

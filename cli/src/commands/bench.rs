@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Args;
-use plymill_mate::{Goal, Mover, Problem, Searcher, Table};
+use plymill_mate::{Goal, Problem, Searcher, Table};
 use plymill_puzzles::{Puzzle, Reader};
 use serde_json::json;
 
@@ -40,7 +40,8 @@ impl Bench {
         };
         let start = Instant::now();
         let mut searcher = Searcher::new(Arc::new(Table::new(TABLE_BYTES, 1)));
-        let (mut mates, mut nodes) = (0, 0);
+        let mut mates = 0;
+        let mut nodes = 0;
         for problem in &problems {
             let (solution, spent) = searcher.solve(problem);
             mates += u64::from(solution.mate_in.is_some());
@@ -55,7 +56,7 @@ impl Bench {
 }
 
 fn problem(puzzle: Puzzle) -> Option<Problem> {
-    let (claimed, position) = (puzzle.claimed?, puzzle.admit().ok()?.position);
-    let mover = if claimed < 0 { Mover::GetsMated } else { Mover::Attacks };
-    Some(Problem::new(position, mover, u8::try_from(claimed.unsigned_abs()).ok(), Goal::Keys))
+    let claimed = puzzle.claimed?;
+    let position = puzzle.admit().ok()?.position;
+    Some(Problem::new(position, claimed.mover, claimed.distance(), Goal::Keys))
 }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use plymill_coordinator::{Coordinator, CredentialsFolder, JobLimits, Options, Serving};
+use plymill_coordinator::{Coordinator, CredentialsFolder, JobLimits, Options, Serving, WebPort};
+use plymill_transport::DEFAULT_PORT;
 
-use crate::cluster::DEFAULT_PORT;
-use crate::duration;
 use crate::exit::{Exit, note};
+use crate::flags::values::{self, Expected, expected};
+use crate::kinds;
 use crate::listening::{address, is_loopback, listen};
 use crate::signals::Signals;
 
@@ -55,9 +56,9 @@ pub(crate) struct Serve {
     max_connections: u32,
 }
 
-fn lease(text: &str) -> Result<Duration, &'static str> {
-    let lease = duration::parse(text).ok().filter(|lease| (1..=3600).contains(&lease.as_secs()));
-    lease.ok_or("expected a time from 1s to 1h")
+fn lease(text: &str) -> Result<Duration, Expected> {
+    let lease = values::duration(text).ok().filter(|lease| (1..=3600).contains(&lease.as_secs()));
+    lease.ok_or_else(|| expected("a time from 1s to 1h"))
 }
 
 impl Serve {
@@ -69,20 +70,25 @@ impl Serve {
         let mut signals = Signals::catch()?;
         let (grpc, address) = listen(self.listen)?;
         let (web, web_address) = self.web.map(listen).transpose()?.unzip();
-        let options = Options { data: self.data, temporary: false, resume_jobs: true, lease: self.lease };
+        let options = Options {
+            kinds: kinds::all(),
+            data: self.data,
+            temporary: false,
+            resume_jobs: true,
+            lease: self.lease,
+            limits: JobLimits { items: self.max_puzzles, unfinished_jobs: self.max_jobs },
+        };
         let coordinator = Coordinator::start(&options).map_err(Exit::failed)?;
         note(format_args!("listening on {scheme}://{address}"));
         if let Some(address) = web_address {
             note(format_args!("web pages on {scheme}://{address}"));
         }
 
-        let job_limits = JobLimits { puzzles: self.max_puzzles, unfinished_jobs: self.max_jobs };
+        let pages = plymill_web::pages(coordinator.jobs().clone());
         let serving = Serving {
             grpc,
-            web,
-            web_hosts: self.web_host,
+            web: web.map(|listener| WebPort { listener, pages, hosts: self.web_host }),
             credentials,
-            job_limits,
             most_connections: self.max_connections as usize,
         };
         // Open calls are not waited for: every caller retries.

@@ -4,14 +4,15 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use plymill_client::{Client, GameRange, GameSource, follow};
+use plymill_job_api::words::amount;
 use plymill_pawnwars::View;
 
-use crate::cluster::{Client, Cluster, Location};
 use crate::exit::{Exit, note};
-use crate::game_source::{GameSource, Stretch};
+use crate::exporter::{Exporter, Format};
+use crate::flags::ClusterFlags;
 use crate::output::no_format;
-use crate::selfplay::{Exporter, Format, job};
-use crate::summary::amount;
+use crate::session::Session;
 
 /// Write the games of self-play or a match as PGN, JSON Lines, NumPy shards or a GIF
 #[derive(Args)]
@@ -37,7 +38,7 @@ pub(crate) struct Export {
     #[arg(long, ignore_case = true)]
     view: Option<ViewName>,
     #[command(flatten)]
-    location: Location,
+    cluster: ClusterFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,32 +61,36 @@ impl Export {
             Some(ViewName::Mover) | None => View::Mover,
         };
         let source = GameSource::named(&self.source)?;
-        let mut cluster =
-            Cluster::open_existing(source.own_location(&self.location)?.as_ref().unwrap_or(&self.location))?;
+        let location = source.own_location()?.unwrap_or_else(|| self.cluster.location());
+        let mut session = Session::open_existing(&location, &self.cluster.setup())?;
         let export = async |client: &Client| {
-            let stretches = source.stretches(client).await?;
-            let first = stretches.first().map(|stretch| *stretch.numbers.start());
+            let ranges = source.ranges(client).await?;
+            let first = ranges.first().map(|range| *range.numbers.start());
             let only = self.game.or(first.filter(|_| format == Format::Gif));
-            write(client, stretches, only, Exporter::open(format, &self.output, view)?).await
+            write(client, ranges, only, Exporter::open(format, &self.output, view)?).await
         };
-        let outcome = cluster.run(None, export).await;
-        cluster.close(outcome)
+        let outcome = session.run(None, export).await;
+        session.close(outcome)
     }
 }
 
 async fn write(
     client: &Client,
-    stretches: Vec<Stretch>,
+    ranges: Vec<GameRange>,
     only: Option<u64>,
     mut exporter: Exporter,
 ) -> Result<(), Exit> {
-    let (mut wanted, mut written) = (0, 0);
-    for Stretch { job, numbers } in stretches {
+    let mut wanted = 0;
+    let mut written = 0;
+    for GameRange { job, numbers } in ranges {
         let Some(numbers) = narrow(numbers, only) else { continue };
         wanted += numbers.end() + 1 - numbers.start();
-        let Some((players, job)) = job.and_then(|job| Some((job.players()?, job))) else { continue };
-        let add = |game| exporter.add(&game, &players).map(|()| written += 1).map_err(Exit::of_output);
-        job::games(client, job.id, numbers, add).await?;
+        let Some((players, job)) = job.and_then(|job| Some((plymill_job_games::players(&job.spec)?, job)))
+        else {
+            continue;
+        };
+        let add = |game: &_| exporter.add(game, &players).map(|()| written += 1);
+        follow::games(client, job.id, numbers, add).await?;
     }
     if let Some(number) = only.filter(|_| written == 0) {
         let cause = if wanted == 0 { "is not one of these games" } else { "has not been played" };

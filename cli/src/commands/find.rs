@@ -4,21 +4,21 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use clap::Args;
-use plymill_mate::MAX_DISTANCE;
+use plymill_chess::{MAX_DISTANCE, MateIn, Mover, moves_in_text_order, uci_text};
+use plymill_client::follow::{self, RowsWanted};
+use plymill_client::{Client, Inputs};
+use plymill_job_api::{Job, JobSelector};
+use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
 use plymill_puzzles::{FindingKind, Status, Verdict};
-use plymill_tree::{FinderView, FinderWriteError, Tree, moves_in_text_order, uci_text};
+use plymill_tree::{FinderView, FinderWriteError, Tree};
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, EnPassantMode, Move, Position, Role};
 
-use crate::cluster::{Client, Jobs};
-use crate::duration;
 use crate::exit::{Exit, note, print};
-use crate::follow;
-use crate::results::Results;
+use crate::flags::values;
 use crate::submit::Submission;
-use crate::upload::Inputs;
 
 const MOST_PLIES: i64 = 2 * MAX_DISTANCE as i64;
 
@@ -55,7 +55,7 @@ pub(crate) struct Find {
     #[arg(long, value_name = "PLY", num_args = 0..=1, default_missing_value = "0", requires = "skip_wrong_moves")]
     skip_suboptimal_moves: Option<u32>,
     /// Give up after this much search time [default: no limit]
-    #[arg(long, value_name = "SECONDS", value_parser = duration::parse)]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     time: Option<Duration>,
     #[command(flatten)]
     submission: Submission,
@@ -94,15 +94,16 @@ impl Find {
         if let Some(board) = fields.first_mut().filter(|_| self.mirrored) {
             *board = board.chars().rev().collect();
         }
-        let (position, findings) =
-            plymill_puzzles::parse_position(&fields.join(" ")).map_err(Exit::of_fen)?;
-        findings.iter().for_each(|finding| note(format_args!("note: {}", finding.message)));
+        let (position, irregularities) =
+            plymill_chess::parse_position(&fields.join(" ")).map_err(Exit::of_fen)?;
+        irregularities.iter().for_each(|irregularity| note(format_args!("note: {irregularity}")));
         Ok(position)
     }
 
     /// The job that settles the position, or the one after the chosen move. `None` if there is nothing to search.
     fn job(&self, view: &FinderView) -> Option<(v1::SolveSpec, Inputs)> {
-        let (mut position, played) = (view.start.clone(), u32::from(view.first_move.is_some()));
+        let mut position = view.start.clone();
+        let played = u32::from(view.first_move.is_some());
         view.first_move.into_iter().for_each(|first| position.play_unchecked(first));
         let moves = (self.depth / 2).saturating_sub(played);
         if moves == 0 || position.legal_moves().is_empty() {
@@ -114,8 +115,9 @@ impl Find {
             _ if self.skip_wrong_moves => v1::Extent::Wins,
             _ => v1::Extent::Full,
         };
+        let mover = if view.first_move.is_some() { Mover::GetsMated } else { Mover::Attacks };
         let spec = v1::SolveSpec {
-            mate: Some(if played == 0 { moves as i32 } else { -(moves as i32) }),
+            mate: MateIn::new(mover, moves as u8).map(MateIn::signed),
             seconds: Some(self.time.unwrap_or_default().as_secs_f64()),
             trees: self.generate_move_tree.then_some(extent.into()),
             trees_without_mate: self.generate_move_tree && extent == v1::Extent::Full,
@@ -144,21 +146,19 @@ impl Find {
     }
 }
 
-async fn only_result(client: &Client, job: &v1::Job) -> Result<(Verdict, Option<Tree>), Exit> {
-    let (mut results, mut found) = (Results::default(), None);
-    let open = async |mut jobs: Jobs, request| jobs.stream_rows(request).await;
-    let keep = async |batch, _: &mut _| {
-        found = results.take(batch).last().transpose().map_err(Exit::failed)?.or(found.take());
+async fn only_result(client: &Client, job: &Job) -> Result<(Verdict, Option<Tree>), Exit> {
+    let mut decoder = RowDecoder::default();
+    let mut found = None;
+    let keep = async |batch| {
+        found = decoder.take(batch).last().or(found.take());
         Ok(())
     };
-    client
-        .stream(v1::StreamRowsRequest { job: job.id, trees: true, ..Default::default() }, open, keep)
-        .await?;
-    match found {
-        Some((row, tree)) => Ok((row.verdict, tree)),
-        None => follow::fail_if_unsuccessful(&client.job(v1::JobSelector::id(job.id)).await?)
-            .and(Err(Exit::failed("the job has no row"))),
-    }
+    follow::rows(client, job.id, RowsWanted { wait: true, trees: true }, keep).await?;
+    let Some((row, tree)) = found.transpose().map_err(Exit::failed)? else {
+        follow::fail_if_unsuccessful(&client.job(JobSelector::Id(job.id)).await?)?;
+        return Err(Exit::failed("the job has no row"));
+    };
+    Ok((row.verdict, tree))
 }
 
 fn choose_move(position: &Chess) -> Result<Move, Exit> {

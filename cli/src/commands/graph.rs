@@ -6,10 +6,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
+use plymill_client::draft;
 use plymill_draw::{Font, Graph, LONGEST_SIDE, Palette, Rgb, Scene, Skip, Style};
 
 use crate::exit::{Exit, note};
-use crate::{draft, tree_input};
+use crate::flags::values::{Expected, expected};
+use crate::tree_input;
 
 /// More than the largest font collections, and an end to `--font /dev/zero`.
 const MOST_FONT_BYTES: u64 = 256 << 20;
@@ -120,10 +122,10 @@ struct Colors {
     text_background_border_color: Option<Rgb>,
 }
 
-fn number_in(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String> + Clone {
+fn number_in(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, Expected> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+        number.ok_or_else(|| expected(format!("a number from {} to {}", range.start(), range.end())))
     }
 }
 

@@ -3,14 +3,18 @@
 use std::cell::Cell;
 
 use clap::{Args, Subcommand};
-use plymill_proto::fields::{details, outline};
-use plymill_proto::v1;
+use plymill_client::Client;
+use plymill_job_api::fields::{details, outline};
+use plymill_job_api::{Job, JobSelector};
+use plymill_job_games::matches;
 
-use crate::cluster::{Client, Cluster, Jobs, Location, Resources, job_selector};
 use crate::exit::{Exit, note};
+use crate::flags::values::job_selector;
+use crate::flags::{ClusterFlags, Resources};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
-use crate::{follow, matches};
+use crate::session::Session;
+use crate::{follow, notices};
 
 /// List, follow and control jobs
 #[derive(Subcommand)]
@@ -23,7 +27,7 @@ pub(crate) enum JobCommand {
     #[command(after_help = "Example:\n  plymill job list --server localhost --json")]
     List {
         #[command(flatten)]
-        location: Location,
+        cluster: ClusterFlags,
         #[command(flatten)]
         listing: Listing,
     },
@@ -76,52 +80,54 @@ pub(crate) enum JobCommand {
 pub(crate) struct Target {
     /// A job's id, or "last" for your own latest
     #[arg(value_parser = job_selector)]
-    job: v1::JobSelector,
+    job: JobSelector,
     #[command(flatten)]
-    location: Location,
+    cluster: ClusterFlags,
 }
 
 impl JobCommand {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        let (location, resources) = match &self {
-            Self::List { location, .. } => (location, None),
-            Self::Resume { target, resources, .. } => (&target.location, Some(resources)),
-            Self::Show { target, .. } | Self::Results { target, .. } => (&target.location, None),
+        let (cluster, resources) = match &self {
+            Self::List { cluster, .. } => (cluster, None),
+            Self::Resume { target, resources, .. } => (&target.cluster, Some(resources)),
+            Self::Show { target, .. } | Self::Results { target, .. } => (&target.cluster, None),
             Self::Watch(target) | Self::Pause(target) | Self::Cancel(target) | Self::Delete(target) => {
-                (&target.location, None)
+                (&target.cluster, None)
             }
         };
-        let mut cluster = Cluster::open_existing(location)?;
-        let (served, followed) = (location.server.is_some(), Cell::new(None));
-        let outcome = cluster.run(resources, async |client| self.call(client, served, &followed).await).await;
+        let location = cluster.location();
+        let mut session = Session::open_existing(&location, &cluster.setup())?;
+        let followed = Cell::new(None);
+        let outcome = session.run(resources, async |client| self.call(client, &followed).await).await;
         if let (Err(Exit::Interrupted), Some(job)) = (&outcome, followed.take()) {
-            location.explain_interruption(&job);
+            notices::explain_interruption(&location, &job);
         }
-        cluster.close(outcome)
+        session.close(outcome)
     }
 
-    /// Unless `served`, nothing works on the store's jobs but this command.
-    async fn call(
-        &self,
-        client: &Client,
-        served: bool,
-        followed: &Cell<Option<v1::Job>>,
-    ) -> Result<(), Exit> {
+    async fn call(&self, client: &Client, followed: &Cell<Option<Job>>) -> Result<(), Exit> {
+        let served = client.is_remote();
+        let kinds = client.kinds();
         // "last" is looked up once, so that a repeated call cannot hit a newer job.
         let find = async |target: &Target| {
             let job = client.job(target.job).await?;
             followed.set((!job.has_ended()).then(|| job.clone()));
-            Ok::<_, Exit>((v1::JobSelector::id(job.id), job))
+            Ok::<_, Exit>(job)
         };
-        let confirm = |job: v1::Job| note(format_args!("Job {} is {}.", job.id, job.state().name()));
+        let confirm = |job: Job| {
+            note(format_args!("Job {} is {}.", job.id, job.state.name()));
+            Ok(())
+        };
         match self {
             Self::List { listing, .. } => {
-                listing.print(&client.list().await?.iter().map(|job| outline(job, served)).collect())
+                listing.print(&client.list().await?.iter().map(|job| outline(kinds, job, served)).collect())
             }
-            Self::Show { target, listing } => listing.print(&details(&find(target).await?.1, served)),
-            Self::Watch(target) => match find(target).await?.1 {
+            Self::Show { target, listing } => listing.print(&details(kinds, &find(target).await?, served)),
+            Self::Watch(target) => match find(target).await? {
                 job if served || job.has_ended() => {
-                    matches::note_if_unequipped(client, &job).await?;
+                    if matches::settings(&job.spec).is_some() {
+                        client.check_for_worker(&job).await?;
+                    }
                     follow::watch(client, &job).await
                 }
                 job => Err(Exit::Usage(format!(
@@ -130,37 +136,31 @@ impl JobCommand {
                 ))),
             },
             Self::Results { target, output, no_wait } => {
-                let job = find(target).await?.1;
+                let job = find(target).await?;
                 follow::rows(client, &job, open_for(&job, output)?, served && !no_wait).await
             }
-            Self::Pause(target) => {
-                let pause = async |mut jobs: Jobs, request| jobs.pause_job(request).await;
-                client.call(find(target).await?.0, pause).await.map(confirm)
-            }
+            Self::Pause(target) => confirm(client.pause(find(target).await?.id).await?),
             Self::Resume { target, output, resources } => {
-                let job = find(target).await?.1;
-                if let Some(spec) = job.match_spec().filter(|_| !served && !job.has_ended()) {
-                    resources.engines.require(spec)?;
+                let job = find(target).await?;
+                if !served && !job.has_ended() {
+                    resources.engines.require(&job.spec)?;
                 }
-                let writes_rows = output.asks_for_output() || (!served && job.solve_spec().is_some());
+                let writes_rows =
+                    output.asks_for_output() || (!served && plymill_job_solve::settings(&job.spec).is_some());
                 let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
                 if !served && !job.sealed {
                     client.seal(job.id, true).await?;
                 }
                 let job = client.resume(job.id).await?;
                 match output {
-                    Some(output) => return follow::rows(client, &job, output, true).await,
-                    None if !served => return follow::watch(client, &job).await,
+                    Some(output) => follow::rows(client, &job, output, true).await,
+                    None if !served => follow::watch(client, &job).await,
                     None => confirm(job),
                 }
-                Ok(())
             }
-            Self::Cancel(target) => {
-                let cancel = async |mut jobs: Jobs, request| jobs.cancel_job(request).await;
-                client.call(find(target).await?.0, cancel).await.map(confirm)
-            }
+            Self::Cancel(target) => confirm(client.cancel(find(target).await?.id).await?),
             Self::Delete(target) => {
-                let job = find(target).await?.1;
+                let job = find(target).await?;
                 client.delete(job.id).await?;
                 note(format_args!("Job {} is deleted.", job.id));
                 Ok(())
@@ -169,14 +169,16 @@ impl JobCommand {
     }
 }
 
-fn open_for(job: &v1::Job, output: &OutputArgs) -> Result<Output, Exit> {
-    if job.game_numbers().is_some() {
+fn open_for(job: &Job, output: &OutputArgs) -> Result<Output, Exit> {
+    if plymill_job_games::numbers(&job.spec).is_some() {
         let id = job.id;
         return Err(Exit::Usage(format!(
             "job {id} has games, not rows; write them with `plymill export {id}`"
         )));
     }
-    if output.asks_for_trees() && job.solve_spec().is_none_or(|spec| spec.trees.is_none()) {
+    if output.asks_for_trees()
+        && plymill_job_solve::settings(&job.spec).is_none_or(|spec| spec.trees.is_none())
+    {
         return Err(Exit::Usage(format!(
             "job {} has no trees: it was submitted without --trees or --extent",
             job.id

@@ -21,7 +21,8 @@ pub(crate) struct Completions {
 
 impl Completions {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let (mut command, mut script) = (Cli::command().bin_name("plymill"), Vec::new());
+        let mut command = Cli::command().bin_name("plymill");
+        let mut script = Vec::new();
         command.build();
         // Some generators panic if their output fails.
         self.shell.generate(&command, &mut script);

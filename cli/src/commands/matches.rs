@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use plymill_client::matches::{Limit, MatchJob, Player, Side, milliseconds};
+use plymill_client::{BUILT_IN, Client, NetworkFile, Openings};
+use plymill_job_api::{Job, fields, words};
+use plymill_job_games::NO_NETWORK;
 use plymill_pawnwars::View;
-use plymill_proto::{NO_NETWORK, fields, v1};
 use serde_json::Value;
 
-use crate::cluster::{Client, Cluster, JobFlags};
-use crate::duration;
 use crate::exit::{Exit, note, print};
+use crate::exporter::{Exporter, Format};
+use crate::flags::JobFlags;
+use crate::flags::values::{self, ply_range};
 use crate::listing::Listing;
-use crate::matches::job::{self, Limit, Order, Player, Side};
-use crate::network_file::{BUILT_IN, NetworkFile};
-use crate::selfplay::{self, Exporter, Format, Openings, flags::ply_range};
-use crate::{follow, matches, summary};
+use crate::session::Session;
+use crate::{follow, notices};
 
 const SIMULATIONS: u64 = 400;
 const ENGINE_NODES: u64 = 10_000;
@@ -70,29 +72,29 @@ struct Limits {
     #[arg(long, visible_alias = "nodes", value_name = "N", conflicts_with = "time")]
     simulations: Option<u64>,
     /// Time, such as 10ms or 2s
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     time: Option<Duration>,
     /// For side A
     #[arg(long, visible_alias = "nodes-a", value_name = "N", conflicts_with = "time_a")]
     simulations_a: Option<u64>,
     /// For side A
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     time_a: Option<Duration>,
     /// For side B
     #[arg(long, visible_alias = "nodes-b", value_name = "N", conflicts_with = "time_b")]
     simulations_b: Option<u64>,
     /// For side B
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     time_b: Option<Duration>,
     /// An engine has hung if it is this much later than its time, or than 1ms a node [default: 10s]
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     engine_timeout: Option<Duration>,
 }
 
 impl Limits {
     fn of_sides(&self) -> [Option<Limit>; 2] {
         let limit = |(nodes, time): (Option<u64>, Option<Duration>)| {
-            nodes.map(Limit::Nodes).or(time.map(job::milliseconds).map(Limit::Milliseconds))
+            nodes.map(Limit::Nodes).or(time.map(milliseconds).map(Limit::Milliseconds))
         };
         [(self.simulations_a, self.time_a), (self.simulations_b, self.time_b)]
             .map(|own| limit(own).or(limit((self.simulations, self.time))))
@@ -102,73 +104,72 @@ impl Limits {
 impl Match {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let networks = [network(&self.a)?, network(&self.b)?];
-        let order = self.order(&networks)?;
-        let (spec, location, engines) = (order.spec()?, &self.job.location, &self.job.resources.engines);
-        if location.server.is_none() {
+        let asked = self.asked(&networks)?;
+        let spec = asked.spec()?;
+        let location = self.job.cluster.location();
+        let engines = &self.job.resources.engines;
+        if location.server().is_none() {
             engines.require(&spec)?;
         } else if engines.are_set() {
             note("note: --engine does nothing with --server; give it to its workers");
         }
         let exporter = self.output.as_deref().map(open_output).transpose()?;
 
-        let (mut cluster, started) = (Cluster::open(location)?, Cell::new(None));
+        let mut session = Session::open(&location, &self.job.cluster.setup())?;
+        let started = Cell::new(None);
         let play = async |client: &Client| {
-            let job = job::create(client, order).await?;
+            let job = asked.create(client).await?;
             started.set(Some(job.clone()));
-            if location.server.is_some() {
-                matches::note_if_unequipped(client, &job).await?;
-            }
+            client.check_for_worker(&job).await?;
             if self.job.detach {
                 return print(job.id);
             }
-            self.report(client, &follow::wait(client, &job).await?, &spec, exporter).await
+            self.report(client, &follow::wait(client, &job).await?, exporter).await
         };
-        let outcome = cluster.run(Some(&self.job.resources), play).await;
+        let outcome = session.run(Some(&self.job.resources), play).await;
         if let (Err(Exit::Interrupted), Some(job)) = (&outcome, started.take()) {
-            location.explain_interruption(&job);
+            notices::explain_interruption(&location, &job);
         }
-        cluster.close(outcome)
+        session.close(outcome)
     }
 
-    fn order<'a>(&'a self, networks: &'a [Option<NetworkFile>; 2]) -> Result<Order<'a>, Exit> {
+    fn asked<'a>(&'a self, networks: &'a [Option<NetworkFile>; 2]) -> Result<MatchJob<'a>, Exit> {
         let mut sides = [side(&self.a, networks[0].as_ref()), side(&self.b, networks[1].as_ref())];
         for (side, limit) in sides.iter_mut().zip(self.limits.of_sides()) {
             side.limit = limit.unwrap_or(side.limit);
         }
         let title = format!("{:.30} v {:.30}", sides[0].name, sides[1].name);
-        let request = self.job.request(uuid::Uuid::new_v4().to_string(), title);
-        let mut order = Order::new(request, sides, self.games, self.seed);
-        let given =
-            self.fen.as_deref().map(Openings::of_fen).or(self.openings.as_deref().map(Openings::read));
+        let mut asked = MatchJob::new(title, self.job.terms(), sides, self.games, self.seed);
+        let given = match (&self.fen, &self.openings) {
+            (Some(fen), _) => Some(Openings::of_fen(fen).map_err(Exit::of_fen)?),
+            (None, path) => path.as_deref().map(Openings::read).transpose()?,
+        };
         if let Some(openings) = given {
-            (order.openings, order.random_plies) = (openings?, [0, 0]);
+            asked.openings = openings;
+            asked.random_plies = [0, 0];
         }
-        order.random_plies = self.random_plies.unwrap_or(order.random_plies);
-        order.engine_timeout = self.limits.engine_timeout.unwrap_or(order.engine_timeout);
-        Ok(order)
+        asked.random_plies = self.random_plies.unwrap_or(asked.random_plies);
+        asked.engine_timeout = self.limits.engine_timeout.unwrap_or(asked.engine_timeout);
+        Ok(asked)
     }
 
     /// A match that failed or was cancelled still gives the games and the score that it has.
-    async fn report(
-        &self,
-        client: &Client,
-        job: &v1::Job,
-        spec: &v1::MatchSpec,
-        exporter: Option<Exporter>,
-    ) -> Result<(), Exit> {
-        note(summary::line(job));
-        if let Some(mut exporter) = exporter {
-            let players = spec.players();
-            let add = |game| exporter.add(&game, &players).map_err(Exit::of_output);
-            selfplay::job::games(client, job.id, 1..=spec.games, add).await?;
+    async fn report(&self, client: &Client, job: &Job, exporter: Option<Exporter>) -> Result<(), Exit> {
+        note(words::line(client.kinds(), job));
+        if let Some((mut exporter, players)) = exporter.zip(plymill_job_games::players(&job.spec)) {
+            plymill_client::follow::games(client, job.id, 1..=self.games, |game| {
+                exporter.add(game, &players)
+            })
+            .await?;
             exporter.finish().map_err(Exit::of_output)?;
         }
         if self.output.as_deref() != Some(Path::new("-")) {
-            let parts = [fields::of_spec(job), fields::of_summary(job)];
-            let fields = parts.iter().filter_map(Value::as_object).flat_map(Clone::clone);
+            let details = fields::details(client.kinds(), job, true);
+            let parts = [&details["settings"], &details["summary"]];
+            let fields = parts.into_iter().filter_map(Value::as_object).flat_map(Clone::clone);
             self.listing.print(&Value::Object(fields.collect()))?;
         }
-        follow::fail_if_unsuccessful(job)
+        Ok(plymill_client::follow::fail_if_unsuccessful(job)?)
     }
 }
 
@@ -181,11 +182,8 @@ fn network(argument: &Path) -> Result<Option<NetworkFile>, Exit> {
     if engine_name(argument).is_some() {
         return Ok(None);
     }
-    NetworkFile::of_player(argument).map_err(|exit| match exit {
-        Exit::Usage(cause) => {
-            Exit::Usage(format!("{cause}\nA side is a network's file, builtin, none, or engine:NAME."))
-        }
-        other => other,
+    NetworkFile::of_player(argument).map_err(|cause| {
+        Exit::Usage(format!("{cause}\nA side is a network's file, builtin, none, or engine:NAME."))
     })
 }
 

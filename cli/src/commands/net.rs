@@ -6,16 +6,15 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Subcommand;
+use plymill_client::{BUILT_IN, NetworkFile, draft};
 use plymill_net::{Architecture, Evaluation, Network, Scratch, Weights, content_hash};
 use plymill_pawnwars::Position;
 use serde_json::{Value, json};
 
-use crate::architecture_flags::ArchitectureFlags;
-use crate::draft;
-use crate::duration;
 use crate::exit::{Exit, print};
+use crate::flags::ArchitectureFlags;
+use crate::flags::values::{self, Expected, expected};
 use crate::listing::Listing;
-use crate::network_file::{BUILT_IN, NetworkFile};
 
 /// Make, inspect and time Pawn Wars networks
 #[derive(clap::Args)]
@@ -123,7 +122,9 @@ impl Eval {
         let mut batch = [position.evaluation()];
         network.evaluate(&mut Scratch::default(), &mut batch);
         let [Evaluation { planes, moves: indices, logits, value }] = batch;
-        let (kernel, moves, probabilities) = (network.kernel().name(), position.moves(), softmax(&logits));
+        let kernel = network.kernel().name();
+        let moves = position.moves();
+        let probabilities = softmax(&logits);
         let mut order: Vec<usize> = (0..moves.len()).collect();
         order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
 
@@ -145,8 +146,11 @@ impl Eval {
         print(format_args!("value   {value:+.4} for the side to move\nkernel  {kernel}\n"))?;
         print("move     uci    index     logit  probability")?;
         order.into_iter().try_for_each(|place| {
-            let (san, uci) = (position.san(moves[place]), moves[place].to_string());
-            let (index, logit, probability) = (indices[place], logits[place], probabilities[place]);
+            let san = position.san(moves[place]);
+            let uci = moves[place].to_string();
+            let index = indices[place];
+            let logit = logits[place];
+            let probability = probabilities[place];
             print(format_args!("{san:8} {uci:6} {index:5} {logit:9.4} {probability:12.4}"))
         })
     }
@@ -178,11 +182,11 @@ struct Bench {
     listing: Listing,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    duration::parse(text)
+fn parse_seconds(text: &str) -> Result<Duration, Expected> {
+    values::duration(text)
         .ok()
         .filter(|duration| !duration.is_zero())
-        .ok_or("expected a number of seconds above 0")
+        .ok_or_else(|| expected("a number of seconds above 0"))
 }
 
 impl Bench {

@@ -34,8 +34,7 @@ impl Perft {
     pub(super) fn run(self) -> Result<(), Exit> {
         print(match self.variant {
             Variant::Chess => {
-                let position =
-                    self.position(|fen| plymill_puzzles::parse_position(fen).map(|read| read.0))?;
+                let position = self.position(|fen| plymill_chess::parse_position(fen).map(|read| read.0))?;
                 plymill_mate::perft(&position, self.depth)
             }
             Variant::Pawnwars => self.position(str::parse::<plymill_pawnwars::Position>)?.perft(self.depth),

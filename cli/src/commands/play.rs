@@ -8,8 +8,8 @@ use plymill_pawnwars::{Ending, Line, Move, Player, Position, Proven};
 use shakmaty::{Color, File, Rank, Square};
 
 use super::uci::NetFlag;
-use crate::duration;
 use crate::exit::{Exit, print};
+use crate::flags::values;
 use crate::uci::{DEFAULT_MEGABYTES, read_line, simulations_per_look};
 
 const HELP: &str = "\
@@ -34,7 +34,7 @@ pub(crate) struct Play {
     #[arg(long, alias = "colour", ignore_case = true, default_value = "white")]
     color: Side,
     /// Plymill's time for each move
-    #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = values::duration)]
     time: Duration,
     /// Plymill's simulations for each move, in place of a time
     #[arg(long, value_name = "N", conflicts_with = "time")]
@@ -58,7 +58,8 @@ enum Choice {
 
 impl Play {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let (network, human) = (self.net.load()?, Color::from_white(self.color == Side::White));
+        let network = self.net.load()?;
+        let human = Color::from_white(self.color == Side::White);
         let per_look = simulations_per_look(network.as_deref());
         let mut player = Player::new(network, DEFAULT_MEGABYTES << 20);
         let mut line = Line::new(self.fen.unwrap_or_default());
@@ -111,7 +112,8 @@ fn ask(position: &Position, can_undo: bool) -> Result<Choice, Exit> {
                 .map_err(Exit::of_output)?;
         }
         let Some(typed) = read_line() else { return Ok(unfinished()) };
-        let (typed, human) = (typed.trim(), position.turn());
+        let typed = typed.trim();
+        let human = position.turn();
         print(match typed.to_ascii_lowercase().as_str() {
             "" => continue,
             "help" | "?" => HELP.into(),
@@ -160,7 +162,9 @@ fn verdict(ending: Ending, end: &Position) -> String {
 }
 
 fn diagram(position: &Position, viewer: Color) -> String {
-    let (board, mut ranks, mut files) = (position.board(), Rank::ALL, File::ALL);
+    let board = position.board();
+    let mut ranks = Rank::ALL;
+    let mut files = File::ALL;
     match viewer {
         Color::White => ranks.reverse(),
         Color::Black => files.reverse(),

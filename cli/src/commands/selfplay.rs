@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use plymill_proto::{MOST_GAMES, NO_NETWORK, v1};
+use plymill_client::selfplay::{Record, SelfPlayRun};
+use plymill_client::{BUILT_IN, Client, NetworkFile, Openings, RunFolder, RunRecord};
+use plymill_job_api::{Job, words};
+use plymill_job_games::{MOST_GAMES, NO_NETWORK, selfplay};
 
-use crate::cluster::{Client, Cluster, JobFlags};
-use crate::differences;
 use crate::exit::{Exit, note, print};
-use crate::network_file::{BUILT_IN, NetworkFile};
-use crate::run_folder::{RunFolder, RunRecord};
-use crate::selfplay::{Openings, Record, Run, SettingsFlags, tally};
-use crate::{follow, summary};
+use crate::flags::{JobFlags, SettingsFlags};
+use crate::follow;
+use crate::session::Session;
 
 /// Play Pawn Wars games in bulk, as training data
 #[derive(Args)]
@@ -47,47 +47,47 @@ pub(crate) struct SelfPlay {
 impl SelfPlay {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let (mut run, games) = self.prepare()?;
-        let location = run.record.home.location(&self.out, &self.job.location.access)?;
+        let location = run.record.location(&self.out)?;
+        let setup = self.job.cluster.setup();
         let has_jobs = run.record.jobs.iter().any(|part| part.id.is_some());
-        let mut cluster =
-            if has_jobs { Cluster::open_existing(&location) } else { Cluster::open(&location) }?;
-        let outcome = cluster
+        let mut session = if has_jobs {
+            Session::open_existing(&location, &setup)
+        } else {
+            Session::open(&location, &setup)
+        }?;
+        let outcome = session
             .run(Some(&self.job.resources), async |client| self.play(client, &mut run, games).await)
             .await;
         if let Err(Exit::Interrupted) = outcome {
-            match (&location.server, run.record.jobs.last().and_then(|part| part.id)) {
+            match (location.server(), run.record.jobs.last().and_then(|part| part.id)) {
                 (Some(server), Some(job)) => note(format_args!(
                     "The run goes on.\n  watch it:  the same command\n  cancel it: plymill job cancel {job} --server {server}"
                 )),
                 _ => note("Interrupted. The same command continues the run."),
             }
         }
-        cluster.close(outcome)
+        session.close(outcome)
     }
 
     /// Checks every input before it touches the folder. Also gives the number of games that the run is to have.
-    fn prepare(&self) -> Result<(Run, u64), Exit> {
+    fn prepare(&self) -> Result<(SelfPlayRun, u64), Exit> {
         let kept = Record::read(&self.out)?;
         let name = self.net.as_deref().or(kept.is_none().then_some(Path::new(BUILT_IN)));
         let network = name.map(NetworkFile::of_player).transpose()?.flatten();
         let openings = match (&self.fen, &self.openings) {
-            (Some(fen), _) => Some(Openings::of_fen(fen)?),
+            (Some(fen), _) => Some(Openings::of_fen(fen).map_err(Exit::of_fen)?),
             (None, Some(path)) => Some(Openings::read(path)?),
             (None, None) => kept.is_none().then(Openings::default),
         };
-        let asked =
-            self.asked(kept.clone().unwrap_or_else(Record::new), network.as_ref(), openings.as_ref())?;
+        let asked = self.asked(kept.clone().unwrap_or_default(), network.as_ref(), openings.as_ref())?;
         let games = self.games.unwrap_or(asked.games());
         if games == 0 {
             return Err(Exit::usage("a new run needs --games"));
         }
-        let mut differences =
-            kept.as_ref().map_or_else(Vec::new, |kept| differences::between(&kept.fields(), &asked.fields()));
-        if games < asked.games() {
-            differences.push(format!("games is {} there, not {games}, and can only grow", asked.games()));
+        if let Some(kept) = &kept {
+            asked.check_continues(kept, games, &self.out)?;
         }
-        differences::refuse(&self.out, &differences)?;
-        let run = Run { folder: RunFolder::lock(&self.out, kept.as_ref())?, record: asked };
+        let run = SelfPlayRun { folder: RunFolder::lock(&self.out, kept.as_ref())?, record: asked };
         run.keep(network.as_ref(), openings.as_ref())?;
         Ok((run, games))
     }
@@ -104,19 +104,17 @@ impl SelfPlay {
             record.network = network.map_or(NO_NETWORK, |network| &network.hash).into();
         }
         record.openings = openings.map_or(record.openings, Openings::hash);
-        record.home = record.home.or_flags(&self.job.location)?;
+        record.set_location(&self.job.cluster.location())?;
         Ok(record)
     }
 
-    async fn play(&self, client: &Client, run: &mut Run, games: u64) -> Result<(), Exit> {
+    async fn play(&self, client: &Client, run: &mut SelfPlayRun, games: u64) -> Result<(), Exit> {
         let began = Instant::now();
         // A mistyped --server must fail before it becomes the run's own.
         client.cluster().await?;
-        let started = run.start(client, &self.job, games).await?;
-        if let Some(job) =
-            started.iter().find(|job| !job.has_ended()).filter(|_| run.record.home.server.is_some())
-        {
-            client.note_if_unattended(job.id).await?;
+        let started = run.start(client, self.job.terms(), games).await?;
+        if let Some(job) = started.iter().find(|job| !job.has_ended()) {
+            client.check_for_worker(job).await?;
         }
         if self.job.detach {
             return started.last().map_or(Ok(()), |job| print(job.id));
@@ -126,14 +124,14 @@ impl SelfPlay {
         for before in &started {
             let job = follow::wait(client, before).await?;
             if !before.has_ended() {
-                follow::fail_if_unsuccessful(&job)?;
+                plymill_client::follow::fail_if_unsuccessful(&job)?;
             }
             ended.push(job);
         }
         let seconds = began.elapsed().as_secs_f64();
-        let sums = tally::of_run(client, &run.record.jobs, &ended).await?;
-        let described = summary::join([tally::describe(&sums), summary::rechecks(&ended)]);
-        note(format_args!("{}: {described}", summary::amount(games, games, "game")));
+        let sums = run.sums(client, &ended).await?;
+        let described = words::join([selfplay::describe(&sums), words::rechecks(&ended)]);
+        note(format_args!("{}: {described}", words::amount(games, games, "game")));
         note(work_done(&started, &ended, seconds));
         match sums.failed {
             0 => Ok(()),
@@ -145,14 +143,14 @@ impl SelfPlay {
 }
 
 /// The pace of this command alone, as the run may have lain idle before it.
-fn work_done(started: &[v1::Job], ended: &[v1::Job], seconds: f64) -> String {
-    let gain = |count: fn(&v1::Job) -> u64| -> u64 {
+fn work_done(started: &[Job], ended: &[Job], seconds: f64) -> String {
+    let gain = |count: fn(&Job) -> u64| -> u64 {
         started.iter().zip(ended).map(|(before, after)| count(after).saturating_sub(count(before))).sum()
     };
-    match (gain(|job| job.done), gain(|job| tally::of_job(job).simulations)) {
+    match (gain(|job| job.done), gain(|job| selfplay::sums_of(job).simulations)) {
         (0, _) => "The run was complete already.".into(),
         (games, simulations) => {
-            format!("Played {games} in {seconds:.2} s: {}", tally::pace(games, simulations, seconds))
+            format!("Played {games} in {seconds:.2} s: {}", selfplay::pace(games, simulations, seconds))
         }
     }
 }

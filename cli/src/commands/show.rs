@@ -37,8 +37,8 @@ enum Format {
 
 impl Show {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let (outline, name) =
-            (tree_input::outline(&self.tree, self.fen.as_deref())?, tree_input::name(&self.tree));
+        let outline = tree_input::outline(&self.tree, self.fen.as_deref())?;
+        let name = tree_input::name(&self.tree);
         if self.format == Format::Pgn && outline.start.is_none() {
             return Err(Exit::Usage(format!(
                 "{name} states no position, which PGN needs; give it with --fen"

@@ -1,20 +1,24 @@
 //! `plymill solve`
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use plymill_mate::MAX_DISTANCE;
+use plymill_chess::{MAX_DISTANCE, MateIn};
+use plymill_client::Inputs;
+use plymill_job_solve::wire::encode_extent;
 use plymill_proto::v1;
 use plymill_puzzles::Format;
+use plymill_tree::Extent;
 
-use crate::duration;
 use crate::exit::{Exit, note};
+use crate::flags::InputFlags;
+use crate::flags::values::{self, Expected, expected};
 use crate::follow;
-use crate::input_flags::InputFlags;
 use crate::output::OutputArgs;
 use crate::submit::Submission;
-use crate::upload::Inputs;
 
 /// Find the shortest mate and every key of each puzzle
 #[derive(Args)]
@@ -35,7 +39,7 @@ pub(crate) struct Solve {
     fen: Vec<String>,
     /// Search this many moves, whatever a record claims; negative if the side to move gets mated
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = distance)]
-    mate: Option<i32>,
+    mate: Option<MateIn>,
     /// Search so many moves further, to find the slower mates that a solver might play
     #[arg(long, value_name = "K", default_value = "0", value_parser = clap::value_parser!(u8).range(..i64::from(MAX_DISTANCE)))]
     slack: u8,
@@ -43,13 +47,13 @@ pub(crate) struct Solve {
     #[arg(long, ignore_case = true, default_value = "keys")]
     goal: Goal,
     /// Search time for each puzzle, such as 10, 500ms or 5m; 0 for no limit
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = duration::parse)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::duration)]
     time: Duration,
     /// Nodes for each puzzle [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
     /// Build a tree of this extent for each mate [default with --trees: proof]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = extent_parser())]
     extent: Option<Extent>,
     #[command(flatten)]
     input: InputFlags,
@@ -69,25 +73,30 @@ enum Goal {
     Any,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Extent {
-    /// Each key, every defence, and one answer to each
-    Proof,
-    /// Every attacking move that still mates within N, and every defence
-    Wins,
-    /// Every move of both sides down to N
-    Full,
+fn extent_parser() -> impl TypedValueParser<Value = Extent> {
+    let choice = |extent: Extent| {
+        PossibleValue::new(extent.name()).help(match extent {
+            Extent::Proof => "Each key, every defence, and one answer to each",
+            Extent::Wins => "Every attacking move that still mates within N, and every defence",
+            Extent::Full => "Every move of both sides down to N",
+        })
+    };
+    PossibleValuesParser::new(Extent::ALL.map(choice)).try_map(|name| {
+        Extent::ALL.into_iter().find(|extent| extent.name().eq_ignore_ascii_case(&name)).ok_or("unknown")
+    })
 }
 
-fn distance(text: &str) -> Result<i32, String> {
-    let moves =
-        text.parse().ok().filter(|moves: &i32| (1..=MAX_DISTANCE.into()).contains(&moves.unsigned_abs()));
-    moves.ok_or_else(|| format!("expected a number of moves from 1 to {MAX_DISTANCE}"))
+fn distance(text: &str) -> Result<MateIn, Expected> {
+    let mate = text.parse().ok().and_then(MateIn::from_signed).filter(|mate| mate.distance().is_some());
+    mate.ok_or_else(|| expected(format!("a number of moves from 1 to {MAX_DISTANCE}")))
 }
 
 impl Solve {
     pub(super) async fn run(self) -> Result<(), Exit> {
         self.output.refuse_to_overwrite(&self.files)?;
+        if self.files.is_empty() && self.fen.is_empty() && io::stdin().is_terminal() {
+            return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
+        }
         let inputs = Inputs::open(&self.files, &self.fen, &self.input.options())?;
         let output = if self.submission.job.detach {
             if self.output.asks_for_output() {
@@ -109,25 +118,20 @@ impl Solve {
             Goal::Shortest => v1::Goal::Shortest,
             Goal::Any => v1::Goal::Any,
         };
-        let extent = match self.extent {
-            Some(Extent::Proof) => Some(v1::Extent::Proof),
-            Some(Extent::Wins) => Some(v1::Extent::Wins),
-            Some(Extent::Full) => Some(v1::Extent::Full),
-            None => self.output.asks_for_trees().then_some(v1::Extent::Proof),
-        };
+        let extent = self.extent.or(self.output.asks_for_trees().then_some(Extent::Proof));
         let study = match format {
             Format::Text => v1::Study::Phases,
             Format::Pgn | Format::Html => v1::Study::Variations,
             Format::Table | Format::Jsonl | Format::Csv | Format::Epd => v1::Study::None,
         };
         v1::SolveSpec {
-            mate: self.mate,
+            mate: self.mate.map(MateIn::signed),
             slack: self.slack.into(),
             study: study.into(),
             goal: goal.into(),
             seconds: Some(self.time.as_secs_f64()),
             nodes: self.nodes,
-            trees: extent.map(i32::from),
+            trees: extent.map(|extent| encode_extent(extent).into()),
             ..v1::SolveSpec::default()
         }
     }

@@ -8,9 +8,9 @@ use clap::Subcommand;
 use plymill_coordinator::{BackupError, Findings, StoreError, back_up_store, check_store, restore_store};
 use serde_json::{Value, json};
 
-use crate::draft;
 use crate::exit::{Exit, note};
 use crate::listing::Listing;
+use crate::{kinds, sink};
 
 /// Check, back up and restore a store that no coordinator is using
 #[derive(Subcommand)]
@@ -53,7 +53,7 @@ impl StoreCommand {
     pub(super) fn run(self) -> Result<(), Exit> {
         match self {
             Self::Check { data, listing } => {
-                let findings = check_store(&data).map_err(of_store)?;
+                let findings = check_store(&data, &kinds::all()).map_err(of_store)?;
                 // The exit status must not depend on whether anyone read to the end.
                 match listing.print(&fields(&findings)) {
                     Ok(()) | Err(Exit::PipeClosed) if findings.fault_count > 0 => Err(Exit::Flagged),
@@ -69,8 +69,8 @@ impl StoreCommand {
 fn fields(findings: &Findings) -> Value {
     let faults = findings.faults.iter();
     json!({
-        "jobs": findings.jobs, "results": findings.results, "trees": findings.trees,
-        "networks": findings.networks, "fault_count": findings.fault_count,
+        "jobs": findings.jobs, "results": findings.results, "trees": findings.blobs,
+        "networks": findings.files, "fault_count": findings.fault_count,
         "faults": faults.map(|fault| json!({"job": fault.job, "item": fault.item, "cause": fault.cause})).collect::<Value>(),
     })
 }
@@ -86,7 +86,7 @@ fn back_up(data: &Path, path: &Path) -> Result<(), Exit> {
         BackupError::Store(error) => of_store(error),
         other => Exit::Failed(format!("cannot write {}: {other}", path.display())),
     };
-    let (sink, draft) = draft::open_sink(path)?;
+    let (sink, draft) = sink::open_sink(path)?;
     let jobs = back_up_store(data, sink).map_err(failed)?;
     if let Some(draft) = draft {
         let sync_folder = |()| folder.map_or(Ok(()), |folder| File::open(folder)?.sync_all());

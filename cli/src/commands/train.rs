@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use plymill_client::train::{Event, Learner, Length, Outcome, Record, StoredGames, Training};
+use plymill_client::{Client, GameSource, Location, NetworkFile, RunFolder, RunRecord, absolute};
 
-use crate::cluster::{Client, Cluster, JobFlags};
-use crate::differences;
 use crate::exit::{Exit, note};
-use crate::game_source::GameSource;
-use crate::network_file::NetworkFile;
-use crate::run_folder::{self, RunFolder, RunRecord};
-use crate::train::{Learner, Length, Record, Session, TrainingFlags};
+use crate::flags::values::{Expected, expected};
+use crate::flags::{JobFlags, TrainingFlags};
+use crate::session::Session;
 
 const DEFAULT_MINUTES: f64 = 5.0;
+const BAR_LENGTH: u64 = 1000;
 
 /// Train a Pawn Wars network on the games that it plays against itself
 #[derive(Args)]
@@ -49,9 +50,9 @@ pub(crate) struct Train {
     job: JobFlags,
 }
 
-fn minutes(text: &str) -> Result<f64, &'static str> {
+fn minutes(text: &str) -> Result<f64, Expected> {
     let minutes = text.parse().ok().filter(|minutes: &f64| minutes.is_finite() && *minutes > 0.0);
-    minutes.ok_or("expected a number of minutes, such as 5 or 0.5")
+    minutes.ok_or_else(|| expected("a number of minutes, such as 5 or 0.5"))
 }
 
 impl Train {
@@ -63,27 +64,30 @@ impl Train {
         let init = self.init.as_deref().map(NetworkFile::named).transpose()?;
         let mut record = self.asked(kept.as_ref(), init.as_ref())?;
         let source = record.from.as_deref().map(|from| GameSource::named(Path::new(from))).transpose()?;
-        let location = record.home.location(&self.out, &self.job.location.access)?;
-        let elsewhere = source.as_ref().map(|source| source.own_location(&location)).transpose()?.flatten();
-        let elsewhere = elsewhere.filter(|other| other.data.is_none() || other.data != location.data);
-        let elsewhere = elsewhere.as_ref().map(Cluster::open_existing).transpose()?;
+        let location = record.location(&self.out)?;
+        let setup = self.job.cluster.setup();
+        let elsewhere = source.as_ref().map(GameSource::own_location).transpose()?.flatten();
+        // A store can be opened only once.
+        let elsewhere = elsewhere.filter(|other| matches!(other, Location::Server(_)) || *other != location);
+        let elsewhere = elsewhere.map(|other| Session::open_existing(&other, &setup)).transpose()?;
 
         let resources = &self.job.resources;
-        let (folder, device) = (RunFolder::lock(&self.out, kept.as_ref())?, resources.device.device());
-        let mut cluster = Cluster::open(&location)?;
+        let folder = RunFolder::lock(&self.out, kept.as_ref())?;
+        let mut session = Session::open(&location, &setup)?;
         let train = async |client: &Client| {
             // A mistyped --server or --from must fail before it becomes the run's own.
-            if client.cluster().await?.workers.is_empty() && location.server.is_some() {
+            if client.cluster().await?.workers.is_empty() && client.is_remote() {
                 note("The run is waiting for a worker: none is connected.");
             }
-            let holder = elsewhere.as_ref().map_or(client, |cluster| &cluster.client);
+            let holder = elsewhere.as_ref().map_or(client, Session::client);
             let stored = match &source {
-                Some(source) => Some((holder, source.stretches(holder).await?)),
+                Some(source) => Some(StoredGames { holder, ranges: source.ranges(holder).await? }),
                 None => None,
             };
-            if let (Some(GameSource::Job(_)), Some((_, stretches))) = (&source, &stored) {
-                record.from = stretches[0].job.as_ref().map(|job| job.id.to_string());
+            if let (Some(GameSource::Job(_)), Some(stored)) = (&source, &stored) {
+                record.from = stored.ranges[0].job.as_ref().map(|job| job.id.to_string());
             }
+            let device = resources.device.device();
             let learner = match kept {
                 Some(_) => Learner::resume(folder, device, resources.threads()),
                 None => Learner::start(
@@ -94,16 +98,14 @@ impl Train {
                     resources.threads(),
                 ),
             }?;
-            let session = Session::new(client, &self.job, &record, &learner, stored)?;
-            learner.folder.save(&record)?;
-            session.run(learner).await
+            show(&Training::new(client, self.job.terms(), &record, &learner, stored)?, learner).await
         };
         // With a server, --threads is for the learner alone.
-        let outcome = cluster.run(location.server.is_none().then_some(resources), train).await;
+        let outcome = session.run(location.server().is_none().then_some(resources), train).await;
         if let Err(Exit::Interrupted) = outcome {
             note("Interrupted. The same command continues the run.");
         }
-        cluster.close(elsewhere.map_or(Ok(()), |cluster| cluster.close(Ok(()))).and(outcome))
+        session.close(elsewhere.map_or(Ok(()), |session| session.close(Ok(()))).and(outcome))
     }
 
     /// The record that was kept, with what the flags say in place of its own.
@@ -112,13 +114,11 @@ impl Train {
         let settings = self.settings.settings(kept.map(|kept| &kept.settings), given)?;
         let mut record = kept.cloned().unwrap_or_else(|| Record::new(settings.clone()));
         record.settings = settings;
-        record.home = record.home.or_flags(&self.job.location)?;
+        record.set_location(&self.job.cluster.location())?;
         record.init = init.map(|init| init.hash.clone()).or(record.init);
         record.keep_games |= self.keep_games;
         match &self.from {
-            Some(folder) if folder.is_dir() => {
-                record.from = run_folder::absolute(folder)?.to_str().map(Into::into)
-            }
+            Some(folder) if folder.is_dir() => record.from = absolute(folder)?.to_str().map(Into::into),
             // By now the last job is one of the run's own.
             Some(job) if job.as_os_str().eq_ignore_ascii_case("last") && record.from.is_some() => {}
             Some(job) => record.from = Some(job.to_string_lossy().into()),
@@ -129,8 +129,41 @@ impl Train {
         } else if kept.is_none() && record.from.is_none() {
             record.length.minutes = Some(DEFAULT_MINUTES);
         }
-        let differences = kept.map(|kept| differences::between(&kept.fields(), &record.fields()));
-        differences::refuse(&self.out, &differences.unwrap_or_default())?;
+        if let Some(kept) = kept {
+            record.check_continues(kept, &self.out)?;
+        }
         Ok(record)
     }
+}
+
+/// Trains, with a bar for the progress and a line for each rating.
+async fn show(training: &Training<'_>, learner: Learner) -> Result<(), Exit> {
+    let style = ProgressStyle::with_template("{bar:30} {percent}%  {msg}").expect("the template is valid");
+    let bar = ProgressBar::new(BAR_LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
+    let tell = move |event| match event {
+        Event::Rated { rating, seconds } => bar.suspend(|| {
+            note(format_args!(
+                "{seconds:4.0} s  generation {}, after {} games, {}: Elo {:+.0}",
+                rating.generation,
+                HumanCount(rating.games),
+                rating.result(),
+                rating.elo
+            ))
+        }),
+        Event::Saved { generation, games, progress } => {
+            bar.set_position((progress * BAR_LENGTH as f64) as u64);
+            bar.set_message(format!("generation {generation}, {} games", HumanCount(games)));
+        }
+    };
+    match training.train(learner, tell).await? {
+        Outcome::AlreadyComplete => {
+            note("The run was complete already. A larger --games or --minutes extends it.")
+        }
+        Outcome::Learned { games, seconds, network } => note(format_args!(
+            "Learned from {games} games in {seconds:.1} s, {:.1} a second. The network is {}.",
+            games as f64 / seconds,
+            network.display()
+        )),
+    }
+    Ok(())
 }

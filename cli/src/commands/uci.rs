@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use plymill_client::{BUILT_IN, NetworkFile};
 use plymill_net::Network;
 
 use crate::exit::Exit;
-use crate::network_file::{BUILT_IN, NetworkFile};
 use crate::uci::{self, Variant};
 
 /// Find mates or play Pawn Wars as a UCI engine, for chess GUIs and match runners

@@ -4,9 +4,12 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
+use plymill_client::Embedded;
+use plymill_coordinator::WebPort;
 
-use crate::cluster::{Embedded, Resources};
 use crate::exit::{Exit, note, print};
+use crate::flags::Resources;
+use crate::kinds;
 use crate::listening::{address, is_loopback, listen};
 use crate::signals::Signals;
 
@@ -40,9 +43,11 @@ impl Ui {
                 self.web
             )));
         }
-        let (mut signals, worker) = (Signals::catch()?, self.resources.worker_options()?);
+        let mut signals = Signals::catch()?;
+        let worker = self.resources.worker_options()?;
         let (listener, address) = listen(self.web)?;
-        let (cluster, url) = (Embedded::start(self.data.as_deref())?, format!("http://{address}/"));
+        let cluster = Embedded::start(self.data.as_deref(), kinds::all())?;
+        let url = format!("http://{address}/");
         print(&url)?;
         if self.data.is_none() {
             note("The jobs are gone when this ends. --data DIR keeps them.");
@@ -52,11 +57,12 @@ impl Ui {
         {
             note(format_args!("note: cannot open a browser: {error}"));
         }
+        let pages = plymill_web::pages(cluster.coordinator.jobs().clone());
         let outcome = tokio::select! {
-            never = cluster.coordinator.serve_pages(listener) => match never {},
+            never = WebPort { listener, pages, hosts: Vec::new() }.serve_alone() => match never {},
             stopped = cluster.work(Some(worker)) => stopped.map_err(Exit::failed),
             _ = signals.next() => Ok(()),
         };
-        cluster.stop().and(outcome)
+        cluster.stop().map_err(Exit::failed).and(outcome)
     }
 }

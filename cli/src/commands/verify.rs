@@ -31,7 +31,7 @@ impl Verify {
             let name = tree_input::name(path);
             let checked = match tree_input::read(path) {
                 Err(ReadError::Io(error)) => return Err(Exit::Usage(format!("{name}: {error}"))),
-                read => read.map_err(|error| error.to_string()).and_then(check),
+                read => check(read),
             };
             failed += usize::from(checked.is_err());
             match checked {
@@ -44,12 +44,23 @@ impl Verify {
     }
 }
 
-fn check(document: Document) -> Result<String, String> {
-    let Document::Plymill(tree) = document else {
-        return Err("it is in CheckmateFinder's format, which is no proof; `solve --trees` writes one".into());
-    };
-    plymill_referee::verify(&tree).map_err(|fault| fault.to_string())?;
-    let moves = tree.nodes[0].mate_in.ok_or("at the root: the tree proves no mate")?;
+#[derive(Debug, thiserror::Error)]
+enum NoProof {
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    #[error("it is in CheckmateFinder's format, which is no proof; `solve --trees` writes one")]
+    FinderFormat,
+    #[error(transparent)]
+    Refused(#[from] plymill_referee::Fault),
+    #[error("at the root: the tree proves no mate")]
+    NoMate,
+}
+
+/// Says what is proved.
+fn check(read: Result<Document, ReadError>) -> Result<String, NoProof> {
+    let Document::Plymill(tree) = read? else { return Err(NoProof::FinderFormat) };
+    plymill_referee::verify(&tree)?;
+    let moves = tree.nodes[0].mate_in.ok_or(NoProof::NoMate)?;
     Ok(format!("mate in {moves}, {} nodes", tree.nodes.len()))
 }
 

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use clap::Args;
-use plymill_worker::{Options, Order};
+use plymill_worker::{Directive, Options};
 use tokio::sync::watch;
 
-use crate::cluster::{Remote, Resources};
-use crate::duration;
 use crate::exit::Exit;
+use crate::flags::{Remote, Resources, values};
 use crate::signals::{Signals, Stop};
 
 /// Run a coordinator's work on this machine
@@ -23,7 +22,7 @@ pub(crate) struct Work {
     #[command(flatten)]
     server: Remote,
     /// Exit after this long without work, such as 90s or 5m, whether or not the coordinator is there
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     idle_exit: Option<Duration>,
     #[command(flatten)]
     resources: Resources,
@@ -32,17 +31,17 @@ pub(crate) struct Work {
 impl Work {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let mut signals = Signals::catch()?;
-        let (operator, orders) = watch::channel(Order::Work);
+        let (operator, directives) = watch::channel(Directive::Work);
         tokio::spawn(async move {
             if signals.next().await == Stop::CtrlC {
                 tracing::info!("finishing the running units; press Ctrl-C again to hand them back");
-                operator.send_replace(Order::Drain);
+                operator.send_replace(Directive::Drain);
                 signals.next().await;
             }
             tracing::info!("handing the units back");
-            operator.send_replace(Order::HandBack);
+            operator.send_replace(Directive::HandBack);
         });
         let options = Options { idle_exit: self.idle_exit, ..self.resources.worker_options()? };
-        plymill_worker::run(self.server.connect()?, &options, orders).await.map_err(Exit::failed)
+        plymill_worker::run(self.server.connect()?, &options, directives).await.map_err(Exit::failed)
     }
 }

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plymill_mate::{
-    Control, Crew, Goal, MAX_DISTANCE, Mover, Part, Plan, Problem, Searcher, Solution, Split, Table,
-};
-use plymill_tree::uci_text;
+use plymill_chess::{MAX_DISTANCE, Mover, uci_text};
+use plymill_mate::{Capacity, Control, Goal, Part, Plan, Problem, Searcher, Solution, Split, Table};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Position};
 
-use super::{Engine, Inbox, Limits, tell};
+use super::{Complaint, Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
@@ -40,13 +38,13 @@ impl Engine for Prover {
         *self = Self::new(self.bytes);
     }
 
-    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), String> {
+    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), Complaint> {
         self.position = None;
-        let start = fen.map(plymill_puzzles::parse_position).transpose();
-        let mut position = start.map_err(|error| format!("bad position: {error}"))?.unwrap_or_default().0;
+        let start = fen.map(plymill_chess::parse_position).transpose();
+        let mut position = start?.unwrap_or_default().0;
         for text in moves {
             let played = text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(&position).ok());
-            position.play_unchecked(played.ok_or_else(|| format!("{text:?} is not a legal move"))?);
+            position.play_unchecked(played.ok_or_else(|| Complaint::ChessMove(text.to_string()))?);
         }
         self.position = Some(position);
         Ok(())
@@ -73,7 +71,7 @@ impl Engine for Prover {
             let mut question = plan.question(&wanted);
             question.slice.time = question.slice.time.min(BETWEEN_LOOKS);
             let answer = self.searcher.answer(&question, &Control::default());
-            plan.accept(&wanted, &answer, Crew::default()).map_err(Exit::failed)?;
+            plan.accept(&wanted, &answer, Capacity::default()).map_err(Exit::failed)?;
             let solution = plan.solution();
             let news = Some((solution.line.clone(), solution.no_mate_within));
             if news != told && (solution.mate_in.is_none() || !solution.line.is_empty()) {

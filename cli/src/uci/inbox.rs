@@ -25,7 +25,8 @@ const COMMANDS: [&str; 11] = [
 
 /// A line of standard input, unless that has ended. One that is too long is cut, and ends in an ellipsis.
 pub(crate) fn read_line() -> Option<String> {
-    let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+    let mut input = io::stdin().lock();
+    let mut bytes = Vec::new();
     let length = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes).ok()?;
     if length as u64 == LONGEST_LINE && !bytes.ends_with(b"\n") {
         input.skip_until(b'\n').ok()?;
@@ -68,7 +69,8 @@ impl Inbox {
 
     /// Nothing is read past a waiting `go`, so no command waits now.
     pub(super) fn begin_search(&mut self, is_infinite: bool) {
-        (self.is_infinite, self.is_stopped) = (is_infinite, false);
+        self.is_infinite = is_infinite;
+        self.is_stopped = false;
     }
 
     pub(super) fn wants_stop(&mut self) -> bool {

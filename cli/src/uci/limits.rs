@@ -25,7 +25,8 @@ pub(super) struct Limits {
 impl Limits {
     /// Also says what was wrong. A limit that is not a number counts as 0, so that the search still ends.
     pub(super) fn parse(words: &[&str]) -> (Self, Vec<String>) {
-        let (mut limits, mut complaints) = (Self::default(), Vec::new());
+        let mut limits = Self::default();
+        let mut complaints = Vec::new();
         for (at, &word) in words.iter().enumerate() {
             limits.until_stopped |= matches!(word, "infinite" | "ponder");
             let limit = match word {

@@ -22,6 +22,27 @@ pub(crate) const DEFAULT_MEGABYTES: usize = 512;
 const MOST_MEGABYTES: usize = 1 << 15;
 const NO_MOVE: &str = "0000";
 
+/// What is wrong with a command.
+#[derive(Debug, thiserror::Error)]
+enum Complaint {
+    #[error("bad position: {0}")]
+    ChessPosition(#[from] plymill_chess::PositionError),
+    #[error("bad position: {0}")]
+    PawnWarsPosition(#[from] plymill_pawnwars::FenError),
+    #[error("{0:?} is not a legal move")]
+    ChessMove(String),
+    #[error("{0:?} is not a legal move in {1}")]
+    PawnWarsMove(String, plymill_pawnwars::Position),
+    #[error("Hash is from 1 to {MOST_MEGABYTES}, not {0:?}")]
+    Hash(String),
+    #[error("no memory for a Hash of {0}")]
+    NoMemory(String),
+    #[error("UCI_Variant is chess or pawnwars, not {0:?}")]
+    Variant(String),
+    #[error("no option is named {0:?}")]
+    Option(String),
+}
+
 /// What the protocol needs of a game. Errors are told to the user, and the session goes on.
 trait Engine {
     fn set_memory(&mut self, bytes: usize);
@@ -29,7 +50,7 @@ trait Engine {
     fn new_game(&mut self);
 
     /// `fen` is absent for the game's start. After an error there is no position.
-    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), String>;
+    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), Complaint>;
 
     /// Prints its `info` lines, and returns the best move if there is one.
     fn go(&mut self, limits: &Limits, inbox: &mut Inbox) -> Result<Option<String>, Exit>;
@@ -68,7 +89,8 @@ impl Variant {
 
 /// Answers standard input until `quit` or its end.
 pub(crate) fn serve(variant: Variant, network: Option<Arc<Network>>) -> Result<(), Exit> {
-    let (bytes, mut inbox) = (DEFAULT_MEGABYTES << 20, Inbox::open());
+    let bytes = DEFAULT_MEGABYTES << 20;
+    let mut inbox = Inbox::open();
     let mut session = Session { engine: variant.engine(network.clone(), bytes), network, bytes };
     while let Some(line) = inbox.next() {
         let engine = &mut *session.engine;
@@ -112,29 +134,30 @@ fn split_at<'a>(words: &'a [&'a str], keyword: &str) -> (&'a [&'a str], &'a [&'a
     words.iter().position(|word| *word == keyword).map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
 }
 
-fn set_option(session: &mut Session, words: &[&str]) -> Result<(), String> {
+fn set_option(session: &mut Session, words: &[&str]) -> Result<(), Complaint> {
     let (name, value) = split_at(split_at(words, "name").1, "value");
-    let (name, value) = (name.join(" "), value.join(" "));
+    let name = name.join(" ");
+    let value = value.join(" ");
     match name.to_ascii_lowercase().as_str() {
         "hash" => {
             let megabytes = value.parse().ok().filter(|megabytes| (1..=MOST_MEGABYTES).contains(megabytes));
-            let bytes = megabytes.ok_or(format!("Hash is from 1 to {MOST_MEGABYTES}, not {value:?}"))? << 20;
-            Vec::<u8>::new().try_reserve(bytes).map_err(|_| format!("no memory for a Hash of {value}"))?;
+            let bytes = megabytes.ok_or_else(|| Complaint::Hash(value.clone()))? << 20;
+            Vec::<u8>::new().try_reserve(bytes).map_err(|_| Complaint::NoMemory(value))?;
             session.bytes = bytes;
             session.engine.set_memory(bytes);
             Ok(())
         }
         "uci_variant" => {
             let variant = Variant::ALL.into_iter().find(|variant| value.eq_ignore_ascii_case(variant.name()));
-            let variant = variant.ok_or(format!("UCI_Variant is chess or pawnwars, not {value:?}"))?;
+            let variant = variant.ok_or(Complaint::Variant(value))?;
             session.engine = variant.engine(session.network.clone(), session.bytes);
             Ok(())
         }
-        _ => Err(format!("no option is named {name:?}")),
+        _ => Err(Complaint::Option(name)),
     }
 }
 
-fn set_position(engine: &mut dyn Engine, words: &[&str]) -> Result<(), String> {
+fn set_position(engine: &mut dyn Engine, words: &[&str]) -> Result<(), Complaint> {
     match split_at(words, "moves") {
         (["startpos"], moves) => engine.set_position(None, moves),
         // Anything else fails as a FEN, and so leaves no position behind.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use plymill_net::Network;
 use plymill_pawnwars::{Line, Player, Position, Proven, Thought};
 
-use super::{Engine, Inbox, Limits, tell};
+use super::{Complaint, Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(500);
@@ -41,13 +41,13 @@ impl Engine for PawnWars {
         self.line = Some(Line::default());
     }
 
-    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), String> {
+    fn set_position(&mut self, fen: Option<&str>, moves: &[&str]) -> Result<(), Complaint> {
         self.line = None;
         let start = fen.map_or(Ok(Position::default()), str::parse);
-        let mut line = Line::new(start.map_err(|error| format!("bad position: {error}"))?);
+        let mut line = Line::new(start?);
         for text in moves {
             let played = line.position().parse_move(text);
-            line.play(played.ok_or_else(|| format!("{text:?} is not a legal move in {}", line.position()))?);
+            line.play(played.ok_or_else(|| Complaint::PawnWarsMove(text.to_string(), *line.position()))?);
         }
         self.line = Some(line);
         Ok(())
@@ -68,7 +68,8 @@ impl Engine for PawnWars {
         let mut nodes = 0;
         self.player.think(line, |_| false);
         loop {
-            let (report_at, mut is_pause) = (start.elapsed() + BETWEEN_REPORTS, false);
+            let report_at = start.elapsed() + BETWEEN_REPORTS;
+            let mut is_pause = false;
             let thought = self.player.think_further(|done| {
                 if done % per_look == per_look - 1 {
                     let elapsed = start.elapsed();
@@ -95,7 +96,9 @@ fn report(thought: &Thought, nodes: u64, time: Duration) -> Result<(), Exit> {
         None => format!("cp {}", (300.0 * thought.value.clamp(-0.999, 0.999).atanh()).round() as i32),
     };
     let moves: Vec<_> = thought.main_line.iter().map(ToString::to_string).collect();
-    let (depth, rate) = (moves.len(), u128::from(nodes) * 1_000_000 / time.as_micros().max(1));
-    let (time, moves) = (time.as_millis(), moves.join(" "));
+    let depth = moves.len();
+    let rate = u128::from(nodes) * 1_000_000 / time.as_micros().max(1);
+    let time = time.as_millis();
+    let moves = moves.join(" ");
     print(format_args!("info depth {depth} score {score} nodes {nodes} nps {rate} time {time} pv {moves}"))
 }

@@ -1,5 +1,6 @@
 //! The gate that every request passes, on either port.
 
+mod hosts;
 mod keyring;
 mod policy;
 mod until;
@@ -14,14 +15,16 @@ use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderValue};
+use plymill_job_api::Kinds;
 use plymill_proto::USER_METADATA;
 use tonic::Status;
 use tonic::metadata::MetadataMap;
 use tonic::service::Routes;
 
+pub(crate) use self::hosts::Hosts;
 pub(crate) use self::keyring::Keyring;
 use self::policy::Allowed;
-pub(crate) use self::policy::Identity;
+pub use self::policy::Identity;
 use self::until::Until;
 use crate::credentials::TokenHash;
 use crate::listener::{Protocol, Welcome};
@@ -39,18 +42,27 @@ impl Gate {
         Self(Some(keyring))
     }
 
-    pub(crate) fn guard_calls(&self, routes: Routes) -> Router {
-        self.guard(routes.into_axum_router(), Protocol::Grpc, Allowed::to_call)
+    pub(crate) fn guard_calls(&self, routes: Routes, kinds: &Kinds) -> Router {
+        let declared: Arc<[_]> = kinds.iter().flat_map(|kind| kind.calls()).collect();
+        self.guard(routes.into_axum_router(), Protocol::Grpc, move |request| {
+            Allowed::to_call(request, &declared)
+        })
     }
 
     pub(crate) fn guard_pages(&self, pages: Router) -> Router {
         self.guard(pages, Protocol::Web, Allowed::to_see)
     }
 
-    fn guard(&self, router: Router, protocol: Protocol, policy: fn(&Request) -> Allowed) -> Router {
+    fn guard(
+        &self,
+        router: Router,
+        protocol: Protocol,
+        policy: impl Fn(&Request) -> Allowed + Clone + Send + Sync + 'static,
+    ) -> Router {
         let gate = self.clone();
         let layer = middleware::from_fn(move |request: Request, next: Next| {
-            let (gate, allowed) = (gate.clone(), policy(&request));
+            let gate = gate.clone();
+            let allowed = policy(&request);
             async move {
                 gate.pass(protocol, allowed, request, next).await.unwrap_or_else(|refusal| {
                     tracing::debug!(cause = refusal.message(), "refused a request");

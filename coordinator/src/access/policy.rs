@@ -1,6 +1,7 @@
-//! Who may do what. A call that is not listed here is refused to every token.
+//! Who may do what. A call that is neither listed here nor declared by a kind of job is refused to every token.
 
 use axum::extract::Request;
+use plymill_job_api::{Call, Handler, Job};
 use tonic::Status;
 
 use crate::credentials::{Holder, Role};
@@ -18,22 +19,23 @@ pub(super) enum Allowed {
 }
 
 impl Allowed {
-    pub(super) fn to_call(request: &Request) -> Self {
-        match request.uri().path().strip_prefix('/').and_then(|path| path.split_once('/')).unwrap_or_default()
-        {
+    pub(super) fn to_call(request: &Request, declared: &[Call]) -> Self {
+        let path = request.uri().path();
+        if let Some(call) = declared.iter().find(|call| call.path == path) {
+            return match call.handler {
+                Handler::Create { .. } | Handler::Results { .. } => Self::Users,
+                Handler::Append { .. } => Self::Owner,
+            };
+        }
+        match path.strip_prefix('/').and_then(|path| path.split_once('/')).unwrap_or_default() {
             ("grpc.health.v1.Health", _) => Self::Anyone,
             ("grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection", _) => {
                 Self::AnyToken
             }
             ("plymill.v1.Work", _) => Self::Workers,
             ("plymill.v1.Jobs", method) => match method {
-                "CreateJob" | "CreateSelfPlayJob" | "CreateMatchJob" => Self::Users,
-                "GetJob" | "ListJobs" | "WatchJob" | "StreamRows" | "StreamGames" | "GetCluster" => {
-                    Self::Users
-                }
-                "AppendPuzzles" | "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" => {
-                    Self::Owner
-                }
+                "CreateJob" | "GetJob" | "ListJobs" | "WatchJob" | "GetCluster" => Self::Users,
+                "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" => Self::Owner,
                 _ => Self::Nobody,
             },
             _ => Self::Nobody,
@@ -69,7 +71,7 @@ impl Allowed {
 
 /// The caller of one request that the gate let through.
 #[derive(Clone)]
-pub(crate) struct Identity {
+pub struct Identity {
     pub name: String,
     own_jobs_only: bool,
 }
@@ -85,13 +87,7 @@ impl Identity {
     }
 
     /// Whether this request may be about this job.
-    pub(crate) fn check(&self, job: &plymill_proto::v1::Job) -> Result<(), Status> {
-        if self.own_jobs_only && job.owner != self.name {
-            return Err(Status::permission_denied(format!(
-                "job {} belongs to {:?}, and only its owner or an admin may change it",
-                job.id, job.owner
-            )));
-        }
-        Ok(())
+    pub(crate) fn may_reach(&self, job: &Job) -> bool {
+        !self.own_jobs_only || job.owner == self.name
     }
 }

@@ -60,7 +60,8 @@ fn parameters(name: &str, hosts: Vec<String>) -> Result<CertificateParams, rcgen
     let mut parameters = CertificateParams::new(hosts)?;
     parameters.distinguished_name.push(DnType::CommonName, name);
     // Another machine's clock may be behind.
-    (parameters.not_before, parameters.not_after) = (now - DAY, now + DAY * DAYS_VALID);
+    parameters.not_before = now - DAY;
+    parameters.not_after = now + DAY * DAYS_VALID;
     Ok(parameters)
 }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::CertificateDer;
 
+use self::tokens::TokenError;
 pub use self::tokens::{Holder, Role};
 pub(crate) use self::tokens::{TokenHash, Tokens};
 
@@ -94,16 +95,17 @@ impl CredentialsFolder {
     /// Changes take turns, and a coordinator sees either the whole old file or the whole new one.
     fn change_tokens<T>(
         &self,
-        change: impl FnOnce(&mut Tokens) -> Result<T, String>,
+        change: impl FnOnce(&mut Tokens) -> Result<T, TokenError>,
     ) -> Result<T, CredentialsError> {
-        let (path, draft) = (self.0.join(TOKENS), self.0.join(".tokens.new"));
+        let path = self.0.join(TOKENS);
+        let draft = self.0.join(".tokens.new");
         let failed = |error| CredentialsError::of_file(&path, error);
         let permissions = fs::metadata(&path).map_err(failed)?.permissions();
         let turn = File::create(self.0.join(".tokens.lock")).map_err(failed)?;
         turn.lock().map_err(failed)?;
 
         let mut tokens = self.tokens()?;
-        let outcome = change(&mut tokens).map_err(CredentialsError)?;
+        let outcome = change(&mut tokens).map_err(|error| CredentialsError(error.to_string()))?;
         // A command that was killed may have left one.
         fs::remove_file(&draft).ok();
         create(&draft, PRIVATE, &tokens.to_text())

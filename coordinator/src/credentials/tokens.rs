@@ -39,11 +39,15 @@ impl Role {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("expected worker, user or admin")]
+pub struct UnknownRole;
+
 impl FromStr for Role {
-    type Err = &'static str;
+    type Err = UnknownRole;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::ALL.into_iter().find(|role| role.name() == text).ok_or("expected worker, user or admin")
+        Self::ALL.into_iter().find(|role| role.name() == text).ok_or(UnknownRole)
     }
 }
 
@@ -89,35 +93,61 @@ struct Entry {
     sha256: String,
 }
 
-/// An offset into the file, and what is wrong there.
-type Fault = (usize, String);
+/// What is wrong in the file.
+struct Flaw {
+    offset: usize,
+    cause: String,
+}
+
+impl Flaw {
+    fn at(offset: usize, cause: impl ToString) -> Self {
+        Self { offset, cause: cause.to_string() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TokenError {
+    #[error("a token's name is 1 to {LONGEST_NAME} bytes of letters, digits and - _ . @")]
+    BadName,
+    #[error("{0} has a token already; to replace it, revoke it first")]
+    Taken(String),
+    #[error("there is no token named {0}")]
+    Unknown(String),
+    #[error("cannot make a token: {0}")]
+    NoRandomness(getrandom::Error),
+}
 
 impl Tokens {
     pub(super) fn read(path: &Path) -> Result<Self, CredentialsError> {
         let text = fs::read_to_string(path).map_err(|error| CredentialsError::of_file(path, error))?;
-        Self::parse(&text).map_err(|(at, cause)| {
-            let line = text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
+        Self::parse(&text).map_err(|Flaw { offset, cause }| {
+            let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             CredentialsError(format!("{}:{line}: {cause}", path.display()))
         })
     }
 
-    fn parse(text: &str) -> Result<Self, Fault> {
+    fn parse(text: &str) -> Result<Self, Flaw> {
         let Versioned { version } = from_toml(text)?;
         if version != VERSION {
-            return Err((0, format!("it has version {version}, and this release reads version {VERSION}")));
+            return Err(Flaw::at(
+                0,
+                format!("it has version {version}, and this release reads version {VERSION}"),
+            ));
         }
-        let (mut tokens, mut names) = (HashMap::new(), HashSet::new());
+        let mut tokens = HashMap::new();
+        let mut names = HashSet::new();
         for entry in from_toml::<Listed>(text)?.token {
-            let (at, Entry { name, role, sha256 }) = (entry.span().start, entry.into_inner());
-            check_name(&name).map_err(|cause| (at, cause))?;
+            let at = entry.span().start;
+            let Entry { name, role, sha256 } = entry.into_inner();
+            check_name(&name).map_err(|cause| Flaw::at(at, cause))?;
             if sha256.len() != 2 * Sha256::output_size()
                 || !sha256.bytes().all(|byte| byte.is_ascii_hexdigit())
             {
-                return Err((at, "sha256 must be 64 hexadecimal digits".into()));
+                return Err(Flaw::at(at, "sha256 must be 64 hexadecimal digits"));
             }
             let hash = TokenHash(sha256.to_ascii_lowercase());
             if !names.insert(name.clone()) || tokens.insert(hash, Holder { name, role }).is_some() {
-                return Err((at, "an earlier token has the same name or hash".into()));
+                return Err(Flaw::at(at, "an earlier token has the same name or hash"));
             }
         }
         Ok(Self(tokens))
@@ -142,22 +172,22 @@ impl Tokens {
         self.by_name().into_iter().map(|(_, holder)| holder.clone()).collect()
     }
 
-    pub(super) fn add(&mut self, holder: Holder) -> Result<String, String> {
+    pub(super) fn add(&mut self, holder: Holder) -> Result<String, TokenError> {
         check_name(&holder.name)?;
         if self.0.values().any(|other| other.name == holder.name) {
-            return Err(format!("{} has a token already; to replace it, revoke it first", holder.name));
+            return Err(TokenError::Taken(holder.name));
         }
         let mut secret = [0; SECRET_BYTES];
-        getrandom::fill(&mut secret).map_err(|error| format!("cannot make a token: {error}"))?;
+        getrandom::fill(&mut secret).map_err(TokenError::NoRandomness)?;
         let token = format!("{PREFIX}{}", hex(&secret));
         self.0.insert(TokenHash::of(&token), holder);
         Ok(token)
     }
 
-    pub(super) fn revoke(&mut self, name: &str) -> Result<(), String> {
+    pub(super) fn revoke(&mut self, name: &str) -> Result<(), TokenError> {
         check_name(name)?;
         let revoked = self.0.extract_if(|_, holder| holder.name == name).next();
-        revoked.map(drop).ok_or_else(|| format!("there is no token named {name}"))
+        revoked.map(drop).ok_or_else(|| TokenError::Unknown(name.into()))
     }
 
     fn by_name(&self) -> Vec<(&TokenHash, &Holder)> {
@@ -167,21 +197,21 @@ impl Tokens {
     }
 }
 
-fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Flaw> {
     toml::from_str(text).map_err(|error| {
         // The message may quote a value.
         let is_secret = error.message().contains(PREFIX);
         let cause = if is_secret { "a token does not belong here, only its hash" } else { error.message() };
-        (error.span().map_or(0, |span| span.start), cause.to_owned())
+        Flaw::at(error.span().map_or(0, |span| span.start), cause)
     })
 }
 
-fn check_name(name: &str) -> Result<(), String> {
+fn check_name(name: &str) -> Result<(), TokenError> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || "-_.@".contains(letter);
     if (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_allowed) {
         Ok(())
     } else {
-        Err(format!("a token's name is 1 to {LONGEST_NAME} bytes of letters, digits and - _ . @"))
+        Err(TokenError::BadName)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::scheduler::Moment;
+use plymill_scheduler::Moment;
 
 /// The engine looks at the clock far more often. After a longer gap it was the coordinator that
 /// stood still, and its workers are not to lose their leases for that.

@@ -2,9 +2,8 @@
 
 use crossbeam_channel::{Receiver, Sender};
 use tokio::sync::{oneshot, watch};
-use tonic::Status;
 
-use super::Engine;
+use super::{Engine, EngineError};
 
 pub(super) type Command = Box<dyn FnOnce(&mut Engine) + Send>;
 
@@ -25,25 +24,25 @@ impl EngineHandle {
     /// Runs `call` on the engine, and returns at once. For what is not stored.
     pub(crate) async fn ask<T: Send + 'static>(
         &self,
-        call: impl FnOnce(&mut Engine) -> Result<T, Status> + Send + 'static,
-    ) -> Result<T, Status> {
+        call: impl FnOnce(&mut Engine) -> Result<T, EngineError> + Send + 'static,
+    ) -> Result<T, EngineError> {
         let (reply, replied) = oneshot::channel();
         self.send(move |engine| drop(reply.send(call(engine))));
-        replied.await.map_err(|_| stopping())?
+        replied.await.map_err(|_| EngineError::Stopping)?
     }
 
     /// Runs `call` on the engine, and returns once all that it changed or saw is on disk.
     pub(crate) async fn commit<T: Send + 'static>(
         &self,
-        call: impl FnOnce(&mut Engine) -> Result<T, Status> + Send + 'static,
-    ) -> Result<T, Status> {
+        call: impl FnOnce(&mut Engine) -> Result<T, EngineError> + Send + 'static,
+    ) -> Result<T, EngineError> {
         let (reply, replied) = oneshot::channel();
         self.send(move |engine| {
             let outcome = call(engine);
             engine.record_changed_jobs();
             engine.changes.when_durable(move || drop(reply.send(outcome)));
         });
-        replied.await.map_err(|_| stopping())?
+        replied.await.map_err(|_| EngineError::Stopping)?
     }
 
     pub(crate) fn stop(&self) {
@@ -63,8 +62,4 @@ impl EngineHandle {
         // A stopped engine drops the command, and with it the caller's reply channel.
         self.commands.send(Box::new(command)).ok();
     }
-}
-
-fn stopping() -> Status {
-    Status::unavailable("the coordinator is stopping")
 }

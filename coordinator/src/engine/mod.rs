@@ -1,12 +1,15 @@
 //! The one thread that owns the coordinator's state. Calls reach it as commands, so a handler that
 //! is dropped half-way changes nothing; what it decides goes to the store's writer.
 
-mod chores;
+mod background;
 mod clock;
+mod error;
 mod handle;
 mod intake;
 mod jobs;
+mod limits;
 mod rates;
+mod status;
 mod window;
 mod workers;
 
@@ -16,31 +19,37 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use plymill_proto::v1::{self, JobState};
+use plymill_job_api::{JobId, JobState, Kinds, WorkerId};
+use plymill_scheduler::{JobTracker, Scheduler};
 
-use self::chores::Chores;
+use self::background::Background;
 use self::clock::Clock;
+pub use self::error::EngineError;
 use self::handle::Command;
 pub(crate) use self::handle::EngineHandle;
 use self::jobs::JobEntry;
+pub use self::limits::JobLimits;
+pub use self::status::ClusterStatus;
+pub(crate) use self::status::{Counts, WorkerStatus};
 use self::workers::WorkerEntry;
+pub(crate) use self::workers::{Applicant, CompletedLease, NewLease, News, Registration};
 use crate::Options;
-use crate::ids::{JobId, WorkerId};
-use crate::run::Run;
-use crate::scheduler::Scheduler;
 use crate::store::{Changes, Store, StoreError, Writer};
 
+pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// How often deadlines are looked at.
 const TICK: Duration = Duration::from_millis(200);
 
 pub(crate) struct Engine {
     handle: EngineHandle,
+    kinds: Kinds,
+    limits: JobLimits,
     store: Store,
-    chores: Chores,
+    background: Background,
     scheduler: Scheduler,
     jobs: BTreeMap<JobId, JobEntry>,
     /// The unfinished jobs that this coordinator is working on, or has paused.
-    runs: BTreeMap<JobId, Run>,
+    trackers: BTreeMap<JobId, JobTracker>,
     workers: BTreeMap<WorkerId, WorkerEntry>,
     last_job: JobId,
     /// What the commands since the last commit have changed.
@@ -48,7 +57,7 @@ pub(crate) struct Engine {
     changed_jobs: BTreeSet<JobId>,
     /// The cause for each name that is refused.
     shut_out: BTreeMap<String, String>,
-    counts: v1::ClusterCounts,
+    counts: Counts,
     clock: Clock,
     lease_time: Duration,
     stopping: bool,
@@ -61,27 +70,30 @@ pub(crate) fn start(
     let (handle, commands, alive) = EngineHandle::new();
     let mut engine = Engine {
         handle: handle.clone(),
+        kinds: options.kinds.clone(),
+        limits: options.limits,
         store: store.clone(),
-        chores: Chores::new(handle.clone())?,
+        background: Background::new(handle.clone())?,
         scheduler: Scheduler::new(options.lease),
         jobs: BTreeMap::new(),
-        runs: BTreeMap::new(),
+        trackers: BTreeMap::new(),
         workers: BTreeMap::new(),
         last_job: store.last_job()?,
         changes: Changes::default(),
         changed_jobs: BTreeSet::new(),
         shut_out: BTreeMap::new(),
-        counts: v1::ClusterCounts::default(),
+        counts: Counts::default(),
         clock: Clock::start(),
         lease_time: options.lease,
         stopping: false,
     };
     for record in store.jobs() {
         let record = record?;
-        let (id, running) = (JobId(record.job.id), record.job.state() == JobState::Running);
+        let id = record.job.id;
+        let running = record.job.state == JobState::Running;
         engine.jobs.insert(id, JobEntry::new(record));
         if running && options.resume_jobs {
-            engine.start_run(id).map_err(|_| StoreError::Damaged)?;
+            engine.start_tracker(id).map_err(|_| StoreError::Damaged)?;
             tracing::info!(job = id.0, "resuming");
         }
     }

@@ -1,6 +1,6 @@
 //! How fast a worker has been of late.
 
-use crate::scheduler::Moment;
+use plymill_scheduler::Moment;
 
 /// What happened this many seconds ago has faded to about a third of its weight.
 const MEMORY_SECONDS: f64 = 5.0;
@@ -24,7 +24,8 @@ impl Rate {
         let kept = (-seconds / MEMORY_SECONDS).exp();
         self.weighted_count = kept * self.weighted_count + count.saturating_sub(self.count) as f64;
         self.weighted_seconds = kept * self.weighted_seconds + seconds;
-        (self.count, self.at) = (count, now);
+        self.count = count;
+        self.at = now;
     }
 
     pub(super) fn per_second(&self) -> f64 {

@@ -1,14 +1,12 @@
-//! Between the runs and the store: loads their next items, and carries out what they decide.
+//! Between the trackers and the store: loads their next items, and carries out what they decide.
 
 use std::collections::BTreeMap;
 
-use plymill_proto::v1::JobState;
+use plymill_job_api::{Finished, JobId, JobState, Table};
+use plymill_scheduler::{Effect, JobTracker, Scheduler};
 
 use super::Engine;
-use crate::ids::JobId;
-use crate::run::{Effect, Run};
-use crate::scheduler::Scheduler;
-use crate::store::{Store, StoreError, Table};
+use crate::store::{Store, StoreError};
 
 /// Units that the scheduler holds for each thread, and the least and most for all jobs together.
 const WINDOW_PER_THREAD: usize = 1024;
@@ -22,18 +20,19 @@ impl Engine {
     /// Tops up each job's window from the store. Returns whether there is more to load at once.
     pub(super) fn refill(&mut self) -> Result<bool, StoreError> {
         let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
-        let window = (window / self.runs.len().max(1)).max(SMALLEST_JOB_WINDOW);
-        let (mut loaded, mut more_to_load) = (Vec::new(), false);
-        for (&id, run) in &mut self.runs {
+        let window = (window / self.trackers.len().max(1)).max(SMALLEST_JOB_WINDOW);
+        let mut loaded = Vec::new();
+        let mut more_to_load = false;
+        for (&id, tracker) in &mut self.trackers {
             let entry = &self.jobs[&id];
             let stored = entry.durable.borrow().total;
-            let wants_more = |run: &Run, scheduler: &Scheduler| {
-                run.loaded < stored && scheduler.units_of(id).max(run.open_items()) < window
+            let wants_more = |tracker: &JobTracker, scheduler: &Scheduler| {
+                tracker.loaded < stored && scheduler.units_of(id).max(tracker.open_items()) < window
             };
-            if entry.record.job.state() == JobState::Running && wants_more(run, &self.scheduler) {
-                load(id, run, stored, &self.store, &mut self.scheduler)?;
+            if entry.record.job.state == JobState::Running && wants_more(tracker, &self.scheduler) {
+                load(id, tracker, stored, &self.store, &mut self.scheduler)?;
                 loaded.push(id);
-                more_to_load |= wants_more(run, &self.scheduler);
+                more_to_load |= wants_more(tracker, &self.scheduler);
             }
         }
         for id in loaded {
@@ -43,26 +42,26 @@ impl Engine {
     }
 
     /// Does nothing if the job has ended.
-    pub(super) fn with_run(&mut self, id: JobId, act: impl FnOnce(&mut Run, &mut Scheduler)) {
-        if let Some(run) = self.runs.get_mut(&id) {
-            act(run, &mut self.scheduler);
+    pub(super) fn with_tracker(&mut self, id: JobId, act: impl FnOnce(&mut JobTracker, &mut Scheduler)) {
+        if let Some(tracker) = self.trackers.get_mut(&id) {
+            act(tracker, &mut self.scheduler);
             self.carry_out(id);
         }
     }
 
     fn carry_out(&mut self, id: JobId) {
         self.changed_jobs.insert(id);
-        for (item, effect) in self.runs.get_mut(&id).map(Run::take_effects).unwrap_or_default() {
+        for (item, effect) in self.trackers.get_mut(&id).map(JobTracker::take_effects).unwrap_or_default() {
             match effect {
                 Effect::Progress(progress) => self.changes.set_progress(id, item, progress),
-                Effect::Finished { result, blob } => {
+                Effect::Finished(Finished { result, blob }) => {
                     self.changes.add_record(id, Table::Results, item, &result);
                     if let Some(blob) = blob {
                         self.changes.add_record(id, Table::Blobs, item, &blob);
                     }
                 }
-                Effect::Chore(chore) => self.chores.start(id, item, chore),
-                Effect::Blame { worker, cause, outvoted } => self.blame(worker, (id, item), &cause, outvoted),
+                Effect::Background(task) => self.background.start(id, item, task),
+                Effect::Blame { worker, cause, outvoted } => self.blame(worker, id, item, &cause, outvoted),
             }
         }
     }
@@ -71,28 +70,34 @@ impl Engine {
 /// Opens the next few of the first `stored` items.
 fn load(
     id: JobId,
-    run: &mut Run,
+    tracker: &mut JobTracker,
     stored: u64,
     store: &Store,
     scheduler: &mut Scheduler,
 ) -> Result<(), StoreError> {
-    let (first, last) = (run.loaded + 1, stored.min(run.loaded + ITEMS_PER_LOAD));
+    let (first, last) = (tracker.loaded + 1, stored.min(tracker.loaded + ITEMS_PER_LOAD));
     let earlier = |table| -> Result<BTreeMap<u64, Vec<u8>>, StoreError> {
-        if first > run.inherited {
+        if first > tracker.inherited {
             Ok(BTreeMap::new())
         } else {
             store.records(id, table, first..=last).collect()
         }
     };
-    let (finished, progress) = (earlier(Table::Results)?, earlier(Table::Progress)?);
-    let (mut input_number, mut input) = (0, Vec::new());
+    let finished = earlier(Table::Results)?;
+    let progress = earlier(Table::Progress)?;
+    // Many items in a row may start from one input.
+    let mut latest: Option<(u64, Vec<u8>)> = None;
     for item in (first..=last).filter(|item| !finished.contains_key(item)) {
-        if run.planner.input_of(item) != input_number {
-            input_number = run.planner.input_of(item);
-            input = store.record(id, Table::Inputs, input_number)?.ok_or(StoreError::Damaged)?;
-        }
-        run.open(item, &input, progress.get(&item).map(Vec::as_slice), scheduler)?;
+        let number = tracker.planner.input_of(item);
+        let input = match latest.take() {
+            Some((known, input)) if known == number => input,
+            _ => store.record(id, Table::Inputs, number)?.ok_or(StoreError::Damaged)?,
+        };
+        tracker
+            .open(item, &input, progress.get(&item).map(Vec::as_slice), scheduler)
+            .map_err(|_| StoreError::Damaged)?;
+        latest = Some((number, input));
     }
-    run.loaded = last;
+    tracker.loaded = last;
     Ok(())
 }

@@ -1,75 +1,98 @@
 //! The service for workers.
 
-use plymill_net::BUILT_IN_FILE;
-use plymill_proto::v1::{self, work_server::Work};
+use plymill_job_api::{FileSource, JobId, WorkerId};
+use plymill_proto::PIECE_BYTES;
+use plymill_proto::v1::{self, held_lease, work_server::Work};
+use plymill_scheduler::{LeaseId, Stage};
 use prost::Message;
+use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::streams;
-use super::{Reply, check_name, off_runtime};
-use crate::engine::{Engine, EngineHandle};
-use crate::ids::{JobId, WorkerId};
-use crate::report;
-use crate::store::{NETWORK_BLOBS, Store, Table};
+use super::{Reply, answers, off_runtime, status_of_reading, streams};
+use crate::JobService;
+use crate::engine::{Applicant, Registration};
+use crate::jobs::check_name;
+use crate::store::FileSlot;
 
 const MOST_THREADS: u32 = 4096;
 const MOST_CAPABILITIES: usize = 256;
-/// Several times the largest subtree.
+/// Several times the largest answer.
 const LARGEST_COMPLETION_MIB: usize = 256;
 
-pub(crate) struct WorkService {
-    engine: EngineHandle,
-    store: Store,
-}
+pub(super) struct WorkCalls(pub JobService);
 
-impl WorkService {
-    pub(crate) fn new(engine: EngineHandle, store: Store) -> Self {
-        Self { engine, store }
-    }
-
-    /// A lease stays held while its answers are checked, so no worker can outrun the checking.
+impl WorkCalls {
+    /// A lease stays held while its answers are verified, so no worker can outrun that.
     async fn record(
         &self,
         v1::CompleteRequest { worker, leases }: v1::CompleteRequest,
     ) -> Reply<v1::CompleteResponse> {
-        let leases = if report::is_costly(&leases) {
-            off_runtime(|| report::check(leases)).await?
+        let kinds = self.0.kinds.clone();
+        let leases = if answers::are_heavy(&kinds, &leases) {
+            off_runtime(move || answers::verify(&kinds, leases)).await?
         } else {
-            report::check(leases)
+            answers::verify(&kinds, leases)
         };
-        self.engine.commit(move |engine| engine.complete(WorkerId(worker), leases)).await?;
+        self.0.engine.commit(move |engine| engine.complete(WorkerId(worker), leases)).await?;
         Ok(Response::new(v1::CompleteResponse {}))
+    }
+
+    async fn file(&self, job: JobId, index: usize) -> Result<Vec<u8>, Status> {
+        let missing = |job| Status::not_found(format!("job {job} has no such network"));
+        let spec = self.0.engine.ask(move |engine| Ok(engine.job(job)?.spec.clone())).await?;
+        let files = self.0.kinds.of(&spec).map_or_else(Vec::new, |kind| kind.files(&spec));
+        let (file, &slot) = files.get(index).zip(FileSlot::ALL.get(index)).ok_or_else(|| missing(job))?;
+        let holder = match file.source {
+            FileSource::BuiltIn(bytes) => return Ok(bytes.into()),
+            FileSource::Own => job,
+            FileSource::Job(other) => other,
+        };
+        let store = self.0.store.clone();
+        let stored = off_runtime(move || store.file(holder, slot)).await?;
+        stored.map_err(|error| status_of_reading(error.into()))?.ok_or_else(|| missing(holder))
     }
 }
 
 #[tonic::async_trait]
-impl Work for WorkService {
-    type FetchNetworkStream = streams::Listed<v1::Piece>;
-
+impl Work for WorkCalls {
     async fn register(&self, request: Request<v1::RegisterRequest>) -> Reply<v1::Registration> {
-        let request = request.into_inner();
-        check_name("worker's name", &request.name)?;
-        check_name("worker's version", &request.version)?;
-        if !(1..=MOST_THREADS).contains(&request.threads) {
+        let v1::RegisterRequest { name, version, threads, capabilities, protocol } = request.into_inner();
+        check_name("worker's name", &name)?;
+        check_name("worker's version", &version)?;
+        if !(1..=MOST_THREADS).contains(&threads) {
             return Err(Status::invalid_argument(format!("a worker has from 1 to {MOST_THREADS} threads")));
         }
-        if request.capabilities.len() > MOST_CAPABILITIES {
+        if capabilities.len() > MOST_CAPABILITIES {
             return Err(Status::invalid_argument(format!(
                 "a worker has at most {MOST_CAPABILITIES} capabilities"
             )));
         }
-        request.capabilities.iter().try_for_each(|capability| check_name("capability", capability))?;
-        self.engine.ask(|engine| engine.register(request)).await.map(Response::new)
+        capabilities.iter().try_for_each(|capability| check_name("capability", capability))?;
+        let applicant = Applicant { name, version, protocol, threads, capabilities };
+        let Registration { worker, heartbeat } =
+            self.0.engine.ask(|engine| engine.register(applicant)).await?;
+        Ok(Response::new(v1::Registration { worker: worker.0, heartbeat_ms: heartbeat.as_millis() as u32 }))
     }
 
     async fn pull(&self, request: Request<v1::PullRequest>) -> Reply<v1::PullResponse> {
         let worker = WorkerId(request.get_ref().worker);
-        let delivery = self.engine.ask(move |engine| engine.pull(worker)).await?;
-        Ok(Response::new(delivery.await.unwrap_or_default()))
+        let news = self.0.engine.ask(move |engine| engine.pull(worker)).await?;
+        Ok(Response::new(news.await.unwrap_or_default().into()))
     }
 
     async fn heartbeat(&self, request: Request<v1::HeartbeatRequest>) -> Reply<v1::HeartbeatResponse> {
-        self.engine.ask(move |engine| engine.heartbeat(request.get_ref())).await.map(Response::new)
+        let v1::HeartbeatRequest { worker, leases, nodes } = request.into_inner();
+        let stage = |lease: &v1::HeldLease| match lease.stage() {
+            held_lease::Stage::Running => Stage::Running(lease.progress),
+            held_lease::Stage::Queued => Stage::Queued,
+            held_lease::Stage::InTransit => Stage::InTransit,
+        };
+        let leases = leases.iter().map(|lease| (LeaseId(lease.id), stage(lease))).collect();
+        let revoked =
+            self.0.engine.ask(move |engine| engine.heartbeat(WorkerId(worker), leases, nodes)).await?;
+        Ok(Response::new(v1::HeartbeatResponse {
+            revoked: revoked.into_iter().map(|lease| lease.0).collect(),
+        }))
     }
 
     async fn complete(&self, request: Request<v1::CompleteRequest>) -> Reply<v1::CompleteResponse> {
@@ -80,7 +103,8 @@ impl Work for WorkService {
         &self,
         request: Request<Streaming<v1::Piece>>,
     ) -> Reply<v1::CompleteResponse> {
-        let (mut pieces, mut whole) = (request.into_inner(), Vec::new());
+        let mut pieces = request.into_inner();
+        let mut whole = Vec::new();
         while let Some(piece) = pieces.message().await? {
             if whole.len() + piece.bytes.len() > LARGEST_COMPLETION_MIB << 20 {
                 return Err(Status::invalid_argument(format!(
@@ -93,30 +117,19 @@ impl Work for WorkService {
             .await
     }
 
-    async fn fetch_network(
-        &self,
-        request: Request<v1::FetchNetworkRequest>,
-    ) -> Reply<Self::FetchNetworkStream> {
-        let (store, v1::FetchNetworkRequest { job, index }) = (self.store.clone(), request.into_inner());
-        let lender =
-            move |engine: &mut Engine| Ok(engine.job(JobId(job))?.move_spec().map(|spec| spec.network_job));
-        let job = match self.engine.ask(lender).await? {
-            Some(0) => return Ok(Response::new(streams::listed(v1::Piece::cut(BUILT_IN_FILE)))),
-            lender => lender.unwrap_or(job),
-        };
-        let missing = || Status::not_found(format!("job {job} has no such network"));
-        let blob = *NETWORK_BLOBS.get(index as usize).ok_or_else(missing)?;
-        let file =
-            off_runtime(move || store.record(JobId(job), Table::Blobs, blob)).await??.ok_or_else(missing)?;
-        Ok(Response::new(streams::listed(v1::Piece::cut(&file))))
+    async fn fetch_network(&self, request: Request<v1::FetchNetworkRequest>) -> Reply<BoxStream<v1::Piece>> {
+        let v1::FetchNetworkRequest { job, index } = request.into_inner();
+        let file = self.file(JobId(job), index as usize).await?;
+        let pieces = file.chunks(PIECE_BYTES).map(|bytes| v1::Piece { bytes: bytes.into() });
+        Ok(Response::new(streams::listed(pieces.collect())))
     }
 
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::LeaveResponse> {
         let worker = WorkerId(request.get_ref().worker);
-        let left = self.engine.ask(move |engine| {
+        let left = self.0.engine.ask(move |engine| {
             engine.leave(worker);
             Ok(v1::LeaveResponse {})
         });
-        left.await.map(Response::new)
+        Ok(Response::new(left.await?))
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::error::is_full;
-use super::keys::Key;
+use super::keys::StoreKey;
 use super::{FORMAT_VERSION, Store, StoreError};
 
 const MAGIC: &[u8; 16] = b"plymill backup\n\0";
@@ -52,13 +52,14 @@ impl BackupError {
 pub fn back_up_store(folder: &Path, output: impl Write) -> Result<u64, BackupError> {
     let store = Store::open_existing(folder)?;
     let mut backup = BackupWriter::start(output).map_err(BackupError::of_writing)?;
-    let (mut jobs, mut latest) = (0, None);
+    let mut jobs = 0;
+    let mut latest = None;
     for entry in store.db.iter() {
         let (key, value) = entry.map_err(StoreError::from)?;
-        match Key::parse(&key) {
-            Some(Key::Job(_)) => jobs += 1,
-            Some(Key::Deleted | Key::Commits) => continue,
-            Some(Key::Piece { job, .. }) => {
+        match StoreKey::parse(&key) {
+            Some(StoreKey::Job(_)) => jobs += 1,
+            Some(StoreKey::Deleted | StoreKey::Commits) => continue,
+            Some(StoreKey::Piece { job, .. }) => {
                 if latest.is_none_or(|(known, _)| known != job) {
                     latest = Some((job, store.is_deleted(job)?));
                 }

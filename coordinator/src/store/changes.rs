@@ -1,10 +1,9 @@
 //! Writes that reach the store together or not at all, and what is to happen once they have.
 
-use prost::Message;
+use plymill_job_api::{JobId, Table};
 
 use super::JobRecord;
-use super::keys::{self, Table};
-use crate::ids::JobId;
+use super::keys::{self, FileSlot, RecordId};
 
 /// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
 pub(super) const PIECE_BYTES: usize = 1024;
@@ -31,7 +30,7 @@ impl Changes {
     }
 
     pub(crate) fn put_job(&mut self, record: &JobRecord) {
-        self.writes.push((keys::of_job(keys::JOBS, JobId(record.job.id)), Some(record.encode_to_vec())));
+        self.writes.push((keys::of_job(keys::JOBS, record.job.id), Some(record.encode())));
     }
 
     /// The writer removes the job's records afterwards, a few at a time.
@@ -40,16 +39,23 @@ impl Changes {
         self.writes.push((keys::of_job(keys::DELETED, job), Some(Vec::new())));
     }
 
-    /// Adds a record of any size. It must never be replaced.
     pub(crate) fn add_record(&mut self, job: JobId, table: Table, item: u64, record: &[u8]) {
+        self.add(job, RecordId::Item(table, item), record);
+    }
+
+    pub(crate) fn add_file(&mut self, job: JobId, slot: FileSlot, file: &[u8]) {
+        self.add(job, RecordId::File(slot), file);
+    }
+
+    /// A record may be of any size, and must never be replaced.
+    fn add(&mut self, job: JobId, id: RecordId, record: &[u8]) {
         let pieces = record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record));
-        self.writes.extend(
-            (0..).zip(pieces).map(|(at, piece)| (keys::piece(job, table, item, at), Some(piece.to_vec()))),
-        );
+        self.writes
+            .extend((0..).zip(pieces).map(|(at, piece)| (keys::piece(job, id, at), Some(piece.to_vec()))));
     }
 
     /// Replaces or removes an item's progress, which is small enough for one piece.
     pub(crate) fn set_progress(&mut self, job: JobId, item: u64, progress: Option<Vec<u8>>) {
-        self.writes.push((keys::piece(job, Table::Progress, item, 0), progress));
+        self.writes.push((keys::piece(job, RecordId::Item(Table::Progress, item), 0), progress));
     }
 }

@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use plymill_job_api::ReadError;
+
 use super::FORMAT_VERSION;
 use super::folder::COMMITS;
 
@@ -33,7 +35,7 @@ pub enum StoreError {
          or remove the file {COMMITS} to go on with what is left"
     )]
     Lost(u64),
-    #[error("the store holds a damaged record; `plymill store check` names it")]
+    #[error("{}", ReadError::Damaged)]
     Damaged,
 }
 

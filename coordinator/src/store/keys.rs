@@ -1,6 +1,6 @@
 //! The layout of the store's keys. Numbers are big-endian, so keys sort as the numbers do.
 
-use crate::ids::JobId;
+use plymill_job_api::{JobId, Table};
 
 pub(super) const VERSION: &[u8] = b"\0version";
 pub(super) const LAST_JOB: &[u8] = b"\0last-job";
@@ -11,43 +11,54 @@ pub(super) const JOBS: u8 = 1;
 pub(super) const DELETED: u8 = 2;
 /// Then the job's id, the table, the item's index and the piece's number.
 const RECORDS: u8 = 3;
+/// In the order of their bytes in a key.
+const TABLES: [Table; 4] = [Table::Inputs, Table::Progress, Table::Results, Table::Blobs];
 
-/// What a job keeps about each of its items.
+/// The places for a job's own files.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Table {
-    Inputs = 0,
-    /// Of unfinished items only.
-    Progress = 1,
-    Results = 2,
-    /// What is too large to be read with a result, such as its tree.
-    Blobs = 3,
+pub(crate) enum FileSlot {
+    First,
+    Second,
 }
 
-impl Table {
-    const ALL: [Self; 4] = [Self::Inputs, Self::Progress, Self::Results, Self::Blobs];
+impl FileSlot {
+    pub(crate) const ALL: [Self; 2] = [Self::First, Self::Second];
+}
 
-    /// What an item's record in it is called.
-    pub(super) fn noun(self) -> &'static str {
+/// One record of a job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum RecordId {
+    Item(Table, u64),
+    File(FileSlot),
+}
+
+impl RecordId {
+    /// The files lie among the blobs, at two indices that no item has.
+    fn place(self) -> (Table, u64) {
         match self {
-            Self::Inputs => "input",
-            Self::Progress => "progress",
-            Self::Results => "result",
-            Self::Blobs => "tree",
+            Self::Item(table, item) => (table, item),
+            Self::File(FileSlot::First) => (Table::Blobs, u64::MIN),
+            Self::File(FileSlot::Second) => (Table::Blobs, u64::MAX),
         }
+    }
+
+    fn at(table: Table, item: u64) -> Self {
+        let file = FileSlot::ALL.map(Self::File).into_iter().find(|file| file.place() == (table, item));
+        file.unwrap_or(Self::Item(table, item))
     }
 }
 
 /// What a key stands for.
-pub(super) enum Key {
+pub(super) enum StoreKey {
     Version,
     LastJob,
     Commits,
     Job(JobId),
     Deleted,
-    Piece { job: JobId, table: Table, item: u64, piece: u32 },
+    Piece { job: JobId, record: RecordId, piece: u32 },
 }
 
-impl Key {
+impl StoreKey {
     pub(super) fn parse(key: &[u8]) -> Option<Self> {
         Some(match key {
             VERSION => Self::Version,
@@ -57,17 +68,13 @@ impl Key {
             [DELETED, ..] if key.len() == 9 => Self::Deleted,
             [RECORDS, ..] if key.len() == 22 => Self::Piece {
                 job: job_in(key)?,
-                table: Table::ALL.into_iter().find(|table| *table as u8 == key[9])?,
-                item: item_in(key)?,
+                record: record_in(key)?,
                 piece: u32::from_be_bytes(*key.last_chunk()?),
             },
             _ => return None,
         })
     }
 }
-
-/// Where a job's networks are among its blobs: before the first item's, and after the last.
-pub(crate) const NETWORK_BLOBS: [u64; 2] = [0, u64::MAX];
 
 pub(super) fn of_job(space: u8, job: JobId) -> Vec<u8> {
     [&[space][..], &job.0.to_be_bytes()].concat()
@@ -81,12 +88,14 @@ pub(super) fn records_of(job: JobId) -> Vec<u8> {
     of_job(RECORDS, job)
 }
 
-pub(super) fn piece(job: JobId, table: Table, item: u64, piece: u32) -> Vec<u8> {
-    [&[RECORDS][..], &job.0.to_be_bytes(), &[table as u8], &item.to_be_bytes(), &piece.to_be_bytes()].concat()
+pub(super) fn piece(job: JobId, record: RecordId, piece: u32) -> Vec<u8> {
+    let (table, item) = record.place();
+    let table = TABLES.iter().position(|listed| *listed == table).expect("every table is listed") as u8;
+    [&[RECORDS][..], &job.0.to_be_bytes(), &[table], &item.to_be_bytes(), &piece.to_be_bytes()].concat()
 }
 
-pub(super) fn item_in(piece: &[u8]) -> Option<u64> {
-    number_at(piece, 10)
+pub(super) fn record_in(piece: &[u8]) -> Option<RecordId> {
+    Some(RecordId::at(*TABLES.get(usize::from(*piece.get(9)?))?, number_at(piece, 10)?))
 }
 
 pub(super) fn number_at(bytes: &[u8], offset: usize) -> Option<u64> {

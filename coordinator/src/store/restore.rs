@@ -6,7 +6,7 @@ use std::io::{self, BufRead, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::backup::{BackupError, BackupReader};
-use super::keys::Key;
+use super::keys::StoreKey;
 use super::{Store, StoreError, folder};
 
 const DRAFT: &str = ".restoring";
@@ -21,9 +21,10 @@ pub fn restore_store(backup: impl BufRead, target: &Path) -> Result<u64, BackupE
     let restore = || {
         let draft = Draft::start(target)?;
         let store = Store::open(&draft.path, false)?;
-        let (mut jobs, mut unflushed) = (0, 0);
+        let mut jobs = 0;
+        let mut unflushed = 0;
         backup.read_all(|key, value| {
-            jobs += u64::from(matches!(Key::parse(&key), Some(Key::Job(_))));
+            jobs += u64::from(matches!(StoreKey::parse(&key), Some(StoreKey::Job(_))));
             unflushed += key.len() + value.len();
             store.db.insert(key, value)?;
             if unflushed >= BYTES_PER_FLUSH {

@@ -1,13 +1,16 @@
 //! The store's records, deletion, lock, version, files and backups.
 
 use std::fs;
+use std::ops::RangeInclusive;
 
+use plymill_job_api::{Kinds, Table};
 use tempfile::TempDir;
 
 use super::*;
 
-pub(crate) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
-    let (writer, mut changes) = (Writer::start(store.clone()).unwrap(), Changes::default());
+pub(super) fn commit(store: &Store, fill: impl FnOnce(&mut Changes)) {
+    let writer = Writer::start(store.clone()).unwrap();
+    let mut changes = Changes::default();
     fill(&mut changes);
     writer.commit(changes);
     writer.stop().unwrap();
@@ -129,7 +132,7 @@ fn a_deletion_that_was_cut_short_is_no_fault_and_is_finished_and_not_backed_up()
     store.sync().unwrap();
     let [mut backup, mut backup_after] = [Vec::new(), Vec::new()];
     back_up_store(copy_of(&folder).path(), &mut backup).unwrap();
-    assert_eq!(check_store(copy_of(&folder).path()).unwrap().fault_count, 0);
+    assert_eq!(check_store(copy_of(&folder).path(), &Kinds::new(Vec::new())).unwrap().fault_count, 0);
     commit(&store, |_| {});
     assert_eq!(store.db.len(), 2, "the version and the count of commits");
     back_up_store(copy_of(&folder).path(), &mut backup_after).unwrap();
@@ -149,7 +152,10 @@ fn every_cut_or_altered_backup_is_refused() {
         Ok::<_, BackupError>(entries)
     };
     let entries = read(&backup).unwrap();
-    assert_eq!(entries[1], (keys::piece(JobId(1), Table::Results, 1, 0), b"one".to_vec()));
+    assert_eq!(
+        entries[1],
+        (keys::piece(JobId(1), keys::RecordId::Item(Table::Results, 1), 0), b"one".to_vec())
+    );
     for at in 0..backup.len() {
         assert!(matches!(read(&backup[..at]), Err(BackupError::CutShort)), "cut at {at}");
         for bit in 0..8 {

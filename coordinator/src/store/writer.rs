@@ -56,7 +56,9 @@ impl Store {
     }
 
     fn commit_group(&self, group: impl Iterator<Item = Changes>) -> Result<(), StoreError> {
-        let (mut batch, mut actions, mut writes) = (sled::Batch::default(), Vec::new(), 0);
+        let mut batch = sled::Batch::default();
+        let mut actions = Vec::new();
+        let mut writes = 0;
         for changes in group {
             writes += changes.writes.len();
             for (key, value) in changes.writes {

@@ -36,8 +36,8 @@ pub fn write_gif(frames: &[Frame], out: impl Write) -> io::Result<()> {
         gif::Encoder::new(out, WIDTH, HEIGHT, &palette.color_map_rgb()).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
 
-    let (mut shown, mut nearest) =
-        (vec![UNCHANGED; usize::from(WIDTH) * usize::from(HEIGHT)], HashMap::new());
+    let mut shown = vec![UNCHANGED; usize::from(WIDTH) * usize::from(HEIGHT)];
+    let mut nearest = HashMap::new();
     for (number, frame) in (1..).zip(frames) {
         let pixels = pixels(frame, &font)?;
         let changes = pixels.as_chunks::<4>().0.iter().zip(&mut shown).map(|(color, shown)| {

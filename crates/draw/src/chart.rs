@@ -64,7 +64,8 @@ impl Chart {
         let names = self.series.iter().map(|series| &series.name);
         let words: String =
             [&self.title, &self.x_label, &self.y_label].into_iter().chain(names).cloned().collect();
-        let (font, title) = (Font::for_text(&words), self.title.clone());
+        let font = Font::for_text(&words);
+        let title = self.title.clone();
         let mut scene =
             Scene { width: WIDTH as u32, height: 0, background: PAPER, title, shapes: Vec::new() };
         scene.text(fitted(&font, &self.title, 19.0), MARGIN, MARGIN + 4.0, INK);
@@ -73,7 +74,8 @@ impl Chart {
 
         let plot = self.plot(&font, below_legend + ROW);
         plot.draw_grid(&mut scene, &font);
-        let (middle, bottom) = (plot.area.center().0, plot.area.bottom() + 2.0 * ROW);
+        let middle = plot.area.center().0;
+        let bottom = plot.area.bottom() + 2.0 * ROW;
         scene.centered_text(fitted(&font, &self.x_label, SMALL), (middle, bottom), FAINT_INK);
         scene.height = (bottom + MARGIN) as u32;
         for (number, series) in self.series.iter().enumerate() {
@@ -93,7 +95,8 @@ impl Chart {
         let widest =
             |axis: &Axis| axis.ticks().map(|(_, label)| font.set(&label, SMALL).width).fold(0.0, f32::max);
         let overhang = widest(&x) / 2.0;
-        let (left, right) = (MARGIN + overhang.max(widest(&y) + 10.0), WIDTH - MARGIN - overhang);
+        let left = MARGIN + overhang.max(widest(&y) + 10.0);
+        let right = WIDTH - MARGIN - overhang;
         Plot { area: Area { left, top, width: right - left, height: PLOT_HEIGHT }, x, y }
     }
 
@@ -108,7 +111,8 @@ impl Chart {
             let name = fitted(font, &series.name, SMALL);
             let width = SAMPLE + 8.0 + name.width;
             if left > MARGIN && left + width > WIDTH - MARGIN {
-                (left, middle) = (MARGIN, middle + ROW);
+                left = MARGIN;
+                middle += ROW;
             }
             scene.strokes((left, middle), SAMPLE, &[[0.0, 0.0, 1.0, 0.0]], pen(number));
             scene.text(name, left + SAMPLE + 8.0, middle, INK);
@@ -147,14 +151,16 @@ impl Plot {
     fn draw_grid(&self, scene: &mut Scene, font: &Font) {
         let area = self.area;
         for (share, label) in self.y.ticks() {
-            let (y, label) = (self.up(share), font.set(&label, SMALL));
+            let y = self.up(share);
+            let label = font.set(&label, SMALL);
             scene.block(Area { top: y.floor(), height: 1.0, ..area }, 0.0, GRID);
             let left = area.left - 10.0 - label.width;
             scene.text(label, left, y, FAINT_INK);
         }
         let mut free_from = 0.0;
         for (share, label) in self.x.ticks() {
-            let (x, label) = (self.across(share), font.set(&label, SMALL));
+            let x = self.across(share);
+            let label = font.set(&label, SMALL);
             scene.block(Area { left: x.floor(), width: 1.0, ..area }, 0.0, GRID);
             if x - label.width / 2.0 >= free_from {
                 free_from = x + label.width / 2.0 + 8.0;

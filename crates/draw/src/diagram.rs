@@ -49,7 +49,8 @@ pub fn diagram(board: &Board, viewer: Color) -> String {
     let (files, ranks) = viewer.fold_wb(("abcdefgh", "87654321"), ("hgfedcba", "12345678"));
     let places =
         |first: u32| Vec::from_iter((0..8).map(|index| (first + index * SQUARE).to_string())).join(" ");
-    let (across, down) = (places(17), places(24));
+    let across = places(17);
+    let down = places(24);
     svg + &format!(
         r#"<g font-size="11" fill="currentColor"><text x="{across}" y="332">{files}</text><text x="{}" y="{down}">{ranks}</text></g></svg>"#,
         ["-11"; 8].join(" ")

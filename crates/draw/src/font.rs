@@ -68,7 +68,10 @@ impl Font {
     /// The result is at most 1.4 times as tall as `size`.
     pub(crate) fn set(&self, text: &str, size: f32) -> Text {
         let mut outlines = Vec::new();
-        let (mut pen, mut left, mut right, mut reach) = (0.0, 0.0_f32, 0.0_f32, REACH);
+        let mut pen = 0.0;
+        let mut left = 0.0_f32;
+        let mut right = 0.0_f32;
+        let mut reach = REACH;
         for glyph in text.chars().filter_map(|letter| self.glyphs.get(&letter)) {
             if let Some(outline) = &glyph.outline {
                 let ink = outline.bounds();
@@ -108,24 +111,24 @@ fn scale(face: &Face) -> f32 {
 }
 
 pub(crate) fn outline(face: &Face, letter: char) -> Option<Path> {
-    let mut tracer = Tracer { path: PathBuilder::new(), scale: scale(face) };
-    face.outline_glyph(face.glyph_index(letter)?, &mut tracer)?;
-    tracer.path.finish()
+    let mut glyph_path = GlyphPath { path: PathBuilder::new(), scale: scale(face) };
+    face.outline_glyph(face.glyph_index(letter)?, &mut glyph_path)?;
+    glyph_path.path.finish()
 }
 
-struct Tracer {
+struct GlyphPath {
     path: PathBuilder,
     scale: f32,
 }
 
-impl Tracer {
+impl GlyphPath {
     /// Whole numbers are exact enough at this size, and keep an SVG short.
     fn place(&self, x: f32, y: f32) -> [f32; 2] {
         [(x * self.scale).round(), (-y * self.scale).round()]
     }
 }
 
-impl OutlineBuilder for Tracer {
+impl OutlineBuilder for GlyphPath {
     fn move_to(&mut self, x: f32, y: f32) {
         let [x, y] = self.place(x, y);
         self.path.move_to(x, y);
@@ -137,12 +140,15 @@ impl OutlineBuilder for Tracer {
     }
 
     fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let ([x1, y1], [x, y]) = (self.place(x1, y1), self.place(x, y));
+        let [x1, y1] = self.place(x1, y1);
+        let [x, y] = self.place(x, y);
         self.path.quad_to(x1, y1, x, y);
     }
 
     fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        let ([x1, y1], [x2, y2], [x, y]) = (self.place(x1, y1), self.place(x2, y2), self.place(x, y));
+        let [x1, y1] = self.place(x1, y1);
+        let [x2, y2] = self.place(x2, y2);
+        let [x, y] = self.place(x, y);
         self.path.cubic_to(x1, y1, x2, y2, x, y);
     }
 

@@ -11,7 +11,7 @@ mod tests;
 use plymill_tree::Outline;
 
 pub use self::fold::Skip;
-use self::fold::{Folded, Source};
+use self::fold::{Folded, Unfolded};
 use self::layout::Layout;
 use self::panel::Panel;
 use self::style::Metrics;
@@ -52,10 +52,11 @@ impl<'a> Graph<'a> {
         let shortest_side = style.width.into_iter().chain(style.height).min().unwrap_or(LONGEST_SIDE);
         let margin = style.margin.unwrap_or((shortest_side / 20).min(32)) as f32;
         let inside = |side: Option<u32>| side.unwrap_or(LONGEST_SIDE).min(LONGEST_SIDE) as f32 - 2.0 * margin;
-        let source = Source::new(outline, style.skip);
-        let room = Room { outline, source, style, width: inside(style.width), height: inside(style.height) };
-        let (layout, panel) = room.fit().ok_or(NoRoom)?;
-        Ok(room.arrange(layout, panel, margin))
+        let unfolded = Unfolded::new(outline, style.skip);
+        let fitter =
+            Fitter { outline, unfolded, style, width: inside(style.width), height: inside(style.height) };
+        let (layout, panel) = fitter.fit().ok_or(NoRoom)?;
+        Ok(fitter.arrange(layout, panel, margin))
     }
 
     /// The length of the longest path that is drawn.
@@ -65,9 +66,13 @@ impl<'a> Graph<'a> {
 
     /// The picture with the moves of the first `plies` plies, each where the whole picture has it.
     pub fn scene(&self, plies: usize) -> Scene {
-        let (width, height, title) = (self.width, self.height, self.title.clone());
-        let mut scene =
-            Scene { width, height, background: self.style.palette.background, title, shapes: Vec::new() };
+        let mut scene = Scene {
+            width: self.width,
+            height: self.height,
+            background: self.style.palette.background,
+            title: self.title.clone(),
+            shapes: Vec::new(),
+        };
         if let Some(panel) = &self.panel {
             panel.draw(&mut scene);
         }
@@ -77,9 +82,9 @@ impl<'a> Graph<'a> {
 }
 
 /// What is to be drawn, and the most space that it may take.
-struct Room<'a> {
+struct Fitter<'a> {
     outline: &'a Outline,
-    source: Source<'a>,
+    unfolded: Unfolded<'a>,
     style: &'a Style,
     width: f32,
     height: f32,
@@ -87,7 +92,7 @@ struct Room<'a> {
 
 type Parts<'a> = (Layout, Option<Panel<'a>>);
 
-impl<'a> Room<'a> {
+impl<'a> Fitter<'a> {
     /// Shrinks the labels while they stay legible, then folds, and only then shrinks them further.
     fn fit(&self) -> Option<Parts<'a>> {
         let Style { width, height, max_label_height, .. } = *self.style;
@@ -104,7 +109,7 @@ impl<'a> Room<'a> {
 
     fn whole(&self, label: u32) -> Option<Parts<'a>> {
         let metrics = Metrics::new(self.style, label);
-        let tree = self.source.fold(self.rows(&metrics, MOST_ROWS)?, self.plies(&metrics));
+        let tree = self.unfolded.fold(self.rows(&metrics, MOST_ROWS)?, self.plies(&metrics));
         let parts = tree.is_whole().then(|| self.place(&tree, metrics))??;
         // Larger labels are not worth the board.
         (parts.1.is_some() || label <= LEGIBLE_LABEL).then_some(parts)
@@ -113,7 +118,9 @@ impl<'a> Room<'a> {
     fn folded(&self, label: u32) -> Option<Parts<'a>> {
         let metrics = Metrics::new(self.style, label);
         let rows = self.rows(&metrics, FOLDED_ROWS)?;
-        (1..=self.plies(&metrics)).rev().find_map(|plies| self.place(&self.source.fold(rows, plies), metrics))
+        (1..=self.plies(&metrics))
+            .rev()
+            .find_map(|plies| self.place(&self.unfolded.fold(rows, plies), metrics))
     }
 
     fn rows(&self, metrics: &Metrics, if_free: usize) -> Option<usize> {

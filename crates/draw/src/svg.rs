@@ -31,7 +31,8 @@ pub(crate) fn outlines(shapes: &[Shape]) -> String {
             .iter()
             .map(|(_, outline)| format!(r#"<path d="{}"/>"#, path_data(outline)))
             .collect();
-        let (x, y, scale) = (short(*left), short(*baseline), text.scale);
+        let (x, y) = (short(*left), short(*baseline));
+        let scale = text.scale;
         Some(format!(r#"<g transform="translate({x} {y}) scale({scale:.5})" fill="{color}">{paths}</g>"#))
     };
     shapes.iter().filter_map(text).collect()
@@ -69,7 +70,9 @@ fn element(shape: &Shape, definitions: &mut Definitions) -> String {
         }
         Shape::Line { path, pen: Pen { color, width, dots } } => {
             let dots = dots.map(|gap| format!(r#" stroke-dasharray="{} {}""#, Pen::DOT, short(gap)));
-            let (data, width, dots) = (path_data(path), short(*width), dots.unwrap_or_default());
+            let data = path_data(path);
+            let width = short(*width);
+            let dots = dots.unwrap_or_default();
             format!(r#"<path d="{data}" fill="none" stroke="{color}" stroke-width="{width}"{dots}/>"#)
         }
         Shape::Text { text, left, baseline, color } => {
@@ -79,7 +82,8 @@ fn element(shape: &Shape, definitions: &mut Definitions) -> String {
             });
             let letters = letters.collect();
             let word = definitions.id_of(letters);
-            let (x, y, scale) = (short(*left), short(*baseline), text.scale);
+            let (x, y) = (short(*left), short(*baseline));
+            let scale = text.scale;
             format!(
                 r##"<use href="#g{word}" transform="translate({x} {y}) scale({scale:.5})" fill="{color}"/>"##
             )

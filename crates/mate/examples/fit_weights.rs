@@ -2,13 +2,12 @@
 //!
 //! Each line of standard input is `FEN;MOVES`: a position with the attacker to move, and a mating line in UCI.
 
-use std::error::Error;
 use std::io;
 
 use plymill_mate::{TRAITS, traits_of_attacks};
-use shakmaty::fen::Fen;
-use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Position};
+use shakmaty::fen::{Fen, ParseFenError};
+use shakmaty::uci::{IllegalUciMoveError, ParseUciMoveError, UciMove};
+use shakmaty::{CastlingMode, Chess, Position, PositionError};
 
 /// The exact search plays the last two attacks of a line.
 const PLIES_LEFT_OUT: usize = 3;
@@ -22,16 +21,33 @@ struct Example {
     played: usize,
 }
 
-fn examples_in(line: &str) -> Result<Vec<Example>, Box<dyn Error>> {
-    let (fen, moves) = line.split_once(';').ok_or("no semicolon")?;
-    let mut position: Chess = fen.parse::<Fen>()?.into_position(CastlingMode::Standard)?;
-    let (moves, mut examples) = (Vec::from_iter(moves.split_whitespace()), Vec::new());
+#[derive(Debug, thiserror::Error)]
+enum BadLine {
+    #[error("no semicolon")]
+    NoSemicolon,
+    #[error(transparent)]
+    Fen(#[from] ParseFenError),
+    #[error(transparent)]
+    Position(#[from] Box<PositionError<Chess>>),
+    #[error(transparent)]
+    Uci(#[from] ParseUciMoveError),
+    #[error(transparent)]
+    Illegal(#[from] IllegalUciMoveError),
+}
+
+fn examples_in(line: &str) -> Result<Vec<Example>, BadLine> {
+    let (fen, moves) = line.split_once(';').ok_or(BadLine::NoSemicolon)?;
+    let mut position: Chess = fen.parse::<Fen>()?.into_position(CastlingMode::Standard).map_err(Box::new)?;
+    let moves = Vec::from_iter(moves.split_whitespace());
+    let mut examples = Vec::new();
     for (ply, text) in moves.iter().rev().skip(PLIES_LEFT_OUT).rev().enumerate() {
         let played = text.parse::<UciMove>()?.to_move(&position)?;
         if ply % 2 == 0 {
             let (legal, attacks): (Vec<_>, _) = traits_of_attacks(&position).into_iter().unzip();
-            examples
-                .push(Example { attacks, played: legal.iter().position(|&m| m == played).ok_or("illegal")? });
+            examples.push(Example {
+                attacks,
+                played: legal.iter().position(|&m| m == played).expect("the move is legal"),
+            });
         }
         position.play_unchecked(played);
     }
@@ -41,8 +57,9 @@ fn examples_in(line: &str) -> Result<Vec<Example>, Box<dyn Error>> {
 /// Softmax regression, by AdaGrad.
 fn fit(examples: &mut [Example]) -> Vec<f64> {
     let count = TRAITS.iter().map(|(_, values)| values).sum();
-    let (mut weights, mut squares, mut rng) =
-        (vec![0.0; count], vec![1e-6; count], fastrand::Rng::with_seed(1));
+    let mut weights = vec![0.0; count];
+    let mut squares = vec![1e-6; count];
+    let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..ROUNDS {
         rng.shuffle(examples);
         let mut loss = 0.0;
@@ -67,7 +84,7 @@ fn fit(examples: &mut [Example]) -> Vec<f64> {
     weights
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> io::Result<()> {
     let mut examples = Vec::new();
     for (index, line) in io::stdin().lines().enumerate() {
         match examples_in(&line?) {

@@ -1,38 +1,11 @@
 //! Limits a search by nodes, by time and by another thread's request.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
+
+use plymill_control::Control;
 
 /// Nodes between looks at the clock and the control: well under a millisecond.
 const CHECK_INTERVAL: u64 = 1024;
-
-/// What a search shares with the thread that supervises it.
-#[derive(Debug, Default)]
-pub struct Control {
-    cancelled: AtomicBool,
-    nodes: AtomicU64,
-}
-
-impl Control {
-    /// Stops every search whose budget is on this control.
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
-    }
-
-    /// For a search that has no budget on this control: says how far it has come.
-    pub fn report(&self, nodes: u64) {
-        self.nodes.store(nodes, Relaxed);
-    }
-
-    /// The nodes reported so far by every budget on this control.
-    pub fn nodes(&self) -> u64 {
-        self.nodes.load(Relaxed)
-    }
-}
 
 /// The search ran out of budget or was cancelled before it had an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -99,7 +72,7 @@ impl<'a> Budget<'a> {
 
     /// Brings the control's count up to date.
     pub(crate) fn report(&mut self) {
-        self.control.nodes.fetch_add(self.spent - self.reported, Relaxed);
+        self.control.add_nodes(self.spent - self.reported);
         self.reported = self.spent;
     }
 

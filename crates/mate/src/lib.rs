@@ -11,13 +11,14 @@ mod table;
 #[cfg(test)]
 mod testing;
 
-pub use budget::{Budget, Control, Stopped};
+pub use budget::{Budget, Stopped};
 pub use hunt::{TRAITS, traits_of_attacks};
 pub use perft::perft;
+pub use plymill_control::Control;
 pub use review::{Audit, Detail, Dual, Failure, Review, ReviewQuestion};
-pub use search::{MAX_DISTANCE, Searcher};
+pub use search::Searcher;
 pub use solve::{
-    Answer, BadAnswer, Bounds, Crew, Goal, Key, Knowledge, Limit, Limits, Mover, Part, Plan, Problem,
-    Question, Sketch, Slice, Solution, Split, Standing, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
+    Answer, BadAnswer, Bounds, Capacity, Goal, KeyMove, Knowledge, Limit, Limits, Part, Plan, Problem,
+    Question, Slice, Solution, Split, SplitPoint, Standing, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
 };
 pub use table::{Fact, Table};

@@ -11,7 +11,8 @@ const PASSED_BONUS: [f32; 7] = [0.0, 1.2, 0.7, 0.4, 0.25, 0.15, 0.15];
 const RACE_BONUS: f32 = 20.0;
 
 pub(crate) fn evaluate(position: &Position, evaluation: &mut Evaluation) {
-    let ((ours, our_steps), (theirs, their_steps)) = (assess(position, 0), assess(&position.turned(), 1));
+    let (ours, our_steps) = assess(position, 0);
+    let (theirs, their_steps) = assess(&position.turned(), 1);
     let race = match (our_steps, their_steps) {
         (u8::MAX, u8::MAX) => 0.0,
         _ if our_steps <= their_steps => RACE_BONUS,
@@ -35,7 +36,8 @@ pub(crate) fn evaluate(position: &Position, evaluation: &mut Evaluation) {
 /// `delay` is 1 if the enemy in fact moves first.
 fn assess(position: &Position, delay: u8) -> (f32, u8) {
     let passers = passed(position.pawns, position.enemy_pawns);
-    let (mut worth, mut nearest) = (-0.03 * f32::from(position.king / 8), u8::MAX);
+    let mut worth = -0.03 * f32::from(position.king / 8);
+    let mut nearest = u8::MAX;
     for pawn in squares(position.pawns) {
         let steps = (pawn / 8).min(5);
         worth += 1.0 + 0.03 * f32::from(6 - pawn / 8);

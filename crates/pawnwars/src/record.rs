@@ -121,12 +121,16 @@ impl Game {
             [VERSION, code] => Kernel::from_code(code).ok_or(RecordError::Kernel(code))?.name(),
             [version, _] => return Err(RecordError::Version(version)),
         };
-        let (number, simulations) = (u64::from_le_bytes(take(rest)?), u64::from_le_bytes(take(rest)?));
+        let number = u64::from_le_bytes(take(rest)?);
+        let simulations = u64::from_le_bytes(take(rest)?);
         let [fen_length] = take(rest)?;
         let fen = rest.split_off(..fen_length.into()).ok_or(RecordError::CutShort)?;
         let start = Position::parse_opening(&String::from_utf8_lossy(fen))?;
 
-        let (plies, mut line, mut ply_count, mut king_moves) = (*rest, Line::new(start), 0, 0);
+        let plies = *rest;
+        let mut line = Line::new(start);
+        let mut ply_count = 0;
+        let mut king_moves = 0;
         let ending = loop {
             if let Some(ending) = line.ending() {
                 break ending;
@@ -189,9 +193,11 @@ impl Game {
     }
 
     pub fn plies(&self) -> impl Iterator<Item = Ply> {
-        let (mut rest, mut next) = (self.plies.as_slice(), self.start);
+        let mut rest = self.plies.as_slice();
+        let mut next = self.start;
         std::iter::from_fn(move || {
-            let (position, moves) = (next, next.moves());
+            let position = next;
+            let moves = next.moves();
             let Packed { chosen, value, weights } = take_ply(&mut rest, moves.len()).ok()?;
             let squares = weights.iter().map(|&weight| f32::from(weight) * f32::from(weight));
             let total: f32 = squares.clone().sum();

@@ -78,7 +78,8 @@ mod tests {
 
     #[test]
     fn pairs_that_the_opening_decides_narrow_the_interval_but_never_close_it() {
-        let (split, swept) = (score([0, 0, 100, 0, 0]), score([50, 0, 0, 0, 50]));
+        let split = score([0, 0, 100, 0, 0]);
+        let swept = score([50, 0, 0, 0, 50]);
         assert_eq!((split.elo, swept.elo), (0.0, 0.0));
         assert!(0.0 < split.elo_high && split.elo_high < swept.elo_high / 4.0);
     }
@@ -86,7 +87,8 @@ mod tests {
     #[test]
     fn a_clean_sweep_is_finite_and_mirrors_its_opposite() {
         for pairs in [1, 100, 100_000] {
-            let (won, lost) = (score([0, 0, 0, 0, pairs]), score([pairs, 0, 0, 0, 0]));
+            let won = score([0, 0, 0, 0, pairs]);
+            let lost = score([pairs, 0, 0, 0, 0]);
             assert!(won.elo_high.is_finite() && won.elo_low < won.elo && won.elo <= won.elo_high);
             assert!((won.elo + lost.elo).abs() < 1e-6 && (won.elo_low + lost.elo_high).abs() < 1e-6);
             assert!(won.elo > score([0, 0, 0, 1, pairs - 1]).elo);
@@ -95,7 +97,8 @@ mod tests {
 
     #[test]
     fn the_interval_holds_the_truth_nineteen_times_in_twenty() {
-        let (mut rng, likely) = (fastrand::Rng::with_seed(1), [0, 1, 2, 2, 2, 3, 3, 4, 4, 4]);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let likely = [0, 1, 2, 2, 2, 3, 3, 4, 4, 4];
         let truth = score([1, 1, 3, 2, 3]).elo;
         let covering = (0..2000).filter(|_| {
             let mut pairs = [0; 5];

@@ -7,7 +7,7 @@ use crate::evaluator::Evaluator;
 use crate::random::{self, Purpose};
 use crate::record::Recorder;
 use crate::rules::Line;
-use crate::search::{Need, Search};
+use crate::search::{Progress, Search};
 use crate::{Position, Settings};
 
 /// Evaluations between two calls of `go_on`, where none waits for a batch.
@@ -54,11 +54,11 @@ impl OpenGame {
     ) -> Pause {
         for _ in 0..BURST {
             match self.search.advance(&mut self.line, settings, &mut self.rng) {
-                Need::Evaluation(leaf) if evaluator.answer_now(&leaf, evaluation) => {
+                Progress::NeedsEvaluation(leaf) if evaluator.answer_now(&leaf, evaluation) => {
                     self.apply(evaluation, settings)
                 }
-                Need::Evaluation(_) => return Pause::ForBatch,
-                Need::Nothing(decision) => {
+                Progress::NeedsEvaluation(_) => return Pause::ForBatch,
+                Progress::Decided(decision) => {
                     self.recorder.push(&decision);
                     self.line.play(self.line.position().moves()[decision.chosen]);
                     if self.line.ending().is_some() {
@@ -91,7 +91,9 @@ impl SelfPlay {
         let mut evaluator = Evaluator::new(network, &mut self.scratch);
         let mut games = games.map(|(number, opening)| OpenGame::new(number, &opening, settings)).fuse();
         let mut batch = vec![Evaluation::default(); evaluator.batch_size()];
-        let (mut open, mut waiting, mut simulations) = (Vec::new(), 0, 0);
+        let mut open = Vec::new();
+        let mut waiting = 0;
+        let mut simulations = 0;
         // The first `waiting` of the open games have their questions in the batch.
         while go_on(simulations) {
             open.extend(games.by_ref().take(batch.len() - open.len()));

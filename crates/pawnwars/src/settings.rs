@@ -47,6 +47,8 @@ pub enum Root {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{name} must be from {} to {}, not {value}", .range.start(), .range.end())]
 pub struct ImpossibleSetting {
+    path: Vec<&'static str>,
+    /// What the message calls it.
     name: String,
     range: RangeInclusive<f32>,
     value: f32,
@@ -102,18 +104,20 @@ impl Settings {
         let within = ImpossibleSetting::unless_within;
         let Self { search, starts, incentives, .. } = self;
         let [least_plies, most_plies] = starts.random_plies.map(|plies| plies as f32);
-        within("search.simulations", search.simulations as f32, 1.0..=100_000.0)?;
-        within("search.exploration", search.exploration, 0.0..=100.0)?;
-        within("search.first_play_reduction", search.first_play_reduction, -2.0..=2.0)?;
-        within("search.candidates", search.candidates as f32, 1.0..=576.0)?;
-        within("search.value_scale", search.value_scale, 0.0..=100.0)?;
-        within("search.visit_offset", search.visit_offset, 0.0..=10_000.0)?;
-        within("search.dirichlet_alpha", search.dirichlet_alpha, 0.03..=100.0)?;
-        within("search.dirichlet_share", search.dirichlet_share, 0.0..=1.0)?;
-        within("search.temperature", search.temperature, 0.0..=100.0)?;
-        within("the most of starts.random_plies", most_plies, 0.0..=200.0)?;
-        within("the least of starts.random_plies", least_plies, 0.0..=most_plies)?;
-        within("starts.random_endings", starts.random_endings, 0.0..=1.0)?;
+        within(&["search", "simulations"], search.simulations as f32, 1.0..=100_000.0)?;
+        within(&["search", "exploration"], search.exploration, 0.0..=100.0)?;
+        within(&["search", "first_play_reduction"], search.first_play_reduction, -2.0..=2.0)?;
+        within(&["search", "candidates"], search.candidates as f32, 1.0..=576.0)?;
+        within(&["search", "value_scale"], search.value_scale, 0.0..=100.0)?;
+        within(&["search", "visit_offset"], search.visit_offset, 0.0..=10_000.0)?;
+        within(&["search", "dirichlet_alpha"], search.dirichlet_alpha, 0.03..=100.0)?;
+        within(&["search", "dirichlet_share"], search.dirichlet_share, 0.0..=1.0)?;
+        within(&["search", "temperature"], search.temperature, 0.0..=100.0)?;
+        within(&["starts", "random_plies"], most_plies, 0.0..=200.0)
+            .map_err(|error| error.of_part("the most"))?;
+        within(&["starts", "random_plies"], least_plies, 0.0..=most_plies)
+            .map_err(|error| error.of_part("the least"))?;
+        within(&["starts", "random_endings"], starts.random_endings, 0.0..=1.0)?;
         for (color, incentive) in [("white", &incentives.white), ("black", &incentives.black)] {
             let Some(KingIncentive { forward, sideways, backward, by_pawns, capture }) = incentive else {
                 continue;
@@ -121,7 +125,7 @@ impl Settings {
             let factors = [("forward", forward), ("sideways", sideways), ("backward", backward)].into_iter();
             let factors = factors.chain(by_pawns.iter().map(|factor| ("by_pawns", factor)));
             for (name, &factor) in factors.chain(capture.iter().map(|factor| ("capture", factor))) {
-                within(&format!("incentives.{color}.{name}"), factor, 0.001..=1000.0)?;
+                within(&["incentives", color, name], factor, 0.001..=1000.0)?;
             }
         }
         Ok(())
@@ -129,7 +133,25 @@ impl Settings {
 }
 
 impl ImpossibleSetting {
-    pub fn unless_within(name: &str, value: f32, range: RangeInclusive<f32>) -> Result<(), Self> {
-        if range.contains(&value) { Ok(()) } else { Err(Self { name: name.to_string(), range, value }) }
+    pub fn unless_within(path: &[&'static str], value: f32, range: RangeInclusive<f32>) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        Err(Self { path: path.to_vec(), name: path.join("."), range, value })
+    }
+
+    /// The keys that lead to the setting, from the root of the settings that were validated.
+    pub fn path(&self) -> &[&'static str] {
+        &self.path
+    }
+
+    /// For settings that stand under `key` in others. The message stays the same.
+    pub fn under(mut self, key: &'static str) -> Self {
+        self.path.insert(0, key);
+        self
+    }
+
+    fn of_part(self, part: &str) -> Self {
+        Self { name: format!("{part} of {}", self.name), ..self }
     }
 }

@@ -1,11 +1,11 @@
 //! Turns an unchecked record into a position to solve, or says why it is none.
 
+use plymill_chess::{MAX_DISTANCE, PositionError, excerpt, parse_position};
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use crate::stored::read_move;
-use crate::text::excerpt;
-use crate::{Finding, FindingKind, LONGEST_CLAIM, Puzzle, Rejection, parse_position};
+use crate::move_notation::read_move;
+use crate::{Finding, FindingKind, Puzzle, Rejection};
 
 /// A record that is to be solved.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,11 +26,20 @@ pub struct Refused {
     pub fen: Option<String>,
 }
 
+/// Why a record leads to no position.
+#[derive(Debug, thiserror::Error)]
+enum StartError {
+    #[error(transparent)]
+    Position(#[from] PositionError),
+    #[error("the first move, {}, is not a legal move", excerpt(.0))]
+    IllegalFirstMove(String),
+}
+
 impl Puzzle {
     /// Checks every field that a search depends on. The record need not come from a `Reader`.
     pub fn admit(&self) -> Result<Admitted, Refused> {
-        let admitted = self.position_to_solve().map_err(|cause| Refused {
-            rejection: self.rejection.clone().unwrap_or(Rejection::Invalid(cause)),
+        let admitted = self.position_to_solve().map_err(|error| Refused {
+            rejection: self.rejection.clone().unwrap_or_else(|| Rejection::Invalid(error.to_string())),
             fen: None,
         })?;
         match self.objection(&admitted.position) {
@@ -39,12 +48,12 @@ impl Puzzle {
         }
     }
 
-    fn position_to_solve(&self) -> Result<Admitted, String> {
-        let (mut position, mut findings) = parse_position(&self.fen).map_err(|error| error.to_string())?;
+    fn position_to_solve(&self) -> Result<Admitted, StartError> {
+        let (mut position, irregularities) = parse_position(&self.fen)?;
+        let mut findings = Vec::from_iter(irregularities.into_iter().map(Finding::from));
         findings.extend(self.ignored.iter().map(|what| Finding::new(FindingKind::Ignored, what.clone())));
         if let Some(uci) = &self.first_move {
-            let first = read_move(&position, uci)
-                .map_err(|_| format!("the first move, {}, is not a legal move", excerpt(uci)))?;
+            let first = read_move(&position, uci).map_err(|_| StartError::IllegalFirstMove(uci.clone()))?;
             position.play_unchecked(first);
         }
         let fen = Fen::from_position(&position, EnPassantMode::Legal).to_string();
@@ -56,10 +65,10 @@ impl Puzzle {
             return self.rejection.clone();
         }
         if let Some(claim) = self.claimed
-            && (claim == 0 || !(-LONGEST_CLAIM..=LONGEST_CLAIM).contains(&claim))
+            && claim.distance().is_none()
         {
             let cause =
-                format!("the claim is mate in {claim}, but distances run from 1 to {LONGEST_CLAIM} moves");
+                format!("the claim is mate in {claim}, but distances run from 1 to {MAX_DISTANCE} moves");
             return Some(Rejection::Invalid(cause));
         }
         position.legal_moves().is_empty().then(|| {

@@ -1,8 +1,9 @@
 //! Finds the faults of a puzzle that only its solution shows.
 
+use plymill_chess::{MateIn, Mover};
 use shakmaty::{Chess, Position};
 
-use crate::position::legal_move;
+use crate::move_notation::legal_move;
 use crate::{Finding, FindingKind, Verdict};
 
 /// The plies without a capture or pawn move after which a draw may be claimed.
@@ -11,7 +12,7 @@ const DRAWING_CLOCK: u64 = 100;
 /// The `cooked`, `short` and `clock` findings of a solved position. `within` is the distance searched.
 pub fn solution_findings(
     position: &Chess,
-    claimed: Option<i32>,
+    claimed: Option<MateIn>,
     within: u32,
     verdict: &Verdict,
 ) -> Vec<Finding> {
@@ -33,10 +34,13 @@ fn cooked(within: u32, verdict: &Verdict) -> Option<Finding> {
     })
 }
 
-fn short(claimed: Option<i32>, mate_in: i32, verdict: &Verdict) -> Option<Finding> {
-    let claim = claimed.filter(|claim| claim.signum() == mate_in.signum())?.unsigned_abs();
-    let distance = mate_in.unsigned_abs();
-    let mate = if mate_in < 0 { "mated" } else { "mate" };
+fn short(claimed: Option<MateIn>, mate_in: MateIn, verdict: &Verdict) -> Option<Finding> {
+    let claim = claimed.filter(|claim| claim.mover == mate_in.mover)?.moves.get();
+    let distance = mate_in.moves.get();
+    let mate = match mate_in.mover {
+        Mover::Attacks => "mate",
+        Mover::GetsMated => "mated",
+    };
     let faster_keys = verdict.keys.iter().filter(|key| key.mate_in < claim);
     (distance < claim).then(|| Finding {
         kind: FindingKind::Short,
@@ -47,15 +51,15 @@ fn short(claimed: Option<i32>, mate_in: i32, verdict: &Verdict) -> Option<Findin
 }
 
 /// Only the key is common to every variation, so no later move counts as resetting the clock.
-fn clock(position: &Chess, mate_in: i32, verdict: &Verdict) -> Option<Finding> {
-    let attacker_starts = mate_in > 0;
-    let plies = 2 * u64::from(mate_in.unsigned_abs()) - u64::from(attacker_starts);
-    let before_mate = plies.saturating_sub(1);
+fn clock(position: &Chess, mate_in: MateIn, verdict: &Verdict) -> Option<Finding> {
+    let moves = u64::from(mate_in.moves.get());
+    let halfmoves = u64::from(position.halfmoves());
     let first = verdict.line.first().and_then(|uci| legal_move(position, uci));
-    let highest = if attacker_starts && first.is_some_and(|key| key.is_zeroing()) {
-        before_mate.saturating_sub(1)
-    } else {
-        before_mate + u64::from(position.halfmoves())
+    // The plies before the mating move.
+    let highest = match mate_in.mover {
+        Mover::Attacks if first.is_some_and(|key| key.is_zeroing()) => (2 * moves - 2).saturating_sub(1),
+        Mover::Attacks => halfmoves + 2 * moves - 2,
+        Mover::GetsMated => halfmoves + 2 * moves - 1,
     };
     (highest >= DRAWING_CLOCK).then(|| {
         let message = format!(

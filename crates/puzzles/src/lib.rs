@@ -1,17 +1,17 @@
 //! Reads puzzle files and writes their results.
 //!
 //! ```
+//! use plymill_chess::{MateIn, Mover};
 //! use plymill_puzzles::Puzzle;
 //!
 //! let puzzle = Puzzle::from_argument("6k1/5ppp/8/8/8/8/8/R3K3 w - - dm 1; id \"back rank\";");
-//! assert_eq!(puzzle.claimed, Some(1));
+//! assert_eq!(puzzle.claimed, MateIn::new(Mover::Attacks, 1));
 //! assert_eq!(puzzle.admit().unwrap().fen, "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1");
 //! ```
 
 mod admit;
-mod fen;
 mod findings;
-mod position;
+mod move_notation;
 mod puzzle;
 mod read;
 mod row;
@@ -22,8 +22,6 @@ mod write;
 
 pub use admit::{Admitted, Refused};
 pub use findings::solution_findings;
-pub use position::{PositionError, parse_position};
-use puzzle::LONGEST_CLAIM;
 pub use puzzle::{Puzzle, Rejection};
 pub use read::{ColumnChoices, InputFormat, LONGEST_LINE, ReadError, ReadOptions, Reader};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};

@@ -1,7 +1,6 @@
 //! One record of a puzzle file, as it was read and before any chess is checked.
 
-/// The longest mate, in moves, that a record may claim.
-pub(crate) const LONGEST_CLAIM: i32 = 250;
+use plymill_chess::MateIn;
 
 /// One record of an input. Every record gets exactly one row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,8 +15,7 @@ pub struct Puzzle {
     pub fen: String,
     /// A move in UCI that leads from `fen` to the position to solve, as in a Lichess row.
     pub first_move: Option<String>,
-    /// The claimed distance, never 0. Negative if the side to move gets mated.
-    pub claimed: Option<i32>,
+    pub claimed: Option<MateIn>,
     /// The stored solution, as lines of moves from the position to solve, each move as written. The main line is first.
     pub solution: Vec<Vec<String>>,
     /// What the reader has passed over, such as twins, each as a sentence.

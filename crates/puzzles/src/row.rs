@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use plymill_chess::{Irregularity, MateIn};
 use plymill_tree::Play;
 
 use crate::Puzzle;
@@ -21,8 +22,7 @@ pub struct Verdict {
     /// The position solved, in six fields.
     pub fen: Option<String>,
     pub status: Status,
-    /// Negative if the side to move gets mated.
-    pub mate_in: Option<i32>,
+    pub mate_in: Option<MateIn>,
     /// The greatest distance disproved. `None` if nothing was searched.
     pub no_mate_within: Option<u32>,
     pub shortest: bool,
@@ -149,6 +149,18 @@ impl Finding {
     /// A finding that concerns no particular move.
     pub fn new(kind: FindingKind, message: String) -> Finding {
         Finding { kind, message, ply: None, moves: Vec::new() }
+    }
+}
+
+impl From<Irregularity> for Finding {
+    fn from(irregularity: Irregularity) -> Finding {
+        let kind = match irregularity {
+            Irregularity::DroppedCastlingRights(_) | Irregularity::DroppedEnPassantSquare(_) => {
+                FindingKind::Repaired
+            }
+            Irregularity::UnreachableMaterial | Irregularity::UnreachableCheck => FindingKind::Unreachable,
+        };
+        Finding::new(kind, irregularity.to_string())
     }
 }
 

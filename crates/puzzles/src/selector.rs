@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::text::excerpt;
+use plymill_chess::excerpt;
+
 use crate::{FindingKind, Status, Verdict};
 
 /// A list of statuses and kinds of finding, such as `invalid,cooked`. `none` selects nothing.

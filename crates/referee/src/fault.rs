@@ -57,7 +57,8 @@ pub enum Cause {
 
 impl Fault {
     pub(crate) fn after(start: &Chess, moves: &[Move], cause: Cause) -> Self {
-        let (mut position, mut line) = (start.clone(), String::new());
+        let mut position = start.clone();
+        let mut line = String::new();
         for (ply, &played) in (usize::from(start.turn().is_black())..).zip(moves) {
             match (ply % 2, line.is_empty()) {
                 (0, _) => write!(line, "{}.", ply / 2 + 1).ok(),

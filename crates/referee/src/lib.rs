@@ -5,21 +5,20 @@
 
 mod fault;
 
-use plymill_tree::{Edge, Extent, Kind, Node, PositionKey, Tree};
+use plymill_chess::{MAX_DISTANCE, PositionKey, parse_position};
+use plymill_tree::{Edge, Extent, Kind, Node, Tree};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 pub use crate::fault::{Cause, Fault};
 
-const LONGEST_MATE: u8 = 250;
-
 /// Returns the tree's position, or the first fault in it.
 pub fn verify(tree: &Tree) -> Result<Chess, Fault> {
     let at_root = |cause| Fault { line: String::new(), cause };
-    let (start, _) = plymill_puzzles::parse_position(&tree.fen)
-        .map_err(|error| at_root(Cause::BadPosition(error.to_string())))?;
-    if tree.nodes.first().ok_or_else(|| at_root(Cause::NoSuchNode(0)))?.left > LONGEST_MATE {
-        return Err(at_root(Cause::TooDeep(LONGEST_MATE)));
+    let (start, _) =
+        parse_position(&tree.fen).map_err(|error| at_root(Cause::BadPosition(error.to_string())))?;
+    if tree.nodes.first().ok_or_else(|| at_root(Cause::NoSuchNode(0)))?.left > MAX_DISTANCE {
+        return Err(at_root(Cause::TooDeep(MAX_DISTANCE)));
     }
     let mut walk = Walk { tree, visits: vec![Visit::Never; tree.nodes.len()], line: Vec::new() };
     walk.check(0, &start, tree.quiet_moves).map_err(|cause| Fault::after(&start, &walk.line, cause))?;
@@ -87,23 +86,26 @@ impl Walk<'_> {
         let next = self.tree.nodes.get(index).ok_or(Cause::NoSuchNode(index))?;
         let mut after = position.clone();
         after.play_unchecked(played);
-        let attacks = node.kind == Kind::Or;
+        let attacking_moves = match node.kind {
+            Kind::Or => 1,
+            Kind::And => 0,
+        };
         if self.visits[index] == Visit::OnTheLine {
             return Err(Cause::Cycle(index));
         }
         if next.kind == node.kind {
             return Err(Cause::SameSideTwice);
         }
-        if node.left.checked_sub(attacks.into()).is_none_or(|left| next.left > left) {
+        if node.left.checked_sub(attacking_moves).is_none_or(|left| next.left > left) {
             return Err(Cause::MovesLeftDoNotFall);
         }
-        if attacks && quiet_moves == Some(0) && !after.is_check() {
+        if node.kind == Kind::Or && quiet_moves == Some(0) && !after.is_check() {
             return Err(Cause::QuietMove);
         }
         if next.mate_in.is_none() && self.tree.extent != Extent::Full {
             return Err(Cause::NotWon);
         }
-        self.check(index, &after, quiet_moves.map(|moves| moves.saturating_sub(attacks.into())))?;
+        self.check(index, &after, quiet_moves.map(|moves| moves.saturating_sub(attacking_moves)))?;
         self.line.pop();
         Ok(())
     }

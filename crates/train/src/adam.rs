@@ -9,7 +9,7 @@ const EPSILON: f32 = 1e-8;
 /// The first moments are poor estimates, and a full step on them would wreck a trained network.
 const WARM_UP_STEPS: f32 = 50.0;
 /// Keeps the moments of an unused weight from fading into slow subnormal floats.
-const FLOOR: f32 = 1e-30;
+const SMALLEST_MOMENT: f32 = 1e-30;
 const NUMBERS_PER_TASK: usize = 1 << 16;
 
 pub(crate) struct Adam {
@@ -55,8 +55,8 @@ impl Adam {
 #[multiversion(targets("x86_64+avx2"))]
 fn update(parameters: &mut [f32], first: &mut [f32], second: &mut [f32], gradient: &[f32], factors: Factors) {
     for (((parameter, first), second), slope) in parameters.iter_mut().zip(first).zip(second).zip(gradient) {
-        *first = FIRST_DECAY * *first + (1.0 - FIRST_DECAY) * slope + FLOOR;
-        *second = SECOND_DECAY * *second + (1.0 - SECOND_DECAY) * slope * slope + FLOOR;
+        *first = FIRST_DECAY * *first + (1.0 - FIRST_DECAY) * slope + SMALLEST_MOMENT;
+        *second = SECOND_DECAY * *second + (1.0 - SECOND_DECAY) * slope * slope + SMALLEST_MOMENT;
         *parameter = factors.kept * *parameter
             - factors.first * *first / ((factors.second * *second).sqrt() + EPSILON);
     }

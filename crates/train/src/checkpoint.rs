@@ -26,7 +26,8 @@ fn damaged(cause: impl Display) -> TrainError {
 
 impl Checkpoint {
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, TrainError> {
-        let ([first, second], weights) = (&self.moments, self.weights.numbers().collect());
+        let [first, second] = &self.moments;
+        let weights = self.weights.numbers().collect();
         let bytes = [&weights, first, second]
             .map(|numbers| numbers.iter().map(|number| number.to_le_bytes()).collect::<Vec<_>>());
         let views = bytes
@@ -59,10 +60,8 @@ impl Checkpoint {
             (format, _) => return Err(damaged(format_args!("its format is {format:?}"))),
         }
         let architecture = field("architecture")?.parse()?;
-        let (tensors, count) = (
-            SafeTensors::deserialize(file).map_err(damaged)?,
-            Weights::random(architecture, 0)?.parameters(),
-        );
+        let tensors = SafeTensors::deserialize(file).map_err(damaged)?;
+        let count = Weights::random(architecture, 0)?.parameters();
         let [weights, first, second] = TENSORS.map(|name| {
             let tensor = tensors.tensor(name).map_err(damaged)?;
             if (tensor.dtype(), tensor.shape()) != (Dtype::F32, &[count]) {

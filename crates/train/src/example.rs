@@ -27,8 +27,8 @@ impl Sample {
     pub fn extend_from(samples: &mut Vec<Self>, game: &Game, lambda: f32) {
         let first = samples.len();
         samples.extend(game.plies().map(|ply| {
-            let (mut roots, top) =
-                ([0; MOST_MOVES], ply.policy.iter().map(|entry| entry.1).fold(0.0, f32::max));
+            let mut roots = [0; MOST_MOVES];
+            let top = ply.policy.iter().map(|entry| entry.1).fold(0.0, f32::max);
             for (root, (_, weight)) in roots.iter_mut().zip(&ply.policy) {
                 *root = (255.0 * (weight / top).sqrt() + 0.5) as u8;
             }

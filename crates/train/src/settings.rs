@@ -120,20 +120,20 @@ impl Settings {
     pub fn validate(&self) -> Result<(), ImpossibleSetting> {
         let Self { learning, evaluation, .. } = self;
         let within = ImpossibleSetting::unless_within;
-        within("generation_games", self.generation_games as f32, 2.0..=100_000.0)?;
-        within("learning.rate", learning.rate, 0.0..=1000.0)?;
-        within("learning.final_rate", learning.final_rate, 0.0..=1000.0)?;
-        within("learning.weight_decay", learning.weight_decay, 0.0..=10.0)?;
-        within("learning.batch", learning.batch as f32, 2.0..=65_536.0)?;
-        within("learning.reuse", learning.reuse, 0.01..=1000.0)?;
-        within("learning.value_weight", learning.value_weight, 0.0..=1000.0)?;
-        within("learning.lambda", learning.lambda, 0.0..=1.0)?;
-        within("learning.window_share", learning.window_share, 0.0..=1.0)?;
-        within("learning.window_positions", learning.window_positions as f32, 1.0..=1e9)?;
-        within("evaluation.every", evaluation.every as f32, 1.0..=1e6)?;
-        within("evaluation.pairs", evaluation.pairs as f32, 1.0..=100_000.0)?;
-        within("evaluation.simulations", evaluation.simulations as f32, 1.0..=100_000.0)?;
-        self.selfplay.validate()
+        within(&["generation_games"], self.generation_games as f32, 2.0..=100_000.0)?;
+        within(&["learning", "rate"], learning.rate, 0.0..=1000.0)?;
+        within(&["learning", "final_rate"], learning.final_rate, 0.0..=1000.0)?;
+        within(&["learning", "weight_decay"], learning.weight_decay, 0.0..=10.0)?;
+        within(&["learning", "batch"], learning.batch as f32, 2.0..=65_536.0)?;
+        within(&["learning", "reuse"], learning.reuse, 0.01..=1000.0)?;
+        within(&["learning", "value_weight"], learning.value_weight, 0.0..=1000.0)?;
+        within(&["learning", "lambda"], learning.lambda, 0.0..=1.0)?;
+        within(&["learning", "window_share"], learning.window_share, 0.0..=1.0)?;
+        within(&["learning", "window_positions"], learning.window_positions as f32, 1.0..=1e9)?;
+        within(&["evaluation", "every"], evaluation.every as f32, 1.0..=1e6)?;
+        within(&["evaluation", "pairs"], evaluation.pairs as f32, 1.0..=100_000.0)?;
+        within(&["evaluation", "simulations"], evaluation.simulations as f32, 1.0..=100_000.0)?;
+        self.selfplay.validate().map_err(|error| error.under("selfplay"))
     }
 }
 
@@ -155,5 +155,46 @@ mod as_text {
 
     pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Architecture, D::Error> {
         String::deserialize(input)?.to_lowercase().parse().map_err(de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    /// The JSON pointer of each number.
+    fn numbers(value: &Value, pointer: &str) -> Vec<String> {
+        match value {
+            Value::Number(_) => vec![pointer.to_owned()],
+            Value::Array(items) => (0..items.len()).map(|index| format!("{pointer}/{index}")).collect(),
+            Value::Object(fields) => {
+                fields.iter().flat_map(|(key, field)| numbers(field, &format!("{pointer}/{key}"))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    #[test]
+    fn each_number_is_refused_by_its_path_in_the_file() {
+        let sound = serde_json::to_value(Settings::alphapawnwars()).unwrap();
+        let pointers = numbers(&sound, "");
+        assert!(pointers.contains(&"/selfplay/incentives/black/capture".to_owned()));
+        for pointer in pointers.iter().filter(|pointer| *pointer != "/selfplay/seed") {
+            let mut file = sound.clone();
+            *file.pointer_mut(pointer).unwrap() = u32::MAX.into();
+            let error = serde_json::from_value::<Settings>(file).unwrap().validate().unwrap_err();
+            let keys = pointer.split('/').skip(1).filter(|key| key.parse::<usize>().is_err());
+            assert_eq!(error.path(), Vec::from_iter(keys));
+        }
+    }
+
+    #[test]
+    fn a_self_play_setting_is_named_as_in_self_play() {
+        let mut settings = Settings::default();
+        settings.selfplay.search.simulations = 0;
+        let message = settings.validate().unwrap_err().to_string();
+        assert_eq!(message, "search.simulations must be from 1 to 100000, not 0");
     }
 }

@@ -11,7 +11,8 @@ use crate::{Device, Learning, Losses, Sample, Settings, TrainError, Trainer, Win
 const FLAT: Architecture = Architecture::Flat { hidden: 80 };
 
 pub(crate) fn games(count: u64) -> Vec<Game> {
-    let (mut games, numbers) = (Vec::new(), (1..=count).map(|number| (number, Position::default())));
+    let mut games = Vec::new();
+    let numbers = (1..=count).map(|number| (number, Position::default()));
     let keep = |_, record: Vec<u8>| games.push(Game::decode(&record).unwrap());
     SelfPlay::default().play(&Settings::default().selfplay, None, numbers, |_| true, keep);
     games
@@ -68,10 +69,8 @@ fn the_flat_forward_pass_agrees_with_the_quantised_inference() {
     let mut parameters = model.layout().arrange(weights.numbers());
     let mut gradient = parameters.clone();
     for example in examples(&window(8), 200).chunks(1) {
-        let (ours, theirs) = (
-            model.gradient(&mut parameters, example, 1.0, &mut gradient),
-            inferred_losses(&weights, example, false),
-        );
+        let ours = model.gradient(&mut parameters, example, 1.0, &mut gradient);
+        let theirs = inferred_losses(&weights, example, false);
         assert!(
             (ours.policy - theirs.policy).abs() < 0.03 && (ours.value - theirs.value).abs() < 0.05,
             "{ours:?} {theirs:?}"
@@ -82,17 +81,21 @@ fn the_flat_forward_pass_agrees_with_the_quantised_inference() {
 #[test]
 fn sparse_gradients_match_numerical_ones() {
     const NUDGE: f32 = 0.004;
-    let (weights, batch) = (trained(1).weights().unwrap(), examples(&window(8), 6));
+    let weights = trained(1).weights().unwrap();
+    let batch = examples(&window(8), 6);
     let mut model = model::for_weights(&weights, Device::Cpu).unwrap();
     let layout = model.layout();
     let mut parameters = layout.arrange(weights.numbers());
     // Some units are to be clipped at the top.
     let hidden_biases = &layout.places[80 * plymill_net::FLAT_INPUTS..][..8];
     hidden_biases.iter().for_each(|&place| parameters[place] += 8.0);
-    let (mut gradient, mut unused) = (parameters.clone(), parameters.clone());
+    let mut gradient = parameters.clone();
+    let mut unused = parameters.clone();
     model.gradient(&mut parameters, &batch, 8.0, &mut gradient);
 
-    let (mut rng, mut places, mut nonzero) = (Rng::with_seed(1), &layout.places[..], 0);
+    let mut rng = Rng::with_seed(1);
+    let mut places = &layout.places[..];
+    let mut nonzero = 0;
     for (name, shape) in weights.shapes() {
         let mut tensor = places.split_off(..shape.iter().product()).unwrap().to_vec();
         rng.shuffle(&mut tensor);
@@ -120,7 +123,8 @@ fn sparse_gradients_match_numerical_ones() {
 
 #[test]
 fn a_flat_network_learns_a_small_fixed_set() {
-    let (window, start) = (window(3), Weights::random(FLAT, 1).unwrap());
+    let window = window(3);
+    let start = Weights::random(FLAT, 1).unwrap();
     let mut trainer = Trainer::new(&start, Device::Cpu, 2).unwrap();
     trainer.learn(&window, 40_000, &Learning { batch: 128, ..Learning::default() }, 0.005, 0).unwrap();
     let [before, after] = [start, trainer.weights().unwrap()]
@@ -155,12 +159,13 @@ fn a_loss_that_is_not_finite_is_an_error() {
 fn the_window_keeps_its_share_of_the_newest_positions_up_to_its_limit() {
     let mut samples = Vec::new();
     Sample::extend_from(&mut samples, &games(1)[0], 1.0);
-    let (mut window, mut dropped) = (Window::default(), Vec::new());
+    let mut window = Window::default();
+    let mut dropped = Vec::new();
     let learning =
         Learning { window_share: 0.5, window_positions: 3 * samples.len() as u32, ..Learning::default() };
-    for lot in 1..=9 {
-        window.push(lot, samples.clone());
-        dropped.push(window.trim(lot * samples.len() as u64, &learning));
+    for segment in 1..=9 {
+        window.push(segment, samples.clone());
+        dropped.push(window.trim(segment * samples.len() as u64, &learning));
     }
     assert_eq!(dropped, [&[][..], &[1], &[2], &[], &[3], &[], &[4], &[5], &[6]]);
 }

@@ -75,7 +75,8 @@ impl Trainer {
         let Self { model, parameters, gradient, adam, .. } = self;
         let mut rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ adam.steps);
         self.threads.install(|| {
-            let (mut mean, mut batch) = (Losses::default(), Vec::new());
+            let mut mean = Losses::default();
+            let mut batch = Vec::new();
             for _ in 0..steps as u64 {
                 let samples = window.draw(learning.batch as usize, &mut rng).into_iter();
                 batch.clear();

@@ -6,15 +6,15 @@ use fastrand::Rng;
 
 use crate::{Learning, Sample};
 
-/// Positions come and go in lots, each with a label of the caller's.
+/// Positions come and go in segments, each with a label of the caller's.
 pub struct Window<L> {
-    lots: VecDeque<(L, Vec<Sample>)>,
+    segments: VecDeque<(L, Vec<Sample>)>,
     positions: usize,
 }
 
 impl<L> Default for Window<L> {
     fn default() -> Self {
-        Self { lots: VecDeque::new(), positions: 0 }
+        Self { segments: VecDeque::new(), positions: 0 }
     }
 }
 
@@ -22,16 +22,16 @@ impl<L> Window<L> {
     pub fn push(&mut self, label: L, mut samples: Vec<Sample>) {
         samples.shrink_to_fit();
         self.positions += samples.len();
-        self.lots.push_back((label, samples));
+        self.segments.push_back((label, samples));
     }
 
-    /// Drops the oldest lots, but never the newest, to fit a run that has seen so many positions. Returns their labels.
+    /// Drops the oldest segments, but never the newest, to fit a run that has seen so many positions. Returns their labels.
     pub fn trim(&mut self, seen: u64, learning: &Learning) -> Vec<L> {
         let most = (seen as f64 * f64::from(learning.window_share)).min(learning.window_positions.into());
         let mut dropped = Vec::new();
-        while self.lots.len() > 1
+        while self.segments.len() > 1
             && self.positions as f64 > most
-            && let Some((label, samples)) = self.lots.pop_front()
+            && let Some((label, samples)) = self.segments.pop_front()
         {
             self.positions -= samples.len();
             dropped.push(label);
@@ -47,12 +47,14 @@ impl<L> Window<L> {
     pub(crate) fn draw(&self, count: usize, rng: &mut Rng) -> Vec<&Sample> {
         let mut places: Vec<usize> = (0..count).map(|_| rng.usize(..self.positions)).collect();
         places.sort_unstable();
-        let (mut lot, mut start) = (0, 0);
+        let mut segment = 0;
+        let mut start = 0;
         let sample = |place: usize| {
-            while place - start >= self.lots[lot].1.len() {
-                (lot, start) = (lot + 1, start + self.lots[lot].1.len());
+            while place - start >= self.segments[segment].1.len() {
+                start += self.segments[segment].1.len();
+                segment += 1;
             }
-            &self.lots[lot].1[place - start]
+            &self.segments[segment].1[place - start]
         };
         places.into_iter().map(sample).collect()
     }

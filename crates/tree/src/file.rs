@@ -118,7 +118,9 @@ fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, ReadError> {
 
 /// serde_json's own limit is fixed at 128 levels, too few for a long mate in CheckmateFinder's format.
 fn check_nesting(text: &[u8]) -> Result<(), ReadError> {
-    let (mut depth, mut line, mut in_string) = (0usize, 1, false);
+    let mut depth = 0usize;
+    let mut line = 1;
+    let mut in_string = false;
     let mut bytes = text.iter();
     while let Some(byte) = bytes.next() {
         match (byte, in_string) {

@@ -6,7 +6,6 @@ mod merge;
 mod notation;
 mod outline;
 mod play;
-mod position;
 mod tree;
 
 pub use file::{Document, ReadError};
@@ -15,5 +14,4 @@ pub use merge::merge;
 pub use notation::{Notation, TooLong};
 pub use outline::{Branch, Ending, Outline, Spot};
 pub use play::{Play, pass};
-pub use position::{PositionKey, after, moves_in_text_order, uci_text};
 pub use tree::{Edge, Extent, Kind, Node, Size, Tree};

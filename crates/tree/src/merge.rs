@@ -1,9 +1,9 @@
 //! Joins the subtrees of a position's moves into one tree, sharing what they have in common.
 
+use plymill_chess::{PositionKey, after};
 use rustc_hash::FxHashMap;
 use shakmaty::{CastlingMode, Chess, Move};
 
-use crate::position::{PositionKey, after};
 use crate::{Edge, Kind, Node, Tree};
 
 /// The nodes of the tree whose root is `position`, with `left` moves left for the attacker, of which
@@ -37,7 +37,8 @@ struct Merger {
 
 impl Merger {
     fn copy(&mut self, subtree: &Tree, index: u32, position: &Chess, quiet_moves: u8) -> u32 {
-        let (node, next) = (&subtree.nodes[index as usize], self.nodes.len() as u32);
+        let node = &subtree.nodes[index as usize];
+        let next = self.nodes.len() as u32;
         let copy = *self.known.entry((PositionKey::of(position), node.left, quiet_moves)).or_insert(next);
         if copy == next {
             self.nodes.push(Node { moves: Vec::new(), ..*node });

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use shakmaty::fen::Fen;
 use shakmaty::{Color, EnPassantMode, Position};
 
-use crate::{Branch, Outline};
+use crate::{Branch, Kind, Outline};
 
 /// Transpositions are written out, so the text can be far larger than its tree.
 const MOST_MOVES: usize = 1_000_000;
@@ -27,8 +27,10 @@ pub struct Notation<'a> {
 impl<'a> Notation<'a> {
     /// With `moves`, the variations stop after that many of the attacker's.
     pub fn new(outline: &'a Outline, moves: Option<usize>) -> Self {
-        let attacker_starts = usize::from(outline.first_mover == outline.attacker);
-        let plies = moves.map_or(usize::MAX, |moves| moves.saturating_mul(2).saturating_sub(attacker_starts));
+        let plies = moves.map_or(usize::MAX, |moves| match outline.kind_at(0) {
+            Kind::Or => moves.saturating_mul(2).saturating_sub(1),
+            Kind::And => moves.saturating_mul(2),
+        });
         Self { outline, plies, moves_written: 0, text: String::new() }
     }
 
@@ -66,9 +68,10 @@ impl<'a> Notation<'a> {
     }
 
     fn write_variations(&mut self, spot: usize, ply: usize, indent: usize) -> Result<(), TooLong> {
-        for group in self.groups(spot, ply) {
+        for mut group in self.groups(spot, ply) {
             write!(self.text, "{:indent$}", "").ok();
-            let (mut group, mut ply, mut starts_line) = (group, ply, true);
+            let mut ply = ply;
+            let mut starts_line = true;
             loop {
                 self.write_number(ply, 1, starts_line, "");
                 for (index, branch) in group.iter().enumerate() {
@@ -76,11 +79,13 @@ impl<'a> Notation<'a> {
                     self.write_move(branch, ply)?;
                 }
                 let next = self.groups(group[0].to, ply + 1);
-                if next.len() != 1 || ply == 0 && self.attacker_moves(0) {
+                if next.len() != 1 || ply == 0 && self.outline.kind_at(0) == Kind::Or {
                     break;
                 }
                 self.text.push(' ');
-                (group, ply, starts_line) = (next.concat(), ply + 1, false);
+                group = next.concat();
+                ply += 1;
+                starts_line = false;
             }
             self.text.push('\n');
             self.write_variations(group[0].to, ply + 1, indent + 4)?;
@@ -109,18 +114,19 @@ impl<'a> Notation<'a> {
 
     fn write_number(&mut self, ply: usize, first_number: usize, needed: bool, gap: &str) {
         let half_moves = ply + usize::from(self.outline.first_mover == Color::Black);
-        let (number, white_moves) = (first_number + half_moves / 2, half_moves.is_multiple_of(2));
-        if white_moves || needed {
-            write!(self.text, "{number}{}{gap}", if white_moves { "." } else { "..." }).ok();
+        let number = first_number + half_moves / 2;
+        let mover = Color::from_white(half_moves.is_multiple_of(2));
+        if mover == Color::White || needed {
+            write!(self.text, "{number}{}{gap}", mover.fold_wb(".", "...")).ok();
         }
     }
 
     /// A key and a refutation get "!", and an attack that fails gets "?".
     fn write_move(&mut self, branch: &Branch, ply: usize) -> Result<(), TooLong> {
-        let mark = match (self.attacker_moves(ply), self.outline.spots[branch.to].mate_in) {
-            (true, Some(1..)) if ply == 0 => "!",
-            (true, None) => "?",
-            (false, None) => "!",
+        let mark = match (self.outline.kind_at(ply), self.outline.spots[branch.to].mate_in) {
+            (Kind::Or, Some(1..)) if ply == 0 => "!",
+            (Kind::Or, None) => "?",
+            (Kind::And, None) => "!",
             _ => "",
         };
         write!(self.text, "{}{mark}", branch.san).ok();
@@ -132,7 +138,7 @@ impl<'a> Notation<'a> {
     fn branches(&self, spot: usize, ply: usize) -> Vec<&'a Branch> {
         let spots = &self.outline.spots;
         let mut branches: Vec<&Branch> = spots[spot].branches.iter().filter(|_| ply < self.plies).collect();
-        let sign = if self.attacker_moves(ply) { 1 } else { -1 };
+        let sign = if self.outline.kind_at(ply) == Kind::Or { 1 } else { -1 };
         branches.sort_by_key(|branch| sign * spots[branch.to].mate_in.map_or(i32::MAX, i32::from));
         branches
     }
@@ -141,7 +147,7 @@ impl<'a> Notation<'a> {
     fn groups(&self, spot: usize, ply: usize) -> Vec<Vec<&'a Branch>> {
         let mut groups: Vec<Vec<&Branch>> = Vec::new();
         for branch in self.branches(spot, ply) {
-            let may_join = ply > 0 || !self.attacker_moves(ply);
+            let may_join = ply > 0 || self.outline.kind_at(ply) == Kind::And;
             match groups
                 .iter_mut()
                 .find(|group| may_join && self.look_alike(group[0].to, branch.to, ply + 1, &mut 1000))
@@ -156,7 +162,8 @@ impl<'a> Notation<'a> {
     /// Gives up, and says no, after looking at `effort` spots.
     fn look_alike(&self, one: usize, other: usize, ply: usize, effort: &mut u32) -> bool {
         *effort = effort.saturating_sub(1);
-        let (first, second) = (&self.outline.spots[one], &self.outline.spots[other]);
+        let first = &self.outline.spots[one];
+        let second = &self.outline.spots[other];
         let same_branches = |effort: &mut u32| {
             first.branches.len() == second.branches.len()
                 && (first.branches.iter().zip(&second.branches)).all(|(left, right)| {
@@ -167,10 +174,6 @@ impl<'a> Notation<'a> {
             || (*effort > 0
                 && first.mate_in == second.mate_in
                 && (ply >= self.plies || same_branches(effort)))
-    }
-
-    fn attacker_moves(&self, ply: usize) -> bool {
-        (self.outline.first_mover == self.outline.attacker) == ply.is_multiple_of(2)
     }
 
     fn fen(&self) -> Option<String> {

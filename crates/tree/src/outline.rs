@@ -55,6 +55,12 @@ impl Outline {
             spots: spots.into_iter().map(Option::unwrap_or_default).collect(),
         }
     }
+
+    /// Of the spots that are `ply` plies from the root.
+    pub fn kind_at(&self, ply: usize) -> Kind {
+        let root = if self.first_mover == self.attacker { Kind::Or } else { Kind::And };
+        if ply.is_multiple_of(2) { root } else { root.other() }
+    }
 }
 
 fn describe(tree: &Tree, index: usize, position: &Chess, spots: &mut [Option<Spot>]) {

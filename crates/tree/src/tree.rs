@@ -18,6 +18,8 @@ pub enum Extent {
 }
 
 impl Extent {
+    pub const ALL: [Self; 3] = [Self::Proof, Self::Wins, Self::Full];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Proof => "proof",

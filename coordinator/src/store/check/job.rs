@@ -1,42 +1,53 @@
 //! Checks one job of any kind: that its records are all there, and that its counts agree with them.
 
-use plymill_net::content_hash;
-use plymill_proto::v1::{self, JobState, job_spec::Kind};
+use plymill_job_api::{
+    BadSettings, Checker, FileSource, FinishedItem, Job, JobId, JobState, Kind, Kinds, Planner, Table,
+};
 
-use super::Findings;
-use super::kinds::{self, Contents, Finished};
-use crate::ids::JobId;
-use crate::planner;
-use crate::store::{NETWORK_BLOBS, Store, StoreError, Table};
+use super::{Findings, noun};
+use crate::EngineError;
+use crate::store::keys::RecordId;
+use crate::store::{FileSlot, Store, StoreError};
 
-pub(super) fn check(store: &Store, job: &v1::Job, findings: &mut Findings) -> Result<(), StoreError> {
-    let id = JobId(job.id);
-    let (planner, contents) = match planner::for_job(job).and_then(|planner| Ok((planner, kinds::of(job)?))) {
-        Ok(both) => both,
+pub(super) fn check(
+    store: &Store,
+    kinds: &Kinds,
+    job: &Job,
+    findings: &mut Findings,
+) -> Result<(), StoreError> {
+    let prepare = || {
+        let kind = kinds.of(&job.spec).ok_or_else(|| BadSettings::new(EngineError::UnknownKind))?;
+        Ok::<_, BadSettings>((&**kind, kind.planner(&job.spec, None)?, kind.checker(job)?))
+    };
+    let (kind, planner, checker) = match prepare() {
+        Ok(prepared) => prepared,
         Err(cause) => {
-            findings.fault(Some(id), None, format!("its settings are impossible: {cause}"));
+            findings.fault(Some(job.id), None, format!("its settings are impossible: {cause}"));
             return Ok(());
         }
     };
-    let mut check = JobCheck { store, job, id, planner, contents, findings };
+    let mut check = JobCheck { store, job, id: job.id, kind, planner, checker, findings };
     check.inputs()?;
     check.results()?;
     check.progress()?;
+    check.files()?;
     check.blobs()
 }
 
 struct JobCheck<'a> {
     store: &'a Store,
-    job: &'a v1::Job,
+    job: &'a Job,
     id: JobId,
-    planner: Box<dyn planner::Planner>,
-    contents: Box<dyn Contents + 'a>,
+    kind: &'a dyn Kind,
+    planner: Box<dyn Planner>,
+    checker: Box<dyn Checker + 'a>,
     findings: &'a mut Findings,
 }
 
 impl JobCheck<'_> {
     fn inputs(&mut self) -> Result<(), StoreError> {
-        let (expected, mut next) = (self.contents.inputs(), 1);
+        let expected = self.checker.inputs();
+        let mut next = 1;
         for record in self.all(Table::Inputs) {
             let (item, input) = record?;
             if !(1..=expected).contains(&item) {
@@ -45,7 +56,7 @@ impl JobCheck<'_> {
             }
             self.missing_inputs(next, item - 1);
             next = item.saturating_add(1);
-            if let Err(cause) = self.contents.input(&input) {
+            if let Err(cause) = self.checker.input(&input) {
                 self.fault(item, format!("the input does not decode: {cause}"));
             }
         }
@@ -62,9 +73,11 @@ impl JobCheck<'_> {
     }
 
     fn results(&mut self) -> Result<(), StoreError> {
-        let (job, faults_before) = (self.job, self.findings.fault_count);
+        let job = self.job;
+        let faults_before = self.findings.fault_count;
         // Every item up to `unbroken` has a result.
-        let (mut done, mut unbroken) = (0, 0);
+        let mut done = 0;
+        let mut unbroken = 0;
         for record in self.all(Table::Results) {
             let (item, result) = record?;
             if !self.is_item(item, Table::Results) {
@@ -72,12 +85,14 @@ impl JobCheck<'_> {
             }
             done += 1;
             unbroken += u64::from(item == unbroken + 1);
-            let (input, blob) = (self.input_of(item)?, self.store.record(self.id, Table::Blobs, item)?);
+            let input = self.input_of(item)?;
+            let blob = self.store.record(self.id, Table::Blobs, item)?;
             self.findings.results += 1;
-            self.findings.trees += u64::from(blob.is_some());
-            let finished = Finished { item, input: input.as_deref(), result: &result, blob: blob.as_deref() };
-            if let Err(cause) = self.contents.result(finished) {
-                self.fault(item, cause);
+            self.findings.blobs += u64::from(blob.is_some());
+            let finished =
+                FinishedItem { item, input: input.as_deref(), result: &result, blob: blob.as_deref() };
+            if let Err(cause) = self.checker.result(finished) {
+                self.fault(item, cause.to_string());
             }
         }
         if job.ready > unbroken {
@@ -89,11 +104,11 @@ impl JobCheck<'_> {
         if job.done != done {
             self.job_fault(format!("it counts {} items as done, but holds {done} results", job.done));
         }
-        if job.state() == JobState::Done && !(job.sealed && [job.done, job.ready] == [job.total; 2]) {
+        if job.state == JobState::Done && !(job.sealed && [job.done, job.ready] == [job.total; 2]) {
             self.job_fault(format!("it is called done, with {} of {} items ready", job.ready, job.total));
         }
         // After any other fault, the sums are bound to differ.
-        if self.findings.fault_count == faults_before && !self.contents.summary_agrees() {
+        if self.findings.fault_count == faults_before && !self.checker.summary_agrees() {
             self.job_fault("its summary is not the sum of its results");
         }
         Ok(())
@@ -109,7 +124,7 @@ impl JobCheck<'_> {
                 self.fault(item, "it is finished, but still has progress");
             } else if let Some(input) = self.input_of(item)? {
                 // A planner keeps what it opens, so each item gets its own.
-                let mut planner = planner::for_job(self.job).map_err(|_| StoreError::Damaged)?;
+                let mut planner = self.kind.planner(&self.job.spec, None).map_err(|_| StoreError::Damaged)?;
                 if planner.open(item, &input, Some(&progress)).is_err() {
                     self.fault(item, "it cannot be resumed from its progress");
                 }
@@ -118,24 +133,27 @@ impl JobCheck<'_> {
         Ok(())
     }
 
-    fn blobs(&mut self) -> Result<(), StoreError> {
-        // A move job only borrows its network.
-        let hashes =
-            self.job.kind().filter(|_| self.job.move_spec().is_none()).map_or_else(Vec::new, Kind::networks);
-        for (at, blob) in NETWORK_BLOBS.into_iter().enumerate() {
-            let network = self.store.record(self.id, Table::Blobs, blob)?.filter(|file| !file.is_empty());
-            self.findings.networks += u64::from(network.is_some());
-            match (network, hashes.get(at)) {
+    fn files(&mut self) -> Result<(), StoreError> {
+        let noun = self.kind.nouns().file;
+        let named = self.kind.files(&self.job.spec);
+        for (place, slot) in FileSlot::ALL.into_iter().enumerate() {
+            let stored = self.store.file(self.id, slot)?.filter(|file| !file.is_empty());
+            self.findings.files += u64::from(stored.is_some());
+            match (stored, named.get(place).filter(|file| file.source == FileSource::Own)) {
                 (None, None) => {}
-                (None, Some(_)) => self.job_fault("its network is missing"),
-                (Some(file), Some(hash)) if content_hash(&file) == *hash => {}
-                (Some(_), _) => self.job_fault("its network does not match the hash in its settings"),
+                (None, Some(_)) => self.job_fault(format!("its {noun} is missing")),
+                (Some(bytes), Some(file)) if file.matches(&bytes) => {}
+                (Some(_), _) => self.job_fault(format!("its {noun} does not match the hash in its settings")),
             }
         }
-        for record in self.store.records(self.id, Table::Blobs, NETWORK_BLOBS[0] + 1..=NETWORK_BLOBS[1] - 1) {
+        Ok(())
+    }
+
+    fn blobs(&mut self) -> Result<(), StoreError> {
+        for record in self.all(Table::Blobs) {
             let (item, _) = record?;
             if self.is_item(item, Table::Blobs) && !self.has_result(item)? {
-                self.fault(item, "it has a tree, but no result");
+                self.fault(item, format!("it has a {}, but no result", self.kind.nouns().blob));
             }
         }
         Ok(())
@@ -162,7 +180,7 @@ impl JobCheck<'_> {
                 format!(
                     "the job has only {} items, so this {} belongs to none",
                     self.job.total,
-                    table.noun()
+                    noun(RecordId::Item(table, item), self.kind.nouns())
                 ),
             );
         }

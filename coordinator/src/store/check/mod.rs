@@ -1,17 +1,18 @@
 //! Reads all of a stopped store, and names what is wrong in it.
 
 mod job;
-mod kinds;
 mod layout;
+#[cfg(test)]
+mod test_kind;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
-use prost::Message;
+use plymill_job_api::{JobId, Kinds, Nouns, Table};
 
+use super::keys::RecordId;
 use super::{JobRecord, Store, StoreError, keys};
-use crate::ids::JobId;
 
 const MOST_LISTED_FAULTS: usize = 1000;
 
@@ -19,10 +20,9 @@ const MOST_LISTED_FAULTS: usize = 1000;
 #[derive(Debug, Default)]
 pub struct Findings {
     pub jobs: u64,
-    /// Rows and games.
     pub results: u64,
-    pub trees: u64,
-    pub networks: u64,
+    pub blobs: u64,
+    pub files: u64,
     pub fault_count: u64,
     /// The first thousand.
     pub faults: Vec<Fault>,
@@ -61,22 +61,22 @@ impl Findings {
 }
 
 /// Fails only if the store cannot be looked at. Damage is among the findings.
-pub fn check_store(folder: &Path) -> Result<Findings, StoreError> {
+pub fn check_store(folder: &Path, kinds: &Kinds) -> Result<Findings, StoreError> {
     let mut findings = Findings::default();
-    let outcome = Store::open_existing(folder).and_then(|store| check(&store, &mut findings));
+    let outcome = Store::open_existing(folder).and_then(|store| check(&store, kinds, &mut findings));
     findings.despite_damage(None, outcome).map(|()| findings)
 }
 
-fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreError> {
-    let outcome = layout::check(store, findings);
+fn check(store: &Store, kinds: &Kinds, findings: &mut Findings) -> Result<(), StoreError> {
+    let outcome = layout::check(store, kinds, findings);
     findings.despite_damage(None, outcome)?;
     for entry in store.db.scan_prefix([keys::JOBS]) {
         let (key, value) = entry?;
-        let Some(keys::Key::Job(id)) = keys::Key::parse(&key) else { continue };
+        let Some(keys::StoreKey::Job(id)) = keys::StoreKey::parse(&key) else { continue };
         findings.jobs += 1;
-        match JobRecord::decode(&*value) {
-            Ok(JobRecord { job, .. }) if job.id == id.0 => {
-                let outcome = job::check(store, &job, findings);
+        match JobRecord::decode(&value) {
+            Ok(JobRecord { job, .. }) if job.id == id => {
+                let outcome = job::check(store, kinds, &job, findings);
                 findings.despite_damage(Some(id), outcome)?;
             }
             Ok(JobRecord { job, .. }) => {
@@ -86,4 +86,15 @@ fn check(store: &Store, findings: &mut Findings) -> Result<(), StoreError> {
         }
     }
     Ok(())
+}
+
+/// What a message calls the record.
+fn noun(record: RecordId, nouns: Nouns) -> &'static str {
+    match record {
+        RecordId::Item(Table::Inputs, _) => "input",
+        RecordId::Item(Table::Progress, _) => "progress",
+        RecordId::Item(Table::Results, _) => "result",
+        RecordId::Item(Table::Blobs, _) => nouns.blob,
+        RecordId::File(_) => nouns.file,
+    }
 }

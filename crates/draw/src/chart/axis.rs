@@ -10,12 +10,15 @@ pub(super) struct Axis {
 impl Axis {
     /// It has about `intervals` steps, and covers `values`, which are finite.
     pub(super) fn covering(values: impl Iterator<Item = f64> + Clone, intervals: f64) -> Self {
-        let (low, high) = (values.clone().reduce(f64::min), values.clone().reduce(f64::max));
-        let (mut low, mut high) = (bounded(low.unwrap_or(0.0)), bounded(high.unwrap_or(1.0)));
+        let low = values.clone().reduce(f64::min);
+        let high = values.clone().reduce(f64::max);
+        let mut low = bounded(low.unwrap_or(0.0));
+        let mut high = bounded(high.unwrap_or(1.0));
         let size = low.abs().max(high.abs());
         if high - low <= (size * 1e-9).max(1e-300) {
             let margin = if size < 1e-290 { 1.0 } else { size / 10.0 };
-            (low, high) = (low - margin, high + margin);
+            low -= margin;
+            high += margin;
         }
         // Counts, such as generations, get no ticks between them.
         let is_counted = values.clone().count() > 0 && { values }.all(|value| value.fract() == 0.0);
@@ -39,8 +42,8 @@ impl Axis {
 
     fn label(&self, value: f64) -> String {
         let magnitude = |number: f64| (number.log10() + 1e-9).floor() as i32;
-        let (step, largest) =
-            (magnitude(self.step), magnitude(self.first.abs().max(self.last.abs()) * self.step));
+        let step = magnitude(self.step);
+        let largest = magnitude(self.first.abs().max(self.last.abs()) * self.step);
         let decimals = |unit: i32| (unit - step).max(0) as usize;
         match largest {
             _ if value == 0.0 => "0".into(),

@@ -39,7 +39,9 @@ fn any_numbers_stay_inside_the_picture() {
         vec![series([(1e15, f64::MAX), (1e15 + 1.0, f64::MAX)], 0.0)],
     ];
     for (case, series) in cases.into_iter().enumerate() {
-        let (title, x_label, y_label) = ("Strength. ".repeat(1 + 2 * case), "Games".into(), "Elo".into());
+        let title = "Strength. ".repeat(1 + 2 * case);
+        let x_label = "Games".into();
+        let y_label = "Elo".into();
         let scene = Chart { title, x_label, y_label, series }.scene();
         for shape in &scene.shapes {
             let [left, top, right, bottom] = match shape {

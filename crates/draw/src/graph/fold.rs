@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use plymill_tree::{Branch, Ending, Outline};
+use plymill_tree::{Branch, Ending, Kind, Outline};
 use shakmaty::san::SanPlus;
 
 /// Where the moves that do not force mate are left out, uncounted.
@@ -46,7 +46,7 @@ impl Folded {
 
 /// What a move is part of. The earlier kinds get rows first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Interest {
+enum Priority {
     MainLine,
     Proof,
     OtherWin,
@@ -54,25 +54,25 @@ enum Interest {
 }
 
 /// A drawn position while moves are still being added to it.
-struct Growing<'a> {
+struct OpenNode<'a> {
     shown: Shown,
-    interest: Interest,
+    priority: Priority,
     /// The best first.
     branches: Vec<&'a Branch>,
 }
 
-pub(super) struct Source<'a> {
+pub(super) struct Unfolded<'a> {
     outline: &'a Outline,
     skip: Skip,
     /// For each spot below the root, the positions at and below it.
     positions: Vec<u64>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Unfolded<'a> {
     pub(super) fn new(outline: &'a Outline, skip: Skip) -> Self {
-        let mut source = Self { outline, skip, positions: vec![0; outline.spots.len()] };
-        source.count(0);
-        source
+        let mut unfolded = Self { outline, skip, positions: vec![0; outline.spots.len()] };
+        unfolded.count(0);
+        unfolded
     }
 
     fn count(&mut self, spot: usize) -> u64 {
@@ -93,42 +93,38 @@ impl<'a> Source<'a> {
         self.outline.spots[branch.to].mate_in
     }
 
-    fn attacker_moves(&self, ply: usize) -> bool {
-        ply.is_multiple_of(2) == (self.outline.first_mover == self.outline.attacker)
-    }
-
-    /// Adds one move at a time, by interest and then breadth first.
+    /// Adds one move at a time, by priority and then breadth first.
     pub(super) fn fold(&self, rows: usize, plies: usize) -> Folded {
-        let mut nodes = vec![self.sprout(0, None, 0, Interest::MainLine)];
+        let mut nodes = vec![self.open(0, None, 0, Priority::MainLine)];
         let mut spare_rows = rows - 1;
         let mut waiting = BinaryHeap::new();
-        let turn = |nodes: &[Growing], index: usize| {
+        let next_move = |nodes: &[OpenNode], index: usize| {
             let Shown { ply, children, .. } = &nodes[index].shown;
-            let interest = self.next_interest(&nodes[index]).filter(|_| *ply < plies)?;
-            Some(Reverse((interest, *ply, children.len(), index)))
+            let priority = self.next_priority(&nodes[index]).filter(|_| *ply < plies)?;
+            Some(Reverse((priority, *ply, children.len(), index)))
         };
-        waiting.extend(turn(&nodes, 0));
-        while let Some(Reverse((interest, ply, rank, parent))) = waiting.pop() {
+        waiting.extend(next_move(&nodes, 0));
+        while let Some(Reverse((priority, ply, rank, parent))) = waiting.pop() {
             // The last move takes over the row of the count.
             if rank + 1 < nodes[parent].branches.len() {
                 let Some(left) = spare_rows.checked_sub(1) else { continue };
                 spare_rows = left;
             }
-            let (branch, child) = (nodes[parent].branches[rank], nodes.len());
-            nodes.push(self.sprout(branch.to, Some(branch.san), ply + 1, interest));
+            let branch = nodes[parent].branches[rank];
+            let child = nodes.len();
+            nodes.push(self.open(branch.to, Some(branch.san), ply + 1, priority));
             nodes[parent].shown.children.push(child);
-            waiting.extend([parent, child].into_iter().filter_map(|index| turn(&nodes, index)));
+            waiting.extend([parent, child].into_iter().filter_map(|index| next_move(&nodes, index)));
         }
         Folded { nodes: nodes.into_iter().map(|node| self.finish(node)).collect() }
     }
 
-    fn sprout(&self, spot: usize, san: Option<SanPlus>, ply: usize, interest: Interest) -> Growing<'a> {
+    fn open(&self, spot: usize, san: Option<SanPlus>, ply: usize, priority: Priority) -> OpenNode<'a> {
         let mut branches: Vec<_> = self.kept(spot).collect();
         let distance = |branch| self.mate_in(branch).map_or(u16::MAX, u16::from);
-        if self.attacker_moves(ply) {
-            branches.sort_by_key(|branch| (distance(branch), branch.san.suffix.is_none()));
-        } else {
-            branches.sort_by_key(|branch| Reverse(distance(branch)));
+        match self.outline.kind_at(ply) {
+            Kind::Or => branches.sort_by_key(|branch| (distance(branch), branch.san.suffix.is_none())),
+            Kind::And => branches.sort_by_key(|branch| Reverse(distance(branch))),
         }
         let spot = &self.outline.spots[spot];
         let shown = Shown {
@@ -139,21 +135,21 @@ impl<'a> Source<'a> {
             children: Vec::new(),
             hidden: None,
         };
-        Growing { shown, interest, branches }
+        OpenNode { shown, priority, branches }
     }
 
-    fn next_interest(&self, node: &Growing) -> Option<Interest> {
+    fn next_priority(&self, node: &OpenNode) -> Option<Priority> {
         let rank = node.shown.children.len();
         let own = match (self.mate_in(node.branches.get(rank)?), rank) {
-            (None, _) => Interest::Failure,
-            (Some(_), 0) => Interest::MainLine,
-            _ if self.attacker_moves(node.shown.ply) => Interest::OtherWin,
-            _ => Interest::Proof,
+            (None, _) => Priority::Failure,
+            (Some(_), 0) => Priority::MainLine,
+            _ if self.outline.kind_at(node.shown.ply) == Kind::Or => Priority::OtherWin,
+            _ => Priority::Proof,
         };
-        Some(own.max(node.interest))
+        Some(own.max(node.priority))
     }
 
-    fn finish(&self, Growing { shown, branches, .. }: Growing) -> Shown {
+    fn finish(&self, OpenNode { shown, branches, .. }: OpenNode) -> Shown {
         let rest = &branches[shown.children.len()..];
         let hidden = (!rest.is_empty()).then(|| Hidden {
             moves: rest.len(),

@@ -63,8 +63,10 @@ impl Layout {
         first_mover: Color,
         font: &Font,
     ) -> f32 {
-        let (node, index) = (&tree.nodes[node], self.items.len());
-        let (ply, mover) = (node.ply, first_mover ^ node.ply.is_multiple_of(2));
+        let node = &tree.nodes[node];
+        let index = self.items.len();
+        let ply = node.ply;
+        let mover = first_mover ^ node.ply.is_multiple_of(2);
         let name = node.san.map(|san| numbered(san, ply, mover)).unwrap_or_default();
         let text = font.set(&name, self.metrics.font);
         self.items.push(Item {
@@ -84,8 +86,10 @@ impl Layout {
         // A count does not pull its parent down, so a line with no other branch stays straight.
         let mut level = (!children.is_empty()).then(|| self.amid(&children));
         if let Some(hidden) = node.hidden {
-            let (y, text) = (self.take_row(), font.set(&count(hidden), self.metrics.font * 0.92));
-            let (parent, forced) = (Some(index), hidden.any_forced);
+            let y = self.take_row();
+            let text = font.set(&count(hidden), self.metrics.font * 0.92);
+            let parent = Some(index);
+            let forced = hidden.any_forced;
             self.items.push(Item { parent, ply: ply + 1, mover: !mover, y, forced, text, end: End::Count });
             level = level.or(Some(y));
         }

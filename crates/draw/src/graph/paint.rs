@@ -18,7 +18,8 @@ const HASH: [[f32; 4]; 4] = [
 const FAN: [[f32; 4]; 3] = [[0.0, 0.0, 1.9, -0.75], [0.0, 0.0, 2.1, 0.0], [0.0, 0.0, 1.9, 0.75]];
 
 pub(super) fn tree(scene: &mut Scene, layout: &Layout, style: &Style, plies: usize) {
-    let (metrics, palette) = (&layout.metrics, &style.palette);
+    let metrics = &layout.metrics;
+    let palette = &style.palette;
     let items = || layout.items.iter().filter(move |item| item.ply <= plies);
     let is_outlined = |item: &Item| item.forced && style.outline_forced;
     let mut lines = |pen, is_chosen: &dyn Fn(&Item) -> bool| {
@@ -54,7 +55,8 @@ fn trace(path: &mut PathBuilder, layout: &Layout, item: &Item) {
         End::Position(_) => layout.x(item),
         End::Count => layout.label(item).left - layout.metrics.label * 0.25,
     };
-    let (fork, drop) = (layout.fork(parent), item.y - parent.y);
+    let fork = layout.fork(parent);
+    let drop = item.y - parent.y;
     path.move_to(layout.x(parent), parent.y);
     if drop != 0.0 {
         let radius = layout.metrics.gap.min(drop.abs());
@@ -66,7 +68,8 @@ fn trace(path: &mut PathBuilder, layout: &Layout, item: &Item) {
 }
 
 fn label(scene: &mut Scene, layout: &Layout, item: &Item, style: &Style, is_outlined: bool) {
-    let (palette, area) = (&style.palette, layout.label(item));
+    let palette = &style.palette;
+    let area = layout.label(item);
     let side = palette.side(item.mover);
     let fill = palette.label.unwrap_or(side);
     let edge = palette.label_border.unwrap_or(if is_outlined { palette.forced } else { side });

@@ -12,7 +12,7 @@ use crate::scene::{Area, Pen, Scene};
 
 // In label heights.
 const CAPTION_HEIGHT: f32 = 2.6;
-const KEY_HEIGHT: f32 = 0.95;
+const ENTRY_HEIGHT: f32 = 0.95;
 const SAMPLE_WIDTH: f32 = 1.9;
 
 pub(super) struct Panel<'a> {
@@ -23,20 +23,20 @@ pub(super) struct Panel<'a> {
     /// The height of the tree's labels.
     unit: f32,
     caption: [Text; 2],
-    legend: Vec<(Key, Text)>,
+    legend: Vec<(LegendEntry, Text)>,
     metrics: Metrics,
     style: &'a Style,
 }
 
 #[derive(Clone, Copy)]
-enum Key {
+enum LegendEntry {
     Move(Color),
     Forced,
     Ending(Ending),
     Folded,
 }
 
-impl Key {
+impl LegendEntry {
     const ALL: [(Self, &str); 6] = [
         (Self::Move(Color::White), "White's move"),
         (Self::Move(Color::Black), "Black's move"),
@@ -75,9 +75,9 @@ impl<'a> Panel<'a> {
         let metrics = Metrics::of(unit, None, None);
         let [result, turn] = caption(outline);
         let caption = [style.font.set(&result, unit * 0.85), style.font.set(&turn, unit * 0.6)];
-        let legend: Vec<_> = (Key::ALL.into_iter())
-            .filter(|(key, _)| layout.items.iter().any(|item| key.explains(item, style)))
-            .map(|(key, name)| (key, style.font.set(name, unit * 0.55)))
+        let legend: Vec<_> = (LegendEntry::ALL.into_iter())
+            .filter(|(entry, _)| layout.items.iter().any(|item| entry.explains(item, style)))
+            .map(|(entry, name)| (entry, style.font.set(name, unit * 0.55)))
             .collect();
         let board = outline.start.as_ref().map(Position::board);
         let square = board.map_or(0.0, |_| 2.0 * (unit * 0.75).round());
@@ -87,7 +87,7 @@ impl<'a> Panel<'a> {
             .chain(legend.iter().map(|(_, text)| text.width + SAMPLE_WIDTH * unit));
         let width = (widths.fold(SQUARES_ACROSS * square, f32::max) + unit).ceil();
         let height =
-            SQUARES_ACROSS * square + unit * (CAPTION_HEIGHT + 0.5 + KEY_HEIGHT * legend.len() as f32);
+            SQUARES_ACROSS * square + unit * (CAPTION_HEIGHT + 0.5 + ENTRY_HEIGHT * legend.len() as f32);
         let area = Area { left: 0.0, top: 0.0, width, height: height.ceil() };
         Self { area, board, square, unit, caption, legend, metrics, style }
     }
@@ -98,7 +98,9 @@ impl<'a> Panel<'a> {
     }
 
     pub(super) fn draw(&self, scene: &mut Scene) {
-        let (Area { left, top, .. }, unit, palette) = (self.area, self.unit, &self.style.palette);
+        let Area { left, top, .. } = self.area;
+        let unit = self.unit;
+        let palette = &self.style.palette;
         let [result, turn] = self.caption.clone();
         scene.text(result, left, top + unit * 0.6, palette.text_on(palette.background));
         scene.text(turn, left, top + unit * 1.7, palette.quiet_text());
@@ -107,24 +109,25 @@ impl<'a> Panel<'a> {
             board::draw(scene, board, &[], &self.style.font, (left, board_top), self.square);
         }
         let legend_top = board_top + SQUARES_ACROSS * self.square + unit * 0.5;
-        for (row, (key, name)) in self.legend.iter().enumerate() {
-            let y = (legend_top + (row as f32 + 0.5) * KEY_HEIGHT * unit).round();
-            self.draw_sample(scene, *key, (left + unit * 0.8, y));
+        for (row, (entry, name)) in self.legend.iter().enumerate() {
+            let y = (legend_top + (row as f32 + 0.5) * ENTRY_HEIGHT * unit).round();
+            self.draw_sample(scene, *entry, (left + unit * 0.8, y));
             scene.text(name.clone(), left + SAMPLE_WIDTH * unit, y, palette.quiet_text());
         }
     }
 
-    fn draw_sample(&self, scene: &mut Scene, key: Key, (x, y): (f32, f32)) {
-        let (metrics, palette) = (&self.metrics, &self.style.palette);
+    fn draw_sample(&self, scene: &mut Scene, entry: LegendEntry, (x, y): (f32, f32)) {
+        let metrics = &self.metrics;
+        let palette = &self.style.palette;
         let mut line = |pen| scene.strokes((x, y), self.unit, &[[-0.6, 0.0, 0.6, 0.0]], pen);
-        match key {
-            Key::Move(side) => line(Pen::solid(palette.side(side), metrics.line)),
-            Key::Forced => {
+        match entry {
+            LegendEntry::Move(side) => line(Pen::solid(palette.side(side), metrics.line)),
+            LegendEntry::Forced => {
                 line(Pen::solid(palette.forced, metrics.outlined));
                 line(Pen::solid(palette.white, metrics.line));
             }
-            Key::Folded => line(Pen::dotted(palette.quiet_text(), metrics.line)),
-            Key::Ending(ending) => {
+            LegendEntry::Folded => line(Pen::dotted(palette.quiet_text(), metrics.line)),
+            LegendEntry::Ending(ending) => {
                 let x = if ending == Ending::Mate { x } else { x - metrics.mark };
                 paint::position(scene, (x, y), Some(ending), metrics, palette);
             }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use plymill_tree::{Branch, Ending, Outline, Spot};
 use shakmaty::{Chess, Color};
 
-use super::fold::{Hidden, Source};
+use super::fold::{Hidden, Unfolded};
 use super::layout::{End, count};
 use super::{Graph, LONGEST_SIDE, Palette, Skip, Style};
 use crate::font::Font;
@@ -35,7 +35,8 @@ fn outline_of(spots: Vec<Spot>) -> Outline {
 
 /// Each spot leads only to later ones, which it shares with others.
 fn random_outline(rng: &mut Rng) -> Outline {
-    let (length, most_moves) = (rng.usize(1..24), rng.usize(1..7));
+    let length = rng.usize(1..24);
+    let most_moves = rng.usize(1..7);
     let spots = (0..length).map(|index| {
         let moves = if index + 1 < length { rng.usize(0..=most_moves) } else { 0 };
         let mut branch =
@@ -113,8 +114,9 @@ fn what_is_drawn_and_what_is_counted_add_up_to_the_tree() {
         let rng = &mut Rng::with_seed(seed);
         let outline = random_outline(rng);
         let skip = rng.choice([Skip::Nowhere, Skip::AtRoot, Skip::Everywhere]).unwrap();
-        let (rows, plies) = (rng.usize(1..60), rng.usize(1..12));
-        let nodes = Source::new(&outline, skip).fold(rows, plies).nodes;
+        let rows = rng.usize(1..60);
+        let plies = rng.usize(1..12);
+        let nodes = Unfolded::new(&outline, skip).fold(rows, plies).nodes;
         let counted: u64 = nodes.iter().filter_map(|node| Some(node.hidden?.positions)).sum();
         assert_eq!(nodes.len() as u64 + counted, walk_every_path(&outline, 0, skip), "seed {seed}");
         assert!(
@@ -129,7 +131,7 @@ fn the_forced_path_outlasts_the_others() {
     let branch = |to| Branch { san: "e4".parse().unwrap(), to };
     let root = Spot { mate_in: Some(1), ending: None, branches: [1, 1, 1, 2, 1].map(branch).into() };
     let mate = Spot { mate_in: Some(0), ending: Some(Ending::Mate), branches: Vec::new() };
-    let nodes = Source::new(&outline_of(vec![root, Spot::default(), mate]), Skip::Nowhere).fold(2, 9).nodes;
+    let nodes = Unfolded::new(&outline_of(vec![root, Spot::default(), mate]), Skip::Nowhere).fold(2, 9).nodes;
     assert_eq!(nodes[1].ending, Some(Ending::Mate));
     assert_eq!(count(nodes[0].hidden.unwrap()), "+4 moves");
 }
@@ -145,7 +147,10 @@ fn a_tree_of_countless_paths_gets_a_bounded_picture() {
     let graph = Graph::new(&outline, &style).unwrap();
     assert!(graph.width.max(graph.height) <= LONGEST_SIDE);
     assert_legible(&graph, 0);
-    assert_eq!(Source::new(&outline, Skip::Nowhere).fold(1, 1).nodes[0].hidden.unwrap().positions, u64::MAX);
+    assert_eq!(
+        Unfolded::new(&outline, Skip::Nowhere).fold(1, 1).nodes[0].hidden.unwrap().positions,
+        u64::MAX
+    );
 }
 
 #[test]

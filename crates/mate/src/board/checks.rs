@@ -16,7 +16,8 @@ pub(crate) struct Checks {
 impl Checks {
     #[inline(always)]
     pub(crate) fn new(board: &Board) -> Checks {
-        let (king, occupied) = (board.their_king, board.occupied());
+        let king = board.their_king;
+        let occupied = board.occupied();
         let mut direct = geometry::origins(board.turn, king, occupied);
         direct[Role::King] = Bitboard::EMPTY;
         Checks { direct, discoverers: board.screens(king, board.us, occupied) & board.us, king }

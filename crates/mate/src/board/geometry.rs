@@ -79,6 +79,7 @@ pub(super) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard
 pub(super) fn origins(color: Color, square: Square, occupied: Bitboard) -> Targets {
     let diagonal = attacks::bishop_attacks(square, occupied);
     let straight = attacks::rook_attacks(square, occupied);
-    let (pawn, knight) = (attacks::pawn_attacks(!color, square), attacks::knight_attacks(square));
+    let pawn = attacks::pawn_attacks(!color, square);
+    let knight = attacks::knight_attacks(square);
     Targets([pawn, knight, diagonal, straight, diagonal | straight, attacks::king_attacks(square)])
 }

@@ -1,9 +1,9 @@
 //! The lean position that the search copies and plays moves on.
 
-mod census;
 mod checks;
 mod geometry;
 mod mate_in_one;
+mod mobility;
 mod movegen;
 mod moves;
 mod sieve;
@@ -40,7 +40,8 @@ pub(crate) struct Board {
 
 impl Board {
     pub(crate) fn new(position: &Chess) -> Board {
-        let (men, turn) = (position.board(), position.turn());
+        let men = position.board();
+        let turn = position.turn();
         let king = |color| men.king_of(color).expect("a valid position has both kings");
         let castling = position.castles().castling_rights();
         let en_passant = position.ep_square(EnPassantMode::PseudoLegal);

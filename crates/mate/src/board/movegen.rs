@@ -121,7 +121,8 @@ impl Board {
 
     /// Where our king, which is not in check, may go by castling.
     pub(super) fn castling_targets(&self) -> Bitboard {
-        let (king, occupied) = (self.our_king, self.occupied());
+        let king = self.our_king;
+        let occupied = self.occupied();
         let mut targets = Bitboard::EMPTY;
         for rook in self.castling & self.us {
             if (geometry::between(king, rook) & occupied).any() {

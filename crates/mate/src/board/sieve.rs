@@ -236,7 +236,8 @@ impl<'a> Sieve<'a> {
     #[inline(always)]
     fn keep_second_moves(&mut self) {
         let board = &self.board;
-        let (king, occupied) = (board.their_king, board.occupied());
+        let king = board.their_king;
+        let occupied = board.occupied();
         let direct = geometry::origins(board.turn, king, occupied);
         let mut lines = Bitboard::EMPTY;
         for sniper in board.snipers(king, board.us) {

@@ -34,7 +34,8 @@ impl Seen {
 }
 
 fn assert_matches_shakmaty(position: &Chess) {
-    let (board, fen) = (Board::new(position), fen(position));
+    let board = Board::new(position);
+    let fen = fen(position);
     let moves: Vec<Move> = board.legal_moves().moves().collect();
     let exported: HashSet<_> = moves.iter().map(|&m| board.export(m)).collect();
     let expected = position.legal_moves();
@@ -50,7 +51,8 @@ fn assert_matches_shakmaty(position: &Chess) {
 
 #[test]
 fn moves_counts_and_hashes_match_shakmaty() {
-    let (mut rng, mut seen) = (Rng::with_seed(1), Seen::default());
+    let mut rng = Rng::with_seed(1);
+    let mut seen = Seen::default();
     for _ in 0..samples(30_000) {
         let position = random_position(&mut rng);
         assert_matches_shakmaty(&position);
@@ -84,7 +86,8 @@ fn perft_matches_published_counts() {
 
 #[test]
 fn a_remembered_move_is_allowed_only_where_it_is_legal() {
-    let (mut rng, mut seen) = (Rng::with_seed(2), Seen::default());
+    let mut rng = Rng::with_seed(2);
+    let mut seen = Seen::default();
     for _ in 0..samples(10_000) {
         let earlier = Board::new(&random_position(&mut rng));
         let remembered: Vec<Move> = earlier.legal_moves().moves().collect();
@@ -105,7 +108,8 @@ fn a_remembered_move_is_allowed_only_where_it_is_legal() {
 
 #[test]
 fn mate_in_one_matches_the_plain_way() {
-    let (mut rng, mut seen) = (Rng::with_seed(3), Seen::default());
+    let mut rng = Rng::with_seed(3);
+    let mut seen = Seen::default();
     for index in 0..samples(200_000) {
         let mut position = random_position(&mut rng);
         // Mates by these moves are so rare that the sample leans towards them.
@@ -126,14 +130,16 @@ fn mate_in_one_matches_the_plain_way() {
 /// Stricter than comparing answers: the very reply that was named must refute each dropped move.
 #[test]
 fn the_sieve_drops_only_moves_that_the_reply_refutes() {
-    let (mut rng, mut seen) = (Rng::with_seed(4), Seen::default());
+    let mut rng = Rng::with_seed(4);
+    let mut seen = Seen::default();
     for _ in 0..samples(25_000) {
         let position = random_position(&mut rng);
         let board = Board::new(&position);
         if board.in_check() {
             continue;
         }
-        let (checks, passed) = (Checks::new(&board), board.pass());
+        let checks = Checks::new(&board);
+        let passed = board.pass();
         let mut quiet = board.legal_moves();
         quiet.iter_mut().for_each(|set| set.targets &= !checks.targets(set.role, set.from));
         for reply in passed.legal_moves().moves() {

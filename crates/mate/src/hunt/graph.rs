@@ -1,12 +1,10 @@
-//! The positions that a hunt has opened, in a bounded amount of memory, and where they wait between slices.
+//! The positions that a hunt has expanded, in a bounded amount of memory.
 
-use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::numbers::Numbers;
+use super::numbers::Status;
 use crate::board::Move;
 
 /// More than any position has moves.
@@ -17,8 +15,8 @@ const NODE_BYTES: usize = 5 * size_of::<(u64, Node)>();
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub m: Move,
-    /// Those of the position after the move, when it was last visited.
-    pub numbers: Numbers,
+    /// That of the position after the move, when it was last visited.
+    pub status: Status,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +35,7 @@ impl Node {
     }
 }
 
-/// Only a cache: an edge keeps its numbers when the node behind it is dropped.
+/// Only a cache: an edge keeps its status when the node behind it is dropped.
 #[derive(Default)]
 pub(crate) struct Graph {
     nodes: FxHashMap<u64, Node>,
@@ -48,6 +46,21 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
+    pub(super) fn label(&self) -> u64 {
+        self.label
+    }
+
+    /// Empties it, unless it has this label already.
+    pub(super) fn assign(&mut self, label: u64, bytes: usize) {
+        if self.label != label {
+            // Clearing a large map would cost more than an easy puzzle does.
+            self.nodes = FxHashMap::default();
+            self.edges.clear();
+        }
+        self.label = label;
+        self.bytes = bytes;
+    }
+
     pub(super) fn node(&self, key: u64) -> Option<Node> {
         self.nodes.get(&key).copied()
     }
@@ -93,39 +106,5 @@ impl Graph {
             end += node.edges().len();
         }
         self.edges.truncate(end);
-    }
-}
-
-/// The graphs of one process. A slice may come to any thread, so none belongs to a thread.
-pub(crate) struct Shelf {
-    /// The longest unused first.
-    graphs: Mutex<VecDeque<Graph>>,
-    bytes_each: usize,
-}
-
-impl Shelf {
-    pub(crate) fn new(bytes: usize, graphs: usize) -> Self {
-        let bytes_each = (bytes / graphs).clamp(64 << 10, u32::MAX as usize);
-        Self { graphs: Mutex::new((0..graphs).map(|_| Graph::default()).collect()), bytes_each }
-    }
-
-    /// The graph with this label, or else an empty one.
-    pub(crate) fn take(&self, label: u64) -> Graph {
-        let mut graph = {
-            let mut graphs = self.graphs.lock().unwrap_or_else(PoisonError::into_inner);
-            let index = graphs.iter().position(|graph| graph.label == label);
-            graphs.remove(index.unwrap_or(0)).unwrap_or_default()
-        };
-        if graph.label != label {
-            // Clearing a large map would cost more than an easy puzzle does.
-            graph.nodes = FxHashMap::default();
-            graph.edges.clear();
-        }
-        (graph.label, graph.bytes) = (label, self.bytes_each);
-        graph
-    }
-
-    pub(crate) fn put_back(&self, graph: Graph) {
-        self.graphs.lock().unwrap_or_else(PoisonError::into_inner).push_back(graph);
     }
 }

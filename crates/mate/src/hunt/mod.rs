@@ -3,12 +3,13 @@
 //! The moves left are part of a node's key, so there are no cycles. A proof covers every defence, whatever the
 //! method, and so goes to the table. A failure does so only if the method tries every attack.
 
-mod descent;
+mod dfpn;
+mod expansion;
 mod graph;
 mod method;
 mod numbers;
-mod opening;
-mod promise;
+mod pool;
+mod prior;
 #[cfg(test)]
 mod tests;
 mod weights;
@@ -16,13 +17,14 @@ mod witness;
 
 use std::sync::Arc;
 
-use descent::Hunt;
+use dfpn::Dfpn;
 use graph::Graph;
-pub(crate) use graph::Shelf;
 use method::Attacks;
 pub(crate) use method::METHODS;
-use numbers::Numbers;
-pub use promise::{TRAITS, traits_of_attacks};
+use numbers::{Solved, Status, Thresholds};
+use plymill_chess::Mover;
+pub(crate) use pool::GraphPool;
+pub use prior::{TRAITS, traits_of_attacks};
 
 use crate::board::{Board, Move};
 use crate::search;
@@ -31,83 +33,84 @@ use crate::{Budget, Searcher, Stopped, Table};
 
 /// A position, and the mate to find in it.
 #[derive(Clone, Copy)]
-pub(crate) struct Quarry {
+pub(crate) struct Subproblem {
     pub board: Board,
-    /// The side to move is the attacker.
-    pub attacks: bool,
+    pub mover: Mover,
     /// What the attacker has left.
     pub moves: u8,
 }
 
-impl Quarry {
+impl Subproblem {
     fn after(&self, m: Move) -> Self {
-        Self { board: self.board.play(m), attacks: !self.attacks, moves: self.moves - u8::from(self.attacks) }
+        let moves = self.moves - u8::from(self.mover == Mover::Attacks);
+        Self { board: self.board.play(m), mover: self.mover.other(), moves }
     }
 
     fn table_key(&self) -> u64 {
-        search::key(&self.board, self.attacks, self.moves.into())
+        search::key(&self.board, self.mover, self.moves.into())
     }
 }
 
 /// What a hunt has shown.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Catch {
+pub(crate) enum Verdict {
     /// The key is there if the attacker is to move.
-    Mate { moves: u8, key: Option<Move> },
+    Proved { moves: u8, key: Option<Move> },
     /// There is no mate. The defence is there if the defender is to move, and can.
-    Escape { defence: Option<Move> },
+    Disproved { defence: Option<Move> },
 }
 
 /// Holds one of the process's graphs, and puts it back when it is dropped.
-pub(crate) struct Hunter {
+pub(crate) struct Hunt {
     table: Arc<Table>,
     graph: Graph,
 }
 
-impl Drop for Hunter {
+impl Drop for Hunt {
     fn drop(&mut self) {
-        self.table.shelf.put_back(std::mem::take(&mut self.graph));
+        self.table.graphs.put_back(std::mem::take(&mut self.graph));
     }
 }
 
-impl Hunter {
-    /// It goes on from where the last hunter of this position, with this one method or with all, has stopped.
-    pub(crate) fn new(searcher: &Searcher, quarry: &Quarry, method: Option<usize>) -> Self {
-        let label = quarry.table_key() ^ method.map_or(u64::MAX, |method| method as u64);
-        Self { table: searcher.table().clone(), graph: searcher.table().shelf.take(label) }
+impl Hunt {
+    /// It goes on from where the last hunt of this position, with this one method or with all, has stopped.
+    pub(crate) fn new(searcher: &Searcher, subproblem: &Subproblem, method: Option<usize>) -> Self {
+        let label = subproblem.table_key() ^ method.map_or(u64::MAX, |method| method as u64);
+        Self { table: searcher.table().clone(), graph: searcher.table().graphs.take(label) }
     }
 
     /// Shares so many nodes among the methods.
-    pub(crate) fn take_turns(
+    pub(crate) fn run_all_methods(
         &mut self,
         searcher: &mut Searcher,
-        quarry: &Quarry,
+        subproblem: &Subproblem,
         nodes: u64,
         budget: &mut Budget,
-    ) -> Result<Option<Catch>, Stopped> {
+    ) -> Result<Option<Verdict>, Stopped> {
         for (index, method) in METHODS.iter().enumerate() {
             let nodes = (nodes as f64 * method.share) as u64;
-            if let Some(catch) =
-                budget.portion(nodes, |budget| self.pursue(searcher, quarry, index, budget))?.flatten()
+            if let Some(verdict) = budget
+                .portion(nodes, |budget| self.run_method(searcher, subproblem, index, budget))?
+                .flatten()
             {
-                return Ok(Some(catch));
+                return Ok(Some(verdict));
             }
         }
         Ok(None)
     }
 
     /// `None` if the method has run out of moves to try, which shows nothing.
-    pub(crate) fn pursue(
+    pub(crate) fn run_method(
         &mut self,
         searcher: &mut Searcher,
-        quarry: &Quarry,
+        subproblem: &Subproblem,
         method: usize,
         budget: &mut Budget,
-    ) -> Result<Option<Catch>, Stopped> {
+    ) -> Result<Option<Verdict>, Stopped> {
         loop {
-            let mut hunt = Hunt { searcher, graph: &mut self.graph, method, budget };
-            let is_complete = hunt.attacks() == Attacks::All;
-            let Ok((numbers, chosen)) = hunt.search(quarry, Entry::UNKNOWN, Numbers::UNLIMITED) else {
+            let mut dfpn = Dfpn { searcher, graph: &mut self.graph, method, budget };
+            let is_complete = dfpn.attacks() == Attacks::All;
+            let Ok((status, winner)) = dfpn.search(subproblem, Entry::UNKNOWN, Thresholds::UNLIMITED) else {
                 if !self.graph.is_full() {
                     return Err(Stopped);
                 }
@@ -115,9 +118,12 @@ impl Hunter {
                 budget.spend()?;
                 continue;
             };
-            return Ok(match numbers.mate_length() {
-                Some(moves) => Some(Catch::Mate { moves, key: chosen.filter(|_| quarry.attacks) }),
-                None => is_complete.then_some(Catch::Escape { defence: chosen.filter(|_| !quarry.attacks) }),
+            return Ok(match status {
+                Status::Solved(Solved::Proved { moves }) => Some(Verdict::Proved { moves, key: winner }),
+                Status::Solved(Solved::Disproved) if is_complete => {
+                    Some(Verdict::Disproved { defence: winner })
+                }
+                _ => None,
             });
         }
     }

@@ -1,5 +1,7 @@
 //! Proof and disproof numbers, and how a node chooses among its edges by them.
 
+use std::num::NonZeroU32;
+
 use super::graph::Edge;
 
 /// Sums over transpositions count a position many times, and must stay finite.
@@ -10,102 +12,142 @@ const STEP: f32 = 0.1;
 const ATTACK_MARGIN: f32 = 1.2;
 const DEFENCE_MARGIN: f32 = 2.0;
 
-/// Estimates of the work that is left to prove a mate, and to disprove it.
-#[derive(Clone, Copy, Debug)]
+/// Where the proof of a node stands.
+#[derive(Clone, Copy)]
+pub(super) enum Status {
+    Open(Numbers),
+    Solved(Solved),
+}
+
+// Edges fill half of a graph. `Numbers` has one spare value, so the two ways to be solved share one variant.
+const _: () = assert!(size_of::<Status>() == 8);
+
+impl Status {
+    pub(super) const DISPROVED: Self = Self::Solved(Solved::Disproved);
+
+    pub(super) fn proved(moves: u8) -> Self {
+        Self::Solved(Solved::Proved { moves })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Solved {
+    /// There is a mate within so many moves.
+    Proved {
+        moves: u8,
+    },
+    Disproved,
+}
+
+/// Estimates of the work that is left to prove a mate, and to disprove it. Both are positive and finite.
+#[derive(Clone, Copy)]
 pub(super) struct Numbers {
-    pub proof: f32,
-    /// Once the mate is proved, its length.
-    pub disproof: f32,
+    proof_bits: NonZeroU32,
+    disproof: f32,
 }
 
 impl Numbers {
-    pub(super) const ESCAPE: Self = Self { proof: f32::INFINITY, disproof: 0.0 };
+    pub(super) fn new(proof: f32, disproof: f32) -> Self {
+        Self { proof_bits: NonZeroU32::new(proof.to_bits()).expect("an open node has work left"), disproof }
+    }
+
+    pub(super) fn proof(self) -> f32 {
+        f32::from_bits(self.proof_bits.get())
+    }
+
+    pub(super) fn disproof(self) -> f32 {
+        self.disproof
+    }
+
+    pub(super) fn is_below(self, thresholds: Thresholds) -> bool {
+        self.proof() < thresholds.proof && self.disproof < thresholds.disproof
+    }
+}
+
+/// The numbers at which the search leaves a node.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds {
+    proof: f32,
+    disproof: f32,
+}
+
+impl Thresholds {
     pub(super) const UNLIMITED: Self = Self { proof: f32::INFINITY, disproof: f32::INFINITY };
 
-    pub(super) fn mate(moves: u8) -> Self {
-        Self { proof: 0.0, disproof: moves.into() }
-    }
-
-    pub(super) fn mate_length(self) -> Option<u8> {
-        (self.proof == 0.0).then_some(self.disproof as u8)
-    }
-
-    pub(super) fn is_escape(self) -> bool {
-        self.proof == f32::INFINITY
-    }
-
-    /// Limits that leave room to grow, whatever rounding has done to them.
-    pub(super) fn above(self, now: Self) -> Self {
-        Self { proof: self.proof.max(now.proof * 1.001), disproof: self.disproof.max(now.disproof * 1.001) }
-    }
-
-    pub(super) fn is_open_within(self, limits: Self) -> bool {
-        self.proof > 0.0 && self.proof < limits.proof && self.disproof < limits.disproof
+    /// Leaves room to grow, whatever rounding has done.
+    fn above(self, now: Numbers) -> Self {
+        Self { proof: self.proof.max(now.proof() * 1.001), disproof: self.disproof.max(now.disproof * 1.001) }
     }
 }
 
-/// A node's numbers, the edge that matters most, and how far its numbers may grow before another does.
-pub(super) struct Choice {
-    pub numbers: Numbers,
-    pub edge: usize,
-    pub limits: Numbers,
+/// What a node's edges say of it.
+pub(super) enum Choice {
+    /// The edge is the most proving, until its numbers reach the thresholds.
+    Open { numbers: Numbers, edge: usize, thresholds: Thresholds },
+    /// The edge is there if the side to move wins by it.
+    Solved { solved: Solved, edge: Option<usize> },
 }
 
-impl Choice {
-    fn decided(numbers: Numbers, edge: usize) -> Self {
-        Self { numbers, edge, limits: Numbers::UNLIMITED }
-    }
-}
-
-pub(super) fn choose_attack(edges: &[Edge], limits: Numbers) -> Choice {
-    let (mut best, mut least, mut second, mut disproof) = (0, f32::INFINITY, f32::INFINITY, 0.0);
+pub(super) fn choose_attack(edges: &[Edge], thresholds: Thresholds) -> Choice {
+    let mut best = 0;
+    let (mut least, mut second) = (f32::INFINITY, f32::INFINITY);
+    let mut disproof = 0.0;
     for (index, edge) in edges.iter().enumerate() {
-        let proof = edge.numbers.proof;
-        second = second.min(proof.max(least));
-        (best, least) = if proof < least { (index, proof) } else { (best, least) };
-        disproof += edge.numbers.disproof;
+        match edge.status {
+            Status::Open(numbers) => {
+                second = second.min(numbers.proof().max(least));
+                if numbers.proof() < least {
+                    best = index;
+                    least = numbers.proof();
+                }
+                disproof += numbers.disproof;
+            }
+            Status::Solved(Solved::Proved { moves }) => {
+                return Choice::Solved { solved: Solved::Proved { moves: moves + 1 }, edge: Some(index) };
+            }
+            Status::Solved(Solved::Disproved) => {}
+        }
     }
-    if least == f32::INFINITY {
-        return Choice::decided(Numbers::ESCAPE, best);
-    }
-    let numbers = edges[best].numbers;
-    if let Some(moves) = numbers.mate_length() {
-        return Choice::decided(Numbers::mate(moves + 1), best);
-    }
-    Choice {
-        numbers: Numbers { proof: (least + STEP).min(LARGEST), disproof: disproof.min(LARGEST) },
-        edge: best,
-        limits: Numbers {
-            proof: (limits.proof - STEP).min(second * ATTACK_MARGIN),
-            disproof: limits.disproof - (disproof - numbers.disproof),
-        },
-    }
+    let Some(Status::Open(child)) = edges.get(best).map(|edge| edge.status) else {
+        return Choice::Solved { solved: Solved::Disproved, edge: None };
+    };
+    let thresholds = Thresholds {
+        proof: (thresholds.proof - STEP).min(second * ATTACK_MARGIN),
+        disproof: thresholds.disproof - (disproof - child.disproof),
+    };
+    let numbers = Numbers::new((least + STEP).min(LARGEST), disproof.min(LARGEST));
+    Choice::Open { numbers, edge: best, thresholds: thresholds.above(child) }
 }
 
 /// `settled` is the longest mate after a defence that has no edge.
-pub(super) fn choose_defence(edges: &[Edge], settled: u8, limits: Numbers) -> Choice {
-    let (mut best, mut least, mut second) = (0, f32::INFINITY, f32::INFINITY);
-    let (mut proof, mut longest) = (0.0, settled);
-    for (index, Edge { numbers, .. }) in edges.iter().enumerate() {
-        if let Some(moves) = numbers.mate_length() {
-            longest = longest.max(moves);
-            continue;
+pub(super) fn choose_defence(edges: &[Edge], settled: u8, thresholds: Thresholds) -> Choice {
+    let mut best = 0;
+    let (mut least, mut second) = (f32::INFINITY, f32::INFINITY);
+    let mut proof = 0.0;
+    let mut longest = settled;
+    for (index, edge) in edges.iter().enumerate() {
+        match edge.status {
+            Status::Open(numbers) => {
+                second = second.min(numbers.disproof.max(least));
+                if numbers.disproof < least {
+                    best = index;
+                    least = numbers.disproof;
+                }
+                proof += numbers.proof();
+            }
+            Status::Solved(Solved::Proved { moves }) => longest = longest.max(moves),
+            Status::Solved(Solved::Disproved) => {
+                return Choice::Solved { solved: Solved::Disproved, edge: Some(index) };
+            }
         }
-        second = second.min(numbers.disproof.max(least));
-        (best, least) = if numbers.disproof < least { (index, numbers.disproof) } else { (best, least) };
-        proof += numbers.proof;
     }
-    if proof == 0.0 {
-        return Choice::decided(Numbers::mate(longest), best);
-    } else if proof == f32::INFINITY {
-        return Choice::decided(Numbers::ESCAPE, best);
-    }
-    Choice {
-        numbers: Numbers { proof: proof.min(LARGEST), disproof: least },
-        edge: best,
-        limits: Numbers {
-            proof: limits.proof - (proof - edges[best].numbers.proof),
-            disproof: limits.disproof.min(second * DEFENCE_MARGIN),
-        },
-    }
+    let Some(Status::Open(child)) = edges.get(best).map(|edge| edge.status) else {
+        return Choice::Solved { solved: Solved::Proved { moves: longest }, edge: None };
+    };
+    let thresholds = Thresholds {
+        proof: thresholds.proof - (proof - child.proof()),
+        disproof: thresholds.disproof.min(second * DEFENCE_MARGIN),
+    };
+    let numbers = Numbers::new(proof.min(LARGEST), least);
+    Choice::Open { numbers, edge: best, thresholds: thresholds.above(child) }
 }

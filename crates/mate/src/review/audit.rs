@@ -1,9 +1,9 @@
 //! Holds the attacker's moves in a stored solution to the mate that is claimed.
 
-use plymill_tree::{after, moves_in_text_order};
+use plymill_chess::{Mover, after, moves_in_text_order};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{Budget, Goal, Mover, Problem, Searcher, Stopped};
+use crate::{Budget, Goal, Problem, Searcher, Stopped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Audit {
@@ -36,14 +36,16 @@ impl Searcher {
         lines: &[Vec<Move>],
         budget: &mut Budget,
     ) -> Result<Audit, Stopped> {
-        let (mut audit, within) = (Audit::default(), problem.horizon());
+        let mut audit = Audit::default();
+        let within = problem.horizon();
         for (line, moves) in lines.iter().enumerate() {
-            let (mut position, mut left) = (problem.position().clone(), within);
+            let mut position = problem.position().clone();
+            let mut left = within;
             for (ply, &played) in moves.iter().enumerate() {
                 let next = after(&position, played);
                 if (ply % 2 == 0) == (problem.mover() == Mover::Attacks) && !next.is_checkmate() {
                     left -= 1;
-                    if !self.is_won(&next, false, left.into(), budget)? {
+                    if !self.is_won(&next, Mover::GetsMated, left.into(), budget)? {
                         audit.failure =
                             Some(Failure { line, ply, refutation: self.refutation(&next, left, budget)? });
                         return Ok(audit);
@@ -67,7 +69,7 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
         for defence in moves_in_text_order(position).into_iter().filter(|_| left > 0) {
-            if !self.is_won(&after(position, defence), true, left.into(), budget)? {
+            if !self.is_won(&after(position, defence), Mover::Attacks, left.into(), budget)? {
                 return Ok(Some(defence));
             }
         }

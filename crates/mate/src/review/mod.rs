@@ -39,7 +39,8 @@ pub struct Review {
 
 impl Searcher {
     pub fn review(&mut self, question: &ReviewQuestion, control: &Control) -> Review {
-        let (start, ReviewQuestion { problem, lines, study, limits }) = (Instant::now(), question);
+        let start = Instant::now();
+        let ReviewQuestion { problem, lines, study, limits } = question;
         let mut budget =
             Budget::new(control, limits.nodes, limits.time.and_then(|time| start.checked_add(time)));
         let audit = self.audit(problem, lines, &mut budget).ok();

@@ -1,11 +1,12 @@
 //! Works out a solution as composers write it: threats, the defences that parry them, tries and set play.
 
-use plymill_tree::{Play, after, moves_in_text_order, pass};
+use plymill_chess::{Mover, after, moves_in_text_order};
+use plymill_tree::{Play, pass};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use crate::board::Board;
-use crate::{Budget, Mover, Problem, Searcher, Stopped};
+use crate::{Budget, Problem, Searcher, Stopped};
 
 /// With more moves than this, a solution shows only the defences that parry the threat.
 const MOST_WITH_EVERY_DEFENCE: usize = 300;
@@ -31,7 +32,7 @@ impl From<Stopped> for Unfinished {
     }
 }
 
-struct Student<'a, 'b> {
+struct StudyWriter<'a, 'b> {
     searcher: &'a mut Searcher,
     budget: &'a mut Budget<'b>,
     every_defence: bool,
@@ -57,8 +58,8 @@ impl Searcher {
         for (every_defence, room, moves) in
             whole.into_iter().chain((1..=deepest).rev().map(|moves| (false, MOST_MOVES, moves)))
         {
-            let mut student = Student { searcher: self, budget, every_defence, room };
-            match student.phases(problem, keys, detail, 2 * moves - 1 + is_defended_first) {
+            let mut writer = StudyWriter { searcher: self, budget, every_defence, room };
+            match writer.phases(problem, keys, detail, 2 * moves - 1 + is_defended_first) {
                 Ok(plays) => return Ok(plays),
                 Err(Unfinished::Stopped) => return Err(Stopped),
                 Err(Unfinished::TooLong) => {}
@@ -68,7 +69,7 @@ impl Searcher {
     }
 }
 
-impl Student<'_, '_> {
+impl StudyWriter<'_, '_> {
     fn phases(
         &mut self,
         problem: &Problem,
@@ -76,7 +77,8 @@ impl Student<'_, '_> {
         detail: Detail,
         plies: Plies,
     ) -> Result<Vec<Play>, Unfinished> {
-        let (position, left) = (problem.position(), problem.horizon() - 1);
+        let position = problem.position();
+        let left = problem.horizon() - 1;
         if problem.mover() == Mover::GetsMated {
             return self.defences(position, left + 1, plies);
         }

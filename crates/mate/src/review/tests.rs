@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use plymill_tree::{Play, moves_in_text_order, pass};
+use plymill_chess::{Mover, moves_in_text_order};
+use plymill_tree::{Play, pass};
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::{Detail, Review, ReviewQuestion};
 use crate::testing::{after, fen, naive_gets_mated, naive_mates, random_position, samples};
-use crate::{Control, Goal, Limits, Mover, Problem, Searcher, Table};
+use crate::{Control, Goal, Limits, Problem, Searcher, Table};
 
 fn review(position: &Chess, within: u8, lines: Vec<Vec<Move>>, study: Option<(Vec<Move>, Detail)>) -> Review {
     let problem = Problem::new(position.clone(), Mover::Attacks, Some(within), Goal::Keys);
@@ -25,14 +26,18 @@ fn winners(position: &Chess, within: u8) -> Vec<Move> {
 
 #[test]
 fn an_audit_finds_the_first_failure_and_every_dual() {
-    let (mut rng, mut failures, mut duals) = (Rng::with_seed(1), 0, 0);
+    let mut rng = Rng::with_seed(1);
+    let mut failures = 0;
+    let mut duals = 0;
     for _ in 0..samples(1500) {
         let start = random_position(&mut rng);
         if start.board().occupied().count() > 7 || !naive_mates(&start, 3) {
             continue;
         }
-        let (mut position, mut line, mut failure, mut expected) =
-            (start.clone(), Vec::new(), None, Vec::new());
+        let mut position = start.clone();
+        let mut line = Vec::new();
+        let mut failure = None;
+        let mut expected = Vec::new();
         for left in (1..=3).rev() {
             let mut good = winners(&position, left);
             let played =
@@ -87,11 +92,13 @@ fn a_two_mover_has_the_naive_set_play_tries_threats_and_variations() {
             })
             .collect()
     };
-    let (mut rng, mut tries, mut set_plays) = (Rng::with_seed(2), 0, 0);
+    let mut rng = Rng::with_seed(2);
+    let mut tries = 0;
+    let mut set_plays = 0;
     for _ in 0..samples(300) {
         let position = random_position(&mut rng);
-        let (keys, set_play) =
-            (winners(&position, 2), pass(&position).map_or(Vec::new(), |passed| answered(&passed, &[])));
+        let keys = winners(&position, 2);
+        let set_play = pass(&position).map_or(Vec::new(), |passed| answered(&passed, &[]));
         let plays = review(&position, 2, Vec::new(), Some((keys.clone(), Detail::Phases))).study;
         assert_eq!(plays.first().filter(|play| play.is_pass()).map_or(&[][..], |play| &play.next), set_play);
         for attack in moves_in_text_order(&position) {

@@ -46,13 +46,13 @@ impl Searcher {
             return;
         }
         let passed = board.pass();
-        let killer = self.order.sieve_killer.filter(|&m| passed.allows(m));
+        let killer = self.ordering.sieve_killer.filter(|&m| passed.allows(m));
         let mut passes = 0;
         let mut finishes = |reply| {
             board.sieve(&passed, reply, sets);
             let before = std::mem::replace(&mut left, sets.size());
             if 2 * left <= before {
-                self.order.sieve_killer = Some(reply);
+                self.ordering.sieve_killer = Some(reply);
             }
             passes += 1;
             passes == MAX_SIEVE_PASSES || left <= FEW_MOVES
@@ -77,7 +77,7 @@ impl Searcher {
             board.parry().or_else(|| board.king_moves().next())
         } else {
             let allowed = |killer: Option<Move>| killer.filter(|&m| board.allows(m));
-            allowed(self.order.defence_killers[1]).or_else(|| allowed(self.order.sieve_killer))
+            allowed(self.ordering.defence_killers[1]).or_else(|| allowed(self.ordering.sieve_killer))
         };
         if let Some(m) = guess
             && refutes(board, m, budget)?
@@ -93,7 +93,7 @@ impl Searcher {
                 for m in set.onto(wanted[set.role]) {
                     if Some(m) != guess && refutes(board, m, budget)? {
                         if !board.in_check() {
-                            self.order.defence_killers[1] = Some(m);
+                            self.ordering.defence_killers[1] = Some(m);
                         }
                         return Ok(false);
                     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use fastrand::Rng;
+use plymill_chess::MAX_DISTANCE;
 use shakmaty::{Chess, Position};
 
-use super::{MAX_DISTANCE, Searcher};
-use crate::budget::{Budget, Control, Stopped};
-use crate::table::Table;
+use super::Searcher;
 use crate::testing::{after, fen, naive_gets_mated, naive_mates, parse, random_position, samples};
+use crate::{Budget, Control, Stopped, Table};
 
 /// No mate is near, and there is much to search.
 const QUIET: &str = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2N2N2/PPPP1PPP/R1BQK2R w KQkq -";
@@ -103,8 +103,9 @@ fn one_table_serves_either_attacker() {
 fn a_tiny_table_shared_by_two_threads_changes_no_answer() {
     let tiny = Arc::new(Table::without_hunts(1024));
     let compare = |seed| {
-        let (mut rng, mut small, mut large) =
-            (Rng::with_seed(seed), Searcher::new(tiny.clone()), searcher(1 << 26));
+        let mut rng = Rng::with_seed(seed);
+        let mut small = Searcher::new(tiny.clone());
+        let mut large = searcher(1 << 26);
         let mut long_mates = 0;
         for _ in 0..samples(400) {
             let position = random_position(&mut rng);
@@ -143,7 +144,8 @@ fn the_longest_distance_fits_the_stack() {
 fn the_node_limit_is_exact_and_spans_calls() {
     for limit in [0, 1, 1024, 5000] {
         let control = Control::default();
-        let (mut searcher, mut budget) = (searcher(1 << 20), Budget::new(&control, Some(limit), None));
+        let mut searcher = searcher(1 << 20);
+        let mut budget = Budget::new(&control, Some(limit), None);
         for _ in 0..2 {
             assert_eq!(searcher.mating_move(&parse(QUIET), 6, &mut budget), Err(Stopped));
             assert_eq!((budget.nodes(), control.nodes()), (limit, limit));
@@ -187,7 +189,9 @@ fn in_slices(searcher: &mut Searcher, position: &Chess, moves: u8, slice: u64) -
 
 #[test]
 fn stopping_changes_no_answer() {
-    let (mut rng, mut whole, mut sliced) = (Rng::with_seed(6), searcher(1 << 20), searcher(1 << 20));
+    let mut rng = Rng::with_seed(6);
+    let mut whole = searcher(1 << 20);
+    let mut sliced = searcher(1 << 20);
     let mut interrupted_mates = 0;
     for _ in 0..samples(200) {
         let position = random_position(&mut rng);
@@ -203,7 +207,8 @@ fn slices_repeat_little_work_even_in_a_small_table_that_is_full() {
     let position = parse(QUIET);
     let whole = unlimited(|budget| searcher(1 << 26).mating_move(&position, 5, budget)).1;
 
-    let (mut rng, mut small) = (Rng::with_seed(7), searcher(1 << 16));
+    let mut rng = Rng::with_seed(7);
+    let mut small = searcher(1 << 16);
     for _ in 0..40 {
         mates(&mut small, &random_position(&mut rng), 5);
     }

@@ -39,7 +39,8 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub(super) fn spend(&mut self, time: Duration, nodes: u64) {
-        (self.time, self.nodes) = (self.time.saturating_add(time), self.nodes.saturating_add(nodes));
+        self.time = self.time.saturating_add(time);
+        self.nodes = self.nodes.saturating_add(nodes);
     }
 
     pub(super) fn left(&self) -> Limits {

@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use plymill_tree::after;
+use plymill_chess::{Mover, after};
 
-use super::chase::Chase;
+use super::hunt_schedule::HuntTarget;
 use super::knowledge::{Bounds, Knowledge, Solution};
-use super::problem::{Goal, Mover, Problem};
+use super::problem::{Goal, Problem};
 use super::question::{Answer, Part, Question};
 use crate::board::Board;
-use crate::hunt::{Catch, Hunter, METHODS, Quarry};
+use crate::hunt::{Hunt, METHODS, Subproblem, Verdict};
 use crate::{Budget, Control, Searcher, Stopped};
 
 /// Nodes in the first round of turns between the exact search and the hunts. Later rounds grow with the slice.
@@ -18,10 +18,11 @@ const FIRST_ROUND: u64 = 30_000;
 impl Searcher {
     /// Searches until the question is settled, its slice is spent or `control` cancels it.
     pub fn answer(&mut self, question: &Question, control: &Control) -> Answer {
-        let (start, Question { problem, part, slice, .. }) = (Instant::now(), question);
+        let start = Instant::now();
+        let Question { problem, part, slice, .. } = question;
         let mut budget = Budget::new(control, slice.nodes, start.checked_add(slice.time));
         let mut known = question.known.clone();
-        self.share_from = question.share_from.unwrap_or(u64::MAX);
+        self.share_from = question.share_from;
         for fact in &question.facts {
             self.table().store(fact.key, fact.entry(), question.share_from.unwrap_or(1));
         }
@@ -33,14 +34,14 @@ impl Searcher {
             Part::Line => self.find_line(problem, &mut known, &mut budget),
         };
         budget.report();
-        let sketches = match (*part, outcome) {
-            (Part::RootMove(index), Err(Stopped)) => self.sketch(problem, &known, index),
+        let split_points = match (*part, outcome) {
+            (Part::RootMove(index), Err(Stopped)) => self.split_points(problem, &known, index),
             _ => Vec::new(),
         };
-        self.share_from = u64::MAX;
+        self.share_from = None;
         Answer {
             known,
-            sketches,
+            split_points,
             facts: std::mem::take(&mut self.facts),
             unfinished: outcome.is_err(),
             nodes: budget.nodes(),
@@ -76,20 +77,22 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         while let Some(index) = known.next_open_move(problem) {
-            let Some(chase) = Chase::new(problem, known) else {
+            let Some(target) = HuntTarget::new(problem, known) else {
                 self.settle_next_distance(problem, known, index, budget)?;
                 continue;
             };
             let round = FIRST_ROUND.max(budget.nodes() / 8) as f64;
-            let (quarry, nodes) = (quarry(problem, chase), (round * (1.0 - chase.exact_share)) as u64);
-            let catch = Hunter::new(self, &quarry, None).take_turns(self, &quarry, nodes, budget)?;
-            if let Some(catch) = catch {
-                self.learn(problem, known, chase, catch, budget)?;
+            let subproblem = subproblem(problem, target);
+            let nodes = (round * (1.0 - target.exact_share)) as u64;
+            let verdict =
+                Hunt::new(self, &subproblem, None).run_all_methods(self, &subproblem, nodes, budget)?;
+            if let Some(verdict) = verdict {
+                self.learn(problem, known, target, verdict, budget)?;
                 continue;
             }
-            budget.portion((round * chase.exact_share) as u64, |budget| {
+            budget.portion((round * target.exact_share) as u64, |budget| {
                 while let Some(index) =
-                    known.next_open_move(problem).filter(|_| Chase::new(problem, known) == Some(chase))
+                    known.next_open_move(problem).filter(|_| HuntTarget::new(problem, known) == Some(target))
                 {
                     self.settle_next_distance(problem, known, index, budget)?;
                 }
@@ -107,25 +110,26 @@ impl Searcher {
         known: &mut Knowledge,
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
-        let Some(chase) = Chase::new(problem, known).filter(|_| method < METHODS.len()) else {
+        let Some(target) = HuntTarget::new(problem, known).filter(|_| method < METHODS.len()) else {
             return Ok(());
         };
-        let quarry = quarry(problem, chase);
-        let catch = Hunter::new(self, &quarry, Some(method)).pursue(self, &quarry, method, budget)?;
-        catch.map_or(Ok(()), |catch| self.learn(problem, known, chase, catch, budget))
+        let subproblem = subproblem(problem, target);
+        let verdict =
+            Hunt::new(self, &subproblem, Some(method)).run_method(self, &subproblem, method, budget)?;
+        verdict.map_or(Ok(()), |verdict| self.learn(problem, known, target, verdict, budget))
     }
 
     fn learn(
         &mut self,
         problem: &Problem,
         known: &mut Knowledge,
-        chase: Chase,
-        catch: Catch,
+        target: HuntTarget,
+        verdict: Verdict,
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
-        let (bounds, only) = match catch {
-            Catch::Mate { moves, key } => (Bounds { disproved: 0, proved: Some(moves) }, key),
-            Catch::Escape { defence } => (Bounds { disproved: chase.within, proved: None }, defence),
+        let (bounds, only) = match verdict {
+            Verdict::Proved { moves, key } => (Bounds { disproved: 0, proved: Some(moves) }, key),
+            Verdict::Disproved { defence } => (Bounds { disproved: target.within, proved: None }, defence),
         };
         let only = only.map(|m| Board::new(problem.position()).export(m));
         for (index, &played) in problem.root_moves().iter().enumerate() {
@@ -167,10 +171,10 @@ impl Searcher {
     ) -> Result<(), Stopped> {
         let distance = known.moves[index].disproved + 1;
         let position = after(problem.position(), problem.root_moves()[index]);
-        let reach = problem.reach_after_root(distance);
+        let depth = problem.depth_after_root(distance);
         let mates = match problem.mover() {
-            Mover::Attacks => self.gets_mated(&position, reach, budget)?,
-            Mover::GetsMated => self.mating_move(&position, reach, budget)?.is_some(),
+            Mover::Attacks => self.gets_mated(&position, depth, budget)?,
+            Mover::GetsMated => self.mating_move(&position, depth, budget)?.is_some(),
         };
         known.learn(
             problem,
@@ -181,10 +185,6 @@ impl Searcher {
     }
 }
 
-fn quarry(problem: &Problem, chase: Chase) -> Quarry {
-    Quarry {
-        board: Board::new(problem.position()),
-        attacks: problem.mover() == Mover::Attacks,
-        moves: chase.within,
-    }
+fn subproblem(problem: &Problem, target: HuntTarget) -> Subproblem {
+    Subproblem { board: Board::new(problem.position()), mover: problem.mover(), moves: target.within }
 }

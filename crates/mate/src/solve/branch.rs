@@ -5,25 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use plymill_tree::after;
+use plymill_chess::{Mover, after};
 use rustc_hash::FxHashSet;
 
 use super::knowledge::{BadAnswer, Bounds, Knowledge};
-use super::problem::{Goal, Mover, Problem};
+use super::problem::{Goal, Problem};
+use super::split_point::SplitPoint;
 use crate::board::Board;
 
 /// Branches of a proved move are kept to this depth, since the main line needs their distances.
 const KEPT_DEPTH: usize = 2;
-
-/// What is known in a position below some root, which a path of moves reaches.
-/// Moves are counted in UCI text order from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sketch {
-    pub path: Vec<usize>,
-    pub moves: Vec<Bounds>,
-    /// The likeliest to decide the position first.
-    pub order: Vec<usize>,
-}
 
 /// A move that is worth a search now.
 pub(super) struct Leaf {
@@ -39,21 +30,30 @@ pub(super) struct Leaves {
     reached: FxHashSet<(u64, u8)>,
 }
 
+/// What a branch is searched for.
+#[derive(Clone, Debug, PartialEq)]
+enum Purpose {
+    /// Its problem's goal: it is the root, or on the main line.
+    Goal,
+    /// To settle one distance for its parent. The move that is likeliest to decide that comes first.
+    OneDistance { order: Vec<usize> },
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Branch {
     pub problem: Problem,
     pub known: Knowledge,
-    /// The moves, the likeliest to decide the position first. A sketch gives it, so the root has none.
-    order: Vec<usize>,
-    /// For each move, the slices that it has used up. Empty until it has one.
-    turns: Vec<u16>,
+    purpose: Purpose,
+    /// For each move, the slices that it has used up.
+    slices: Vec<u16>,
     below: BTreeMap<usize, Branch>,
 }
 
 impl Branch {
     pub(super) fn new(problem: Problem) -> Self {
         let known = Knowledge::new(&problem);
-        Self { problem, known, order: Vec::new(), turns: Vec::new(), below: BTreeMap::new() }
+        let slices = vec![0; known.moves.len()];
+        Self { problem, known, purpose: Purpose::Goal, slices, below: BTreeMap::new() }
     }
 
     pub(super) fn at(&self, path: &[usize]) -> &Self {
@@ -65,35 +65,35 @@ impl Branch {
     }
 
     /// Notes that a search below these moves has used up a slice.
-    pub(super) fn note_turn(&mut self, path: &[usize]) {
+    pub(super) fn note_slice(&mut self, path: &[usize]) {
         if let [index, rest @ ..] = path {
-            self.turns.resize(self.known.moves.len(), 0);
-            self.turns[*index] = self.turns[*index].saturating_add(1);
-            self.below.get_mut(index).into_iter().for_each(|branch| branch.note_turn(rest));
+            self.slices[*index] = self.slices[*index].saturating_add(1);
+            self.below.get_mut(index).into_iter().for_each(|branch| branch.note_slice(rest));
         }
     }
 
-    /// Splits the position that the sketch is of, unless its parent is not split.
-    pub(super) fn graft(&mut self, sketch: &Sketch) -> Result<(), BadAnswer> {
-        let (&index, path) = sketch.path.split_last().ok_or(BadAnswer::WrongMoveCount)?;
+    /// Splits the position that the point is of, unless its parent is not split.
+    pub(super) fn split_at(&mut self, point: &SplitPoint) -> Result<(), BadAnswer> {
+        let (&index, path) = point.path.split_last().ok_or(BadAnswer::WrongMoveCount)?;
         let Some(parent) = self.at_mut(path) else { return Ok(()) };
         let bounds = *parent.known.moves.get(index).ok_or(BadAnswer::WrongMoveCount)?;
-        let Some(mut branch) = parent.unsplit(index, bounds) else { return Ok(()) };
-        let mut sorted = sketch.order.clone();
+        let Some(mut branch) = parent.child(index, bounds) else { return Ok(()) };
+        let mut sorted = point.order.clone();
         sorted.sort_unstable();
         if !sorted.is_empty() && !sorted.into_iter().eq(0..branch.known.moves.len()) {
             return Err(BadAnswer::WrongMoveCount);
         }
-        let moves = sketch.moves.iter().map(|bounds| bounds.within(branch.problem.horizon())).collect();
+        let moves = point.moves.iter().map(|bounds| bounds.within(branch.problem.horizon())).collect();
         branch.known.merge(&branch.problem, &Knowledge { moves, line: Vec::new() })?;
-        branch.order =
-            if sketch.order.is_empty() { (0..sketch.moves.len()).collect() } else { sketch.order.clone() };
+        let order =
+            if point.order.is_empty() { (0..point.moves.len()).collect() } else { point.order.clone() };
+        branch.purpose = Purpose::OneDistance { order };
         parent.below.insert(index, branch);
         Ok(())
     }
 
     /// The branch of a move, with all that follows from that move's bounds. `None` if there is nothing to split.
-    fn unsplit(&self, index: usize, bounds: Bounds) -> Option<Self> {
+    fn child(&self, index: usize, bounds: Bounds) -> Option<Self> {
         let distance = bounds.disproved.checked_add(1).filter(|&next| next <= self.problem.horizon())?;
         let mut branch = Self::new(self.problem.after_move(index, distance)?);
         let moves = branch.problem.horizon();
@@ -110,7 +110,7 @@ impl Branch {
     /// Makes a branch that looks for the next move of the main line, if the mate is long enough to be worth one.
     pub(super) fn follow_line(&mut self) -> Result<Option<usize>, BadAnswer> {
         let Some((index, 4..)) = self.known.best(&self.problem) else { return Ok(None) };
-        let Some(mut next) = self.unsplit(index, self.known.moves[index]) else { return Ok(None) };
+        let Some(mut next) = self.child(index, self.known.moves[index]) else { return Ok(None) };
         if let Some(kept) = self.below.remove(&index) {
             next.known.merge(&next.problem, &kept.known)?;
             next.below = kept.below;
@@ -125,8 +125,8 @@ impl Branch {
         if self.below.is_empty() {
             return Ok(());
         }
-        let (mut facts, spent) =
-            (Knowledge::new(&self.problem), u8::from(self.problem.mover() == Mover::Attacks));
+        let mut facts = Knowledge::new(&self.problem);
+        let spent = u8::from(self.problem.mover() == Mover::Attacks);
         for (&index, branch) in &mut self.below {
             branch.merge_upward(depth + 1)?;
             facts.moves[index] = Bounds {
@@ -135,37 +135,34 @@ impl Branch {
             };
         }
         self.known.merge(&self.problem, &facts)?;
-        let (open, moves) = (self.open_moves(), &self.known.moves);
+        let open = self.open_moves();
+        let moves = &self.known.moves;
         self.below.retain(|index, branch| {
-            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.pursues_goal());
+            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.purpose == Purpose::Goal);
             moves[*index].disproved + 1 == branch.problem.horizon() + spent
                 && (is_kept || open.contains(index))
         });
         Ok(())
     }
 
-    /// Whether it is the root or on the main line. Any other branch only settles one distance for its parent.
-    fn pursues_goal(&self) -> bool {
-        self.order.is_empty()
-    }
-
     fn open_moves(&self) -> Vec<usize> {
-        if self.pursues_goal() {
+        let Purpose::OneDistance { order } = &self.purpose else {
             return self.known.open_moves(&self.problem).collect();
-        }
-        let (moves, distance) = (&self.known.moves, self.problem.horizon());
+        };
+        let moves = &self.known.moves;
+        let distance = self.problem.horizon();
         if self.known.best(&self.problem).is_some() || self.known.disproved(&self.problem) >= distance {
             return Vec::new();
         }
         let is_open = |&index: &usize| moves[index].proved.is_none() && moves[index].disproved < distance;
-        self.order.iter().copied().filter(is_open).collect()
+        order.iter().copied().filter(is_open).collect()
     }
 
     /// Every unsplit move that is worth a search, from `path` down.
     pub(super) fn leaves(&self, path: &mut Vec<usize>, above: Rank, out: &mut Leaves) {
         let mated = self.known.moves.iter().filter(|bounds| bounds.proved.is_some()).count();
         // The first defence nearly always refutes. Each one that does not makes it likelier that all are needed.
-        let is_inner = !self.pursues_goal();
+        let is_inner = self.purpose != Purpose::Goal;
         let width =
             if is_inner && self.problem.mover() == Mover::GetsMated { 1 + 3 * mated } else { usize::MAX };
         for (place, index) in self.open_moves().into_iter().take(width).enumerate() {
@@ -175,7 +172,6 @@ impl Branch {
             if is_inner && !out.reached.insert((position(), self.problem.horizon())) {
                 continue;
             }
-            let turns = self.turns.get(index).copied().unwrap_or(0);
             let rank = if is_inner {
                 let guess =
                     if above.is_doubtful && self.problem.mover() == Mover::Attacks { place } else { 0 };
@@ -186,7 +182,7 @@ impl Branch {
                 }
             } else {
                 Rank {
-                    turns,
+                    slices: self.slices[index],
                     distance: self.known.moves[index].disproved,
                     guess: if path.is_empty() { 0 } else { place as u16 },
                     is_doubtful: false,
@@ -204,13 +200,16 @@ impl Branch {
     }
 
     /// Every branch below this one, parents first.
-    pub(super) fn sketches(&self) -> Vec<Sketch> {
+    pub(super) fn split_points(&self) -> Vec<SplitPoint> {
         let of_move = |(&index, branch): (&usize, &Self)| {
-            let own =
-                Sketch { path: Vec::new(), moves: branch.known.moves.clone(), order: branch.order.clone() };
-            std::iter::once(own).chain(branch.sketches()).map(move |mut sketch| {
-                sketch.path.insert(0, index);
-                sketch
+            let order = match &branch.purpose {
+                Purpose::Goal => Vec::new(),
+                Purpose::OneDistance { order } => order.clone(),
+            };
+            let own = SplitPoint { path: Vec::new(), moves: branch.known.moves.clone(), order };
+            std::iter::once(own).chain(branch.split_points()).map(move |mut point| {
+                point.path.insert(0, index);
+                point
             })
         };
         self.below.iter().flat_map(of_move).collect()
@@ -240,7 +239,7 @@ impl Branch {
 /// Root moves take turns, shallowest first, so that one hard move cannot spend the whole budget.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rank {
-    turns: u16,
+    slices: u16,
     distance: u8,
     /// How far down their orders the moves are that may prove needless.
     guess: u16,
@@ -250,6 +249,6 @@ pub(super) struct Rank {
 
 impl Rank {
     fn number(self) -> u64 {
-        u64::from(self.turns) << 24 | u64::from(self.distance) << 16 | u64::from(self.guess)
+        u64::from(self.slices) << 24 | u64::from(self.distance) << 16 | u64::from(self.guess)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use plymill_chess::Mover;
 use shakmaty::{Move, Position};
 
-use super::problem::{Goal, Mover, Problem, SHORT_MATE};
+use super::problem::{Goal, Problem, SHORT_MATE};
 
 /// What is known of the mate's distance after one root move, counted from the root.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,7 +67,7 @@ pub enum BadAnswer {
 
 /// A first move that forces mate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key {
+pub struct KeyMove {
     pub played: Move,
     pub mate_in: u8,
 }
@@ -79,7 +80,7 @@ pub struct Solution {
     pub shortest: bool,
     pub all_keys: bool,
     /// The fastest first.
-    pub keys: Vec<Key>,
+    pub keys: Vec<KeyMove>,
     pub line: Vec<Move>,
 }
 
@@ -230,10 +231,10 @@ impl Knowledge {
         }
     }
 
-    fn keys(&self, problem: &Problem, distance: u8) -> Vec<Key> {
+    fn keys(&self, problem: &Problem, distance: u8) -> Vec<KeyMove> {
         let within = problem.within().unwrap_or(distance);
-        let mut keys: Vec<Key> = (problem.root_moves().iter().zip(&self.moves))
-            .filter_map(|(&played, bounds)| Some(Key { played, mate_in: bounds.proved? }))
+        let mut keys: Vec<KeyMove> = (problem.root_moves().iter().zip(&self.moves))
+            .filter_map(|(&played, bounds)| Some(KeyMove { played, mate_in: bounds.proved? }))
             .filter(|key| key.mate_in <= within)
             .collect();
         keys.sort_by_key(|key| key.mate_in);

@@ -1,11 +1,11 @@
 //! Finds the main line of a mate that is already proved.
 
-use plymill_tree::{after, moves_in_text_order};
+use plymill_chess::{Mover, after, moves_in_text_order};
 use shakmaty::{Chess, Move};
 
 use super::knowledge::{Bounds, Knowledge};
-use super::problem::{Mover, Problem};
-use crate::search::Reach;
+use super::problem::Problem;
+use crate::search::Depth;
 use crate::{Budget, Searcher, Stopped};
 
 impl Searcher {
@@ -17,14 +17,16 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         while let Some((first, distance)) = known.best(problem).filter(|_| known.line.is_empty()) {
-            let (played, attacks) = (problem.root_moves()[first], problem.mover() == Mover::Attacks);
-            let (position, reach) = (after(problem.position(), played), problem.reach_after_root(distance));
+            let played = problem.root_moves()[first];
+            let mover = problem.mover().other();
+            let position = after(problem.position(), played);
+            let depth = problem.depth_after_root(distance);
             let is_shortest = known.is_shortest(problem);
             let rest = if is_shortest {
-                self.best_play(position, !attacks, reach, budget)?
+                self.best_play(position, mover, depth, budget)?
             } else {
                 // Best play needs disproofs, which may cost far more than the proof did.
-                self.longest_proved_line(&position, !attacks, reach, budget)?
+                self.longest_proved_line(&position, mover, depth, budget)?
             };
             let moves = (rest.len() / 2 + 1) as u8;
             // Only another worker's false answer can make the search disagree with what is known.
@@ -42,35 +44,34 @@ impl Searcher {
     fn best_play(
         &mut self,
         mut position: Chess,
-        mut attacks: bool,
-        mut reach: Reach,
+        mut mover: Mover,
+        mut depth: Depth,
         budget: &mut Budget,
     ) -> Result<Vec<Move>, Stopped> {
         let mut line = Vec::new();
-        while reach.moves > 0 {
-            let next = if attacks {
-                self.first_fastest_attack(&position, reach, budget)?
-            } else {
-                self.first_longest_defence(&position, reach, budget)?
+        while depth.moves > 0 {
+            let next = match mover {
+                Mover::Attacks => self.first_fastest_attack(&position, depth, budget)?,
+                Mover::GetsMated => self.first_longest_defence(&position, depth, budget)?,
             };
             let Some(played) = next else { break };
             line.push(played);
             position = after(&position, played);
-            reach = if attacks { reach.after_attack() } else { reach };
-            attacks = !attacks;
+            depth = if mover == Mover::Attacks { depth.after_attack() } else { depth };
+            mover = mover.other();
         }
         Ok(line)
     }
 
-    /// The mate must take all of `reach`.
+    /// The mate must take all of `depth`.
     pub(super) fn first_fastest_attack(
         &mut self,
         position: &Chess,
-        reach: Reach,
+        depth: Depth,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
-        for attack in reach.attacks(position) {
-            if self.gets_mated(&after(position, attack), reach.after_attack(), budget)? {
+        for attack in depth.attacks(position) {
+            if self.gets_mated(&after(position, attack), depth.after_attack(), budget)? {
                 return Ok(Some(attack));
             }
         }
@@ -80,11 +81,11 @@ impl Searcher {
     fn first_longest_defence(
         &mut self,
         position: &Chess,
-        reach: Reach,
+        depth: Depth,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
         for defence in moves_in_text_order(position) {
-            if self.mating_move(&after(position, defence), reach.within(reach.moves - 1), budget)?.is_none() {
+            if self.mating_move(&after(position, defence), depth.within(depth.moves - 1), budget)?.is_none() {
                 return Ok(Some(defence));
             }
         }

@@ -3,13 +3,14 @@
 mod allowance;
 mod answering;
 mod branch;
-mod chase;
+mod hunt_schedule;
 mod knowledge;
 mod line;
 mod plan;
 mod problem;
 mod question;
-mod sketch;
+mod split_point;
+mod stage;
 mod subtree;
 #[cfg(test)]
 mod tests;
@@ -18,10 +19,10 @@ mod tree_plan;
 mod tree_tests;
 
 pub use allowance::{Limit, Limits, Slice};
-pub use branch::Sketch;
-pub use knowledge::{BadAnswer, Bounds, Key, Knowledge, Solution};
-pub use plan::{Crew, Plan, Split, Standing, Wanted};
-pub use problem::{Goal, Mover, Problem};
+pub use knowledge::{BadAnswer, Bounds, KeyMove, Knowledge, Solution};
+pub use plan::{Capacity, Plan, Split, Standing, Wanted};
+pub use problem::{Goal, Problem};
 pub use question::{Answer, Part, Question};
+pub use split_point::SplitPoint;
 pub use subtree::{SubtreeQuestion, Unbuilt};
 pub use tree_plan::TreePlan;

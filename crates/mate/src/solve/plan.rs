@@ -1,18 +1,19 @@
 //! The state machine that takes one problem from its first question to its solution.
 
-use std::hash::BuildHasher;
 use std::time::Duration;
 
-use rustc_hash::FxBuildHasher;
-
 use super::allowance::{Allowance, FIRST_SLICE, Limit, Limits};
-use super::branch::{Branch, Leaves, Rank, Sketch};
-use super::chase::{Chase, Turns};
+use super::branch::{Branch, Leaves, Rank};
+use super::hunt_schedule::{HuntSchedule, HuntTarget};
 use super::knowledge::{BadAnswer, Knowledge, Solution};
 use super::problem::{Goal, Problem};
 use super::question::{Answer, Part, Question};
+use super::split_point::SplitPoint;
+use super::stage::Stage;
 
 const QUESTIONS_PER_THREAD: usize = 3;
+/// Questions rank by virtual time first, and then by their leaves' ranks, which take the bits below.
+const VIRTUAL_TIME_SHIFT: u32 = 40;
 
 /// When a problem becomes one question per root move, and a move one question per reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,14 +27,14 @@ pub enum Split {
 
 /// The threads that could work on a problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Crew {
+pub struct Capacity {
     pub threads: usize,
     /// The processes that they are in, each with a table of its own.
     pub workers: usize,
     pub has_idle: bool,
 }
 
-/// A question that is worth asking now.
+/// A question that is worth asking now. Its path and its part tell it from the problem's other questions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wanted {
     /// The moves that lead to its position, each counted in UCI text order from 0.
@@ -41,19 +42,6 @@ pub struct Wanted {
     pub part: Part,
     /// Lower goes first.
     pub rank: u64,
-}
-
-impl Wanted {
-    /// Tells it from the problem's other questions. It is below 1,000, or has its top bit set.
-    pub fn id(&self) -> u64 {
-        let part = match self.part {
-            Part::Whole => 0,
-            Part::Line => 1,
-            Part::RootMove(index) => 2 + index as u64,
-            Part::Hunt(method) => 900 + method as u64,
-        };
-        if self.path.is_empty() { part } else { FxBuildHasher.hash_one((&self.path, part)) | 1 << 63 }
-    }
 }
 
 /// How far a search has come.
@@ -70,11 +58,7 @@ pub struct Plan {
     root: Branch,
     policy: Split,
     allowance: Allowance,
-    /// Once it is split: among how many threads.
-    threads: Option<u32>,
-    turns: Option<Turns>,
-    /// The moves of the main line that are settled, if finding it had to be split too.
-    line: Vec<usize>,
+    stage: Stage,
     wanted: Vec<Wanted>,
 }
 
@@ -84,11 +68,12 @@ impl Plan {
             root: Branch::new(problem),
             policy,
             allowance: Allowance { limits, ..Allowance::default() },
-            threads: (policy == Split::Always).then_some(1),
-            turns: None,
-            line: Vec::new(),
+            stage: Stage::Whole,
             wanted: Vec::new(),
         };
+        if policy == Split::Always {
+            plan.stage.split_among(1);
+        }
         plan.reconsider();
         plan
     }
@@ -116,7 +101,8 @@ impl Plan {
         let mut root = Branch::new(self.root.problem.clone().with_distance(within));
         let moves = self.root.known.moves.iter().map(|bounds| bounds.within(root.problem.horizon()));
         root.known = Knowledge { moves: moves.collect(), line: self.root.known.line.clone() };
-        (self.root, self.line) = (root, Vec::new());
+        self.root = root;
+        self.stage.return_to_root();
         self.reconsider();
     }
 
@@ -125,7 +111,7 @@ impl Plan {
         let (time, nodes) = self.cost();
         Answer {
             known: self.root.known.clone(),
-            sketches: self.root.sketches(),
+            split_points: self.root.split_points(),
             facts: Vec::new(),
             unfinished: true,
             nodes,
@@ -136,10 +122,12 @@ impl Plan {
     /// Takes up the progress of an earlier plan for the same problem.
     pub fn resume(&mut self, progress: &Answer) -> Result<(), BadAnswer> {
         self.root.known.merge(&self.root.problem, &progress.known)?;
-        progress.sketches.iter().try_for_each(|sketch| self.root.graft(sketch))?;
+        progress.split_points.iter().try_for_each(|point| self.root.split_at(point))?;
         self.root.merge_upward(0)?;
         self.allowance.spend(progress.time, progress.nodes);
-        self.threads = self.threads.or((!progress.sketches.is_empty()).then_some(1));
+        if !self.is_split() && !progress.split_points.is_empty() {
+            self.stage.split_among(1);
+        }
         self.reconsider();
         Ok(())
     }
@@ -150,7 +138,7 @@ impl Plan {
     }
 
     pub fn is_split(&self) -> bool {
-        self.threads.is_some()
+        !matches!(self.stage, Stage::Whole)
     }
 
     /// Every question that matters now. None means that the plan is finished.
@@ -160,12 +148,12 @@ impl Plan {
 
     pub fn question(&self, wanted: &Wanted) -> Question {
         let Branch { problem, known, .. } = self.root.at(&wanted.path);
-        let threads = self.threads.unwrap_or(1);
+        let threads = self.stage.threads();
         // An easy problem is left to the exact search, which has to be made anyway.
         let hunts = problem.goal() == Goal::Any || self.allowance.nodes > 0;
         let slice = match wanted.part {
             // A proved mate is worth little without its line, so the limits do not apply.
-            part if part == Part::Line || !self.line.is_empty() => self.allowance.unlimited_slice(threads),
+            part if part == Part::Line || self.stage.is_on_line() => self.allowance.unlimited_slice(threads),
             Part::Whole => self.allowance.slice(1, if hunts { 1 } else { 4 }),
             Part::Hunt(_) => self.allowance.slice(threads, threads.min(self.wanted.len() as u32)),
             _ => self.allowance.slice(threads, self.wanted.len() as u32),
@@ -187,7 +175,7 @@ impl Plan {
     }
 
     /// Merges the answer to a wanted question, or changes nothing if it cannot be true.
-    pub fn accept(&mut self, wanted: &Wanted, answer: &Answer, crew: Crew) -> Result<(), BadAnswer> {
+    pub fn accept(&mut self, wanted: &Wanted, answer: &Answer, capacity: Capacity) -> Result<(), BadAnswer> {
         if wanted.part == Part::Line && !answer.unfinished && answer.known.line.is_empty() {
             return Err(BadAnswer::WrongLine);
         }
@@ -195,83 +183,82 @@ impl Plan {
             self.root.known.merge(&self.root.problem, &answer.known)?;
         } else {
             let mut changed = self.clone();
-            changed.merge(wanted, answer, crew)?;
+            changed.merge(wanted, answer, capacity)?;
             *self = changed;
         }
         self.allowance.spend(answer.time, answer.nodes);
-        self.turns.iter_mut().for_each(|turns| turns.note(wanted.part, answer));
-        if self.threads.is_some() || self.may_split(answer, crew) {
-            self.threads = Some(crew.threads.clamp(1, u32::MAX as usize) as u32);
+        if let Stage::Split { schedule: Some(schedule), .. } = &mut self.stage {
+            schedule.note(wanted.part, answer);
+        }
+        if self.is_split() || self.may_split(answer, capacity) {
+            self.stage.split_among(capacity.threads.clamp(1, u32::MAX as usize) as u32);
         }
         self.reconsider();
         Ok(())
     }
 
-    fn may_split(&self, answer: &Answer, crew: Crew) -> bool {
+    fn may_split(&self, answer: &Answer, capacity: Capacity) -> bool {
         // With a few questions in hand for each thread, none waits for a round trip.
         let runs_low =
-            self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * crew.threads.saturating_sub(1);
-        answer.unfinished && (crew.has_idle || runs_low) && self.policy != Split::Never
+            self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * capacity.threads.saturating_sub(1);
+        answer.unfinished && (capacity.has_idle || runs_low) && self.policy != Split::Never
     }
 
-    fn merge(&mut self, wanted: &Wanted, answer: &Answer, crew: Crew) -> Result<(), BadAnswer> {
-        let splits = self.may_split(answer, crew);
+    fn merge(&mut self, wanted: &Wanted, answer: &Answer, capacity: Capacity) -> Result<(), BadAnswer> {
+        let splits = self.may_split(answer, capacity);
         let branch = self.root.at_mut(&wanted.path).expect("a wanted question has a branch");
         branch.known.merge(&branch.problem, &answer.known)?;
         match wanted.part {
             Part::RootMove(index) if answer.unfinished => {
                 if splits {
-                    split(branch, index, &answer.sketches)?;
+                    split(branch, index, &answer.split_points)?;
                 }
-                self.root.note_turn(&[&wanted.path[..], &[index]].concat());
+                self.root.note_slice(&[&wanted.path[..], &[index]].concat());
             }
-            Part::Line if !answer.unfinished && !self.line.is_empty() => {
-                let moves = (0..self.line.len())
-                    .map(|ply| self.root.at(&self.line[..ply]).problem.root_moves()[self.line[ply]]);
+            Part::Line if !answer.unfinished && self.stage.is_on_line() => {
+                let path = self.stage.path();
+                let moves =
+                    (0..path.len()).map(|ply| self.root.at(&path[..ply]).problem.root_moves()[path[ply]]);
                 let line = moves.chain(answer.known.line.iter().copied()).collect();
                 self.root.known.merge(&self.root.problem, &Knowledge { line, ..self.root.known.clone() })?;
             }
             Part::Line if splits && branch.known.is_shortest(&branch.problem) => {
-                self.line.extend(branch.follow_line()?)
+                if let Some(index) = branch.follow_line()? {
+                    self.stage.extend_line(index);
+                }
             }
             _ => {}
         }
         self.root.merge_upward(0)?;
         // The line's moves are exact, so only a false answer can leave its end without a mate.
-        let end = self.root.at_mut(&self.line).ok_or(BadAnswer::Contradiction)?;
-        let is_lost = !self.line.is_empty() && end.known.disproved(&end.problem) >= end.problem.horizon();
+        let end = self.root.at_mut(self.stage.path()).ok_or(BadAnswer::Contradiction)?;
+        let is_lost = self.stage.is_on_line() && end.known.disproved(&end.problem) >= end.problem.horizon();
         if is_lost { Err(BadAnswer::Contradiction) } else { Ok(()) }
     }
 
     fn reconsider(&mut self) {
-        let Branch { problem, known, .. } = self.root.at(&self.line);
-        let is_spent = self.line.is_empty() && self.allowance.spent(1.0).is_some();
+        let branch = self.root.at(self.stage.path());
+        let Branch { problem, known, .. } = branch;
+        let is_spent = !self.stage.is_on_line() && self.allowance.spent(1.0).is_some();
         self.wanted.clear();
         if is_spent || known.open_moves(problem).next().is_none() {
-            let line = Wanted { path: self.line.clone(), part: Part::Line, rank: 0 };
+            let line = Wanted { path: self.stage.path().to_vec(), part: Part::Line, rank: 0 };
             return self.wanted.extend(self.root.known.lacks_line(&self.root.problem).then_some(line));
-        } else if self.threads.is_none() {
-            return self.wanted.push(Wanted { path: Vec::new(), part: Part::Whole, rank: 0 });
         }
-        let chase = Chase::new(problem, known)
-            .filter(|_| self.line.is_empty() && (problem.goal() == Goal::Any || !self.is_easy()));
-        if chase != self.turns.as_ref().map(|turns| turns.chase) {
-            self.turns = chase.map(|chase| Turns::new(chase, self.allowance.limits));
-        }
-        let hunts = self.turns.iter().flat_map(Turns::hunts);
-        self.wanted.extend(hunts.map(|(method, lead)| Wanted {
-            path: Vec::new(),
-            part: Part::Hunt(method),
-            rank: lead << 40,
-        }));
-        if let Some(lead) = self.turns.as_ref().map_or(Some(0), Turns::exact) {
-            let mut leaves = Leaves::default();
-            self.root.at(&self.line).leaves(&mut self.line.clone(), Rank::default(), &mut leaves);
-            self.wanted.extend(leaves.found.into_iter().map(|leaf| Wanted {
-                path: leaf.path,
-                part: Part::RootMove(leaf.index),
-                rank: lead << 40 | leaf.rank,
-            }));
+        let may_hunt = problem.goal() == Goal::Any || !self.is_easy();
+        match &mut self.stage {
+            Stage::Whole => self.wanted.push(Wanted { path: Vec::new(), part: Part::Whole, rank: 0 }),
+            Stage::Split { schedule, .. } => {
+                let target = HuntTarget::new(problem, known).filter(|_| may_hunt);
+                if target != schedule.as_ref().map(|schedule| schedule.target) {
+                    *schedule = target.map(|target| HuntSchedule::new(target, self.allowance.limits));
+                }
+                self.wanted.extend(schedule.iter().flat_map(wanted_hunts));
+                if let Some(virtual_time) = schedule.as_ref().map_or(Some(0), HuntSchedule::exact) {
+                    self.wanted.extend(wanted_moves(branch, Vec::new(), virtual_time));
+                }
+            }
+            Stage::SplitLine { settled, .. } => self.wanted.extend(wanted_moves(branch, settled.clone(), 0)),
         }
     }
 
@@ -294,16 +281,35 @@ impl Plan {
     }
 }
 
+fn wanted_hunts(schedule: &HuntSchedule) -> impl Iterator<Item = Wanted> {
+    schedule.hunts().map(|(method, virtual_time)| Wanted {
+        path: Vec::new(),
+        part: Part::Hunt(method),
+        rank: virtual_time << VIRTUAL_TIME_SHIFT,
+    })
+}
+
+/// The exact search's questions below the branch at `path`.
+fn wanted_moves(branch: &Branch, mut path: Vec<usize>, virtual_time: u64) -> impl Iterator<Item = Wanted> {
+    let mut leaves = Leaves::default();
+    branch.leaves(&mut path, Rank::default(), &mut leaves);
+    leaves.found.into_iter().map(move |leaf| Wanted {
+        path: leaf.path,
+        part: Part::RootMove(leaf.index),
+        rank: virtual_time << VIRTUAL_TIME_SHIFT | leaf.rank,
+    })
+}
+
 /// Splits a move, and goes on down the path of its search until there is more than one thing to do.
-fn split(branch: &mut Branch, index: usize, sketches: &[Sketch]) -> Result<(), BadAnswer> {
-    for (depth, sketch) in sketches.iter().enumerate() {
-        if sketch.path.len() != depth + 1 || sketch.path[0] != index {
+fn split(branch: &mut Branch, index: usize, split_points: &[SplitPoint]) -> Result<(), BadAnswer> {
+    for (depth, point) in split_points.iter().enumerate() {
+        if point.path.len() != depth + 1 || point.path[0] != index {
             return Err(BadAnswer::WrongMoveCount);
         }
-        branch.graft(sketch)?;
-        let Some(grafted) = branch.at_mut(&sketch.path) else { break };
+        branch.split_at(point)?;
+        let Some(child) = branch.at_mut(&point.path) else { break };
         let mut leaves = Leaves::default();
-        grafted.leaves(&mut Vec::new(), Rank::default(), &mut leaves);
+        child.leaves(&mut Vec::new(), Rank::default(), &mut leaves);
         if leaves.found.len() != 1 {
             break;
         }

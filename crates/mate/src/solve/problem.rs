@@ -1,10 +1,9 @@
 //! What is to be proved about one position.
 
-use plymill_tree::{after, moves_in_text_order};
+use plymill_chess::{MAX_DISTANCE, Mover, after, moves_in_text_order};
 use shakmaty::{Chess, Move};
 
-use crate::MAX_DISTANCE;
-use crate::search::Reach;
+use crate::search::Depth;
 
 /// The exact search settles mates up to this distance before any hunt begins, which takes about a millisecond.
 pub(super) const SHORT_MATE: u8 = 3;
@@ -18,13 +17,6 @@ pub enum Goal {
     Shortest,
     /// One mate.
     Any,
-}
-
-/// The part that the side to move plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mover {
-    Attacks,
-    GetsMated,
 }
 
 /// A position, and the mate to look for in it.
@@ -50,7 +42,7 @@ impl Problem {
     pub fn with_quiet_moves(mut self, quiet_moves: Option<u8>) -> Self {
         self.quiet_moves = quiet_moves;
         if self.mover == Mover::Attacks && quiet_moves.is_some() {
-            self.root_moves = Reach { moves: self.horizon(), quiet: quiet_moves }.attacks(&self.position);
+            self.root_moves = Depth { moves: self.horizon(), quiet: quiet_moves }.attacks(&self.position);
         }
         self
     }
@@ -65,8 +57,8 @@ impl Problem {
 
     /// What is left to prove after a root move, of a mate within `distance`. `None` if no attack is left.
     pub(super) fn after_move(&self, index: usize, distance: u8) -> Option<Self> {
-        let Reach { moves, quiet } = self.reach_after_root(distance);
-        let mover = if self.mover == Mover::Attacks { Mover::GetsMated } else { Mover::Attacks };
+        let Depth { moves, quiet } = self.depth_after_root(distance);
+        let mover = self.mover.other();
         let position = after(&self.position, self.root_moves[index]);
         (moves > 0).then(|| Self::new(position, mover, Some(moves), Goal::Keys).with_quiet_moves(quiet))
     }
@@ -76,9 +68,9 @@ impl Problem {
     }
 
     /// What the attacker has left after the root move of a mate within `distance`.
-    pub(crate) fn reach_after_root(&self, distance: u8) -> Reach {
-        let reach = Reach { moves: distance, quiet: self.quiet_moves };
-        if self.mover == Mover::Attacks { reach.after_attack() } else { reach }
+    pub(crate) fn depth_after_root(&self, distance: u8) -> Depth {
+        let depth = Depth { moves: distance, quiet: self.quiet_moves };
+        if self.mover == Mover::Attacks { depth.after_attack() } else { depth }
     }
 
     pub fn position(&self) -> &Chess {

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::allowance::Slice;
-use super::branch::Sketch;
 use super::knowledge::Knowledge;
 use super::problem::Problem;
+use super::split_point::SplitPoint;
 use crate::Fact;
 
 /// The share of a problem that a question is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     /// Every open root move, and then the main line.
     Whole,
@@ -40,7 +40,7 @@ pub struct Answer {
     /// What the question knew, and what the search added.
     pub known: Knowledge,
     /// For an unfinished move: the positions on the path at which its search stopped, to split it by.
-    pub sketches: Vec<Sketch>,
+    pub split_points: Vec<SplitPoint>,
     pub facts: Vec<Fact>,
     /// The slice ran out first.
     pub unfinished: bool,
@@ -52,15 +52,18 @@ impl Answer {
     /// What two answers to one question both vouch for, or `None` if they contradict each other.
     pub fn common(&self, other: &Self, problem: &Problem) -> Option<Self> {
         let known = self.known.common(&other.known, problem)?;
-        let shared =
-            self.sketches.iter().zip(&other.sketches).take_while(|(ours, theirs)| ours.path == theirs.path);
-        let weaker = |(ours, theirs): (&Sketch, &Sketch)| Sketch {
+        let shared = self
+            .split_points
+            .iter()
+            .zip(&other.split_points)
+            .take_while(|(ours, theirs)| ours.path == theirs.path);
+        let weaker = |(ours, theirs): (&SplitPoint, &SplitPoint)| SplitPoint {
             moves: ours.moves.iter().zip(&theirs.moves).map(|(ours, theirs)| ours.weaker(*theirs)).collect(),
             ..ours.clone()
         };
         Some(Self {
             facts: Vec::new(),
-            sketches: shared.map(weaker).collect(),
+            split_points: shared.map(weaker).collect(),
             unfinished: self.unfinished || other.unfinished,
             known,
             nodes: self.nodes.max(other.nodes),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use plymill_tree::{after, moves_in_text_order};
+use plymill_chess::{Mover, after, moves_in_text_order};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
@@ -48,7 +48,8 @@ fn naive_line(position: &Chess, mover: Mover, distance: u8) -> Vec<Move> {
 }
 
 fn naive_solution(problem: &Problem, within: u8) -> Solution {
-    let (position, mover) = (problem.position(), problem.mover());
+    let position = problem.position();
+    let mover = problem.mover();
     let mate_in = (1..=within).find(|&moves| match mover {
         Mover::Attacks => naive_mates(position, moves),
         Mover::GetsMated => naive_gets_mated(position, moves),
@@ -57,7 +58,7 @@ fn naive_solution(problem: &Problem, within: u8) -> Solution {
     if let (Mover::Attacks, Some(distance)) = (mover, mate_in) {
         let distances = naive_distances(position, mover, problem.within().unwrap_or(distance));
         keys.extend(
-            distances.into_iter().filter_map(|(played, moves)| Some(Key { played, mate_in: moves? })),
+            distances.into_iter().filter_map(|(played, moves)| Some(KeyMove { played, mate_in: moves? })),
         );
         keys.sort_by_key(|key| key.mate_in);
         keys.truncate(if problem.goal() == Goal::Keys { usize::MAX } else { 1 });
@@ -73,26 +74,33 @@ fn naive_solution(problem: &Problem, within: u8) -> Solution {
 }
 
 const WHOLE: Wanted = Wanted { path: Vec::new(), part: Part::Whole, rank: 0 };
-const BUSY: Crew = Crew { threads: 4, workers: 1, has_idle: false };
-const IDLE: Crew = Crew { threads: 4, workers: 1, has_idle: true };
+const BUSY: Capacity = Capacity { threads: 4, workers: 1, has_idle: false };
+const IDLE: Capacity = Capacity { threads: 4, workers: 1, has_idle: true };
+
+fn is_same(one: &Wanted, other: &Wanted) -> bool {
+    one.path == other.path && one.part == other.part
+}
 
 /// Runs a plan as a cluster might: several questions out at once, short slices, answers in any order, restarts.
 /// Also gives the longest path at which it split.
 fn run_in_disorder(start: Plan, searchers: &mut [Searcher], rng: &mut Rng) -> (Plan, usize) {
-    let (mut plan, mut asked, mut deepest) = (start.clone(), Vec::<(Wanted, Question)>::new(), 0);
+    let mut plan = start.clone();
+    let mut asked = Vec::<(Wanted, Question)>::new();
+    let mut deepest = 0;
     let mut facts = Vec::new();
     loop {
         let Some(pick) = rng.choice(plan.wanted()) else { return (plan, deepest) };
         deepest = deepest.max(pick.path.len());
-        asked.retain(|(asked, _)| plan.wanted().iter().any(|wanted| wanted.id() == asked.id()));
-        if asked.iter().all(|(asked, _)| asked.id() != pick.id()) {
+        asked.retain(|(asked, _)| plan.wanted().iter().any(|wanted| is_same(wanted, asked)));
+        if asked.iter().all(|(asked, _)| !is_same(asked, pick)) {
             asked.push((pick.clone(), plan.question(pick)));
         }
         if rng.bool() {
             let (wanted, mut question) = asked.swap_remove(rng.usize(..asked.len()));
             let nodes = 1 << rng.u32(2..16);
             question.slice.nodes = Some(question.slice.nodes.map_or(nodes, |share| share.min(nodes)));
-            (question.facts, question.share_from) = (facts, Some(50));
+            question.facts = facts;
+            question.share_from = Some(50);
             let answer = searchers[rng.usize(..searchers.len())].answer(&question, &Control::default());
             facts = answer.facts.clone();
             plan.accept(&wanted, &answer, if rng.bool() { IDLE } else { BUSY }).unwrap();
@@ -116,12 +124,16 @@ pub(super) fn run_in_order(mut plan: Plan, searcher: &mut Searcher) -> Plan {
 
 #[test]
 fn deep_splits_and_hunts_change_no_answer() {
-    let (mut rng, mut plain) = (Rng::with_seed(4), searcher());
-    let (mut deep, mut mated, mut checked) = (0, 0, 0);
+    let mut rng = Rng::with_seed(4);
+    let mut plain = searcher();
+    let mut deep = 0;
+    let mut mated = 0;
+    let mut checked = 0;
     while checked < samples(60) {
         let position = random_position(&mut rng);
         let mover = if rng.u8(..4) == 0 { Mover::GetsMated } else { Mover::Attacks };
-        let (goal, quiet) = ([Goal::Keys, Goal::Shortest, Goal::Any][rng.usize(..3)], rng.u8(1..12));
+        let goal = [Goal::Keys, Goal::Shortest, Goal::Any][rng.usize(..3)];
+        let quiet = rng.u8(1..12);
         let problem = Problem::new(position.clone(), mover, Some(rng.u8(5..=6)), goal)
             .with_quiet_moves((quiet < 4).then_some(quiet));
         if position.board().occupied().count() > 7 || position.legal_moves().is_empty() {
@@ -181,7 +193,10 @@ fn a_limit_keeps_a_long_mate_that_a_hunt_has_found() {
 fn solutions_match_the_naive_search_however_they_are_split() {
     let mut rng = Rng::with_seed(1);
     let mut searcher = searcher();
-    let (mut longer_mates, mut cooked, mut mated, mut unclaimed) = (0, 0, 0, 0);
+    let mut longer_mates = 0;
+    let mut cooked = 0;
+    let mut mated = 0;
+    let mut unclaimed = 0;
     for _ in 0..1500 {
         let position = random_position(&mut rng);
         if position.legal_moves().is_empty() {
@@ -247,13 +262,13 @@ fn a_limit_never_disproves_the_claim() {
 
 #[test]
 fn a_hard_problem_splits_only_while_threads_are_idle() {
-    for (policy, crew, splits) in
+    for (policy, capacity, splits) in
         [(Split::Auto, BUSY, false), (Split::Auto, IDLE, true), (Split::Never, IDLE, false)]
     {
         let mut plan = Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), Limits::default(), policy);
         let mut question = plan.question(&WHOLE);
         question.slice.nodes = Some(500);
-        plan.accept(&WHOLE, &searcher().answer(&question, &Control::default()), crew).unwrap();
+        plan.accept(&WHOLE, &searcher().answer(&question, &Control::default()), capacity).unwrap();
         assert_eq!(plan.wanted().len() > 1, splits);
     }
 }
@@ -300,12 +315,14 @@ fn two_answers_vouch_only_for_what_both_have_shown() {
         };
         Searcher::new(Arc::new(Table::new(1 << 20, 1))).answer(&question, &Control::default())
     };
-    let (whole, begun) = (answer(None), answer(Some(5)));
+    let whole = answer(None);
+    let begun = answer(Some(5));
     assert_eq!(whole.common(&whole, &problem).unwrap(), whole);
     let common = whole.common(&begun, &problem).unwrap();
     assert!(common.unfinished && common.known == begun.known);
 
-    let (mut no_mate, mut other_line) = (whole.clone(), whole.clone());
+    let mut no_mate = whole.clone();
+    let mut other_line = whole.clone();
     no_mate.known.moves.fill(Bounds { disproved: 2, proved: None });
     no_mate.known.line.clear();
     other_line.known.line.pop();
@@ -314,22 +331,24 @@ fn two_answers_vouch_only_for_what_both_have_shown() {
 }
 
 #[test]
-fn damaged_sketches_are_refused_or_harmless() {
+fn damaged_split_points_are_refused_or_harmless() {
     let mut plan =
         Plan::new(problem(QUICK_MATE_AMONG_HARD_MOVES, Some(12)), Limits::default(), Split::Always);
     let wanted = plan.wanted()[0].clone();
     let mut question = plan.question(&wanted);
     question.slice.nodes = Some(100_000);
-    let (good, mut rng) = (searcher().answer(&question, &Control::default()), Rng::with_seed(5));
+    let good = searcher().answer(&question, &Control::default());
+    let mut rng = Rng::with_seed(5);
     for _ in 0..2000 {
-        let (mut answer, mut plan) = (good.clone(), plan.clone());
-        let sketch = &mut answer.sketches[rng.usize(..2)];
+        let mut answer = good.clone();
+        let mut plan = plan.clone();
+        let point = &mut answer.split_points[rng.usize(..2)];
         match rng.u8(..5) {
-            0 => sketch.path = (0..rng.u8(..4)).map(|_| rng.usize(..60)).collect(),
-            1 => sketch.order[0] = rng.usize(..300),
-            2 => sketch.moves.truncate(rng.usize(..3)),
-            3 => sketch.moves[0] = Bounds { disproved: rng.u8(..), proved: Some(rng.u8(..8)) },
-            _ => sketch.order.truncate(rng.usize(..3)),
+            0 => point.path = (0..rng.u8(..4)).map(|_| rng.usize(..60)).collect(),
+            1 => point.order[0] = rng.usize(..300),
+            2 => point.moves.truncate(rng.usize(..3)),
+            3 => point.moves[0] = Bounds { disproved: rng.u8(..), proved: Some(rng.u8(..8)) },
+            _ => point.order.truncate(rng.usize(..3)),
         }
         let before = plan.progress();
         match plan.accept(&wanted, &answer, IDLE) {

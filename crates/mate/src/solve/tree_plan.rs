@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, after};
+use plymill_chess::{Mover, PositionKey, after};
+use plymill_tree::{Extent, Kind, Size, Tree};
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode};
 
 use super::knowledge::{BadAnswer, Knowledge};
-use super::problem::{Mover, Problem};
+use super::problem::Problem;
 use super::subtree::SubtreeQuestion;
 
 #[derive(Clone, Debug)]
@@ -42,12 +43,12 @@ impl TreePlan {
 
     pub fn question(&self, index: usize) -> SubtreeQuestion {
         let proved = self.known.moves[index].proved.filter(|_| self.extent == Extent::Proof);
-        let reach = self.problem.reach_after_root(proved.unwrap_or(self.within));
+        let depth = self.problem.depth_after_root(proved.unwrap_or(self.within));
         SubtreeQuestion {
             position: after(self.problem.position(), self.problem.root_moves()[index]),
             kind: self.root_kind().other(),
-            left: reach.moves,
-            quiet_moves: reach.quiet,
+            left: depth.moves,
+            quiet_moves: depth.quiet,
             extent: self.extent,
             settle_ties: self.known.is_shortest(&self.problem),
         }
@@ -56,7 +57,8 @@ impl TreePlan {
     /// Takes a subtree that the referee has accepted as one of `position`, or changes nothing
     /// if it answers another question or contradicts the search.
     pub fn accept(&mut self, index: usize, subtree: Tree, position: &Chess) -> Result<(), BadAnswer> {
-        let (asked, root) = (self.question(index), &subtree.nodes[0]);
+        let asked = self.question(index);
+        let root = &subtree.nodes[0];
         if (PositionKey::of(position), root.kind, root.left, subtree.quiet_moves, subtree.extent)
             != (PositionKey::of(&asked.position), asked.kind, asked.left, asked.quiet_moves, asked.extent)
         {
@@ -87,8 +89,9 @@ impl TreePlan {
 
     /// Joins the subtrees that have arrived.
     pub fn merge(self) -> Tree {
-        let (kind, position, quiet_moves) =
-            (self.root_kind(), self.problem.position(), self.problem.quiet_moves());
+        let kind = self.root_kind();
+        let position = self.problem.position();
+        let quiet_moves = self.problem.quiet_moves();
         let root_moves = self.problem.root_moves();
         let subtrees: Vec<_> = self
             .subtrees

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use plymill_tree::{Extent, Kind, PositionKey, Size, Tree, after, moves_in_text_order};
+use plymill_chess::{Mover, PositionKey, after, moves_in_text_order};
+use plymill_tree::{Extent, Kind, Size, Tree};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
@@ -75,8 +76,11 @@ fn searcher() -> Searcher {
 
 #[test]
 fn trees_match_the_naive_unfolding() {
-    let (mut rng, mut searcher) = (Rng::with_seed(1), searcher());
-    let (mut mates, mut mated, mut hindered) = (0, 0, 0);
+    let mut rng = Rng::with_seed(1);
+    let mut searcher = searcher();
+    let mut mates = 0;
+    let mut mated = 0;
+    let mut hindered = 0;
     for _ in 0..samples(1000) {
         let position = random_position(&mut rng);
         let (mover, kind) =
@@ -130,7 +134,8 @@ fn every_transposition_is_shared_and_nodes_are_in_walking_order() {
     let problem = Problem::new(parse(ROOK_MATE_IN_FOUR), Mover::Attacks, Some(5), Goal::Keys);
     for extent in [Extent::Proof, Extent::Wins] {
         let tree = build(&mut searcher(), &problem, extent, &mut Rng::with_seed(2));
-        let (mut seen, mut paths) = (HashSet::new(), 0);
+        let mut seen = HashSet::new();
+        let mut paths = 0;
         walk(&tree, 0, problem.position(), &mut seen, &mut paths);
         assert_eq!(seen.len(), tree.nodes.len());
         assert!(paths > tree.nodes.len());

@@ -8,7 +8,7 @@ pub use entry::Fact;
 use entry::priority;
 pub(crate) use entry::{Entry, Hint};
 
-use crate::hunt::Shelf;
+use crate::hunt::GraphPool;
 
 const WORDS_PER_BUCKET: usize = 8;
 const BUCKET_BYTES: usize = WORDS_PER_BUCKET * size_of::<AtomicU64>();
@@ -48,7 +48,7 @@ pub struct Table {
     halvings: AtomicUsize,
     /// An estimate of the slots taken since the table was made.
     taken: Padded,
-    pub(crate) shelf: Shelf,
+    pub(crate) graphs: GraphPool,
 }
 
 impl Table {
@@ -56,7 +56,7 @@ impl Table {
     /// a graph for each question that the threads may hold.
     pub fn new(bytes: usize, threads: usize) -> Table {
         Table {
-            shelf: Shelf::new(bytes / 2, threads + threads.div_ceil(4)),
+            graphs: GraphPool::new(bytes / 2, threads + threads.div_ceil(4)),
             ..Table::without_hunts(bytes / 2)
         }
     }
@@ -80,7 +80,7 @@ impl Table {
             capacity,
             halvings: halvings.into(),
             taken: Padded(0.into()),
-            shelf: Shelf::new(0, 1),
+            graphs: GraphPool::new(0, 1),
         }
     }
 
@@ -100,7 +100,8 @@ impl Table {
     /// that plus its work. So costly results outlive cheap ones, yet all age as the floor rises.
     pub(crate) fn store(&self, key: u64, mut entry: Entry, work: u64) {
         let bucket = self.bucket_of(key);
-        let (mut victim, mut floor) = (&bucket[0], u64::MAX);
+        let mut victim = &bucket[0];
+        let mut floor = u64::MAX;
         for slot in bucket {
             let (stored_key, data) = read(slot);
             if stored_key == key {
@@ -110,7 +111,8 @@ impl Table {
                 return write(slot, key, entry.pack(priority(data) + work));
             }
             if priority(data) < floor {
-                (victim, floor) = (slot, priority(data));
+                victim = slot;
+                floor = priority(data);
             }
         }
         write(victim, key, entry.pack(floor + work.max(1)));
@@ -200,7 +202,8 @@ mod tests {
 
     #[test]
     fn it_grows_with_use_and_keeps_its_entries() {
-        let (table, mut rng) = (Table::without_hunts(100_000_000), Rng::with_seed(1));
+        let table = Table::without_hunts(100_000_000);
+        let mut rng = Rng::with_seed(1);
         assert!(size_of_val(&*table.words) <= 100_000_000);
         let keys: Vec<u64> = (0..50_000).map(|_| rng.u64(..)).collect();
         keys.iter().for_each(|&key| table.store(key, DISPROVED, 1));

@@ -5,14 +5,14 @@ use crate::evaluation::PLANES;
 
 const WORDS: usize = FLAT_INPUTS.div_ceil(64);
 /// How many indices are written between two tests for the end of a word.
-const BURST: usize = 4;
+const UNROLL: usize = 4;
 
 /// Bit `i` is input `i`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Inputs([u64; WORDS]);
 
 /// Room for the indices of any set.
-pub(super) struct IndexList([u16; FLAT_INPUTS + BURST]);
+pub(super) struct IndexList([u16; FLAT_INPUTS + UNROLL]);
 
 impl Default for IndexList {
     fn default() -> Self {
@@ -69,11 +69,11 @@ impl Inputs {
             length += bits.count_ones() as usize;
             // A test after each bit is mispredicted. It is cheaper to write too much, and then write over it.
             loop {
-                for index in &mut list.0[next..next + BURST] {
+                for index in &mut list.0[next..next + UNROLL] {
                     *index = 64 * word as u16 + bits.trailing_zeros() as u16;
                     bits &= bits.wrapping_sub(1);
                 }
-                next += BURST;
+                next += UNROLL;
                 if bits == 0 {
                     break;
                 }

@@ -32,8 +32,10 @@ pub(super) struct Points {
 impl Convolution {
     pub(super) fn new(folded: &Folded) -> Self {
         let filters = folded.weight.as_chunks().0;
-        let (inputs, outputs) = (filters.len() / folded.bias.len(), folded.bias.len());
-        let (input_groups, output_groups) = (groups(inputs), groups(outputs));
+        let inputs = filters.len() / folded.bias.len();
+        let outputs = folded.bias.len();
+        let input_groups = groups(inputs);
+        let output_groups = groups(outputs);
         let point_panels = output_groups / TILE_WIDTH * input_groups;
         let mut panels = vec![Panel::default(); POINTS * point_panels];
         for (index, filter) in filters.iter().enumerate() {
@@ -111,7 +113,8 @@ fn multiply(
 ) {
     let mut row = 0;
     while row < rows {
-        let (inputs, outputs) = (&inputs[row..], &mut outputs[row..]);
+        let inputs = &inputs[row..];
+        let outputs = &mut outputs[row..];
         // Rows come in fours, so what is left over from sixes is four or, better than six and two, eight.
         row += match rows - row {
             4 | 8 => multiply_rows::<4>(simd, inputs, rows, panels, outputs),

@@ -53,8 +53,8 @@ pub(super) fn forward(simd: impl Simd, board: &Board, points: &mut [Floats], str
     let mut halves = [[[EDGE; 8]; 6]; 2];
     for column in 0..8 {
         let [a, b, c, d, e, f, g, h] = std::array::from_fn(|row| board[8 * row + column]);
-        let (upper, lower) =
-            (forward_line(simd, [EDGE, a, b, c, d, e]), forward_line(simd, [d, e, f, g, h, EDGE]));
+        let upper = forward_line(simd, [EDGE, a, b, c, d, e]);
+        let lower = forward_line(simd, [d, e, f, g, h, EDGE]);
         for line in 0..6 {
             halves[0][line][column] = upper[line];
             halves[1][line][column] = lower[line];
@@ -63,8 +63,8 @@ pub(super) fn forward(simd: impl Simd, board: &Board, points: &mut [Floats], str
     for line in 0..6 {
         for (half, lines) in halves.iter().enumerate() {
             let [a, b, c, d, e, f, g, h] = lines[line];
-            let (left, right) =
-                (forward_line(simd, [EDGE, a, b, c, d, e]), forward_line(simd, [d, e, f, g, h, EDGE]));
+            let left = forward_line(simd, [EDGE, a, b, c, d, e]);
+            let right = forward_line(simd, [d, e, f, g, h, EDGE]);
             for step in 0..6 {
                 let first = (6 * line + step) * stride + 2 * half;
                 points[first..first + 2].copy_from_slice(&[left[step], right[step]]);

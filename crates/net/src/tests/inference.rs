@@ -50,7 +50,8 @@ fn rounded(weights: &Weights) -> Weights {
 #[test]
 fn flat_networks_match_the_plain_pass() {
     for hidden in [1, 17, 128, 129, 512, 4096] {
-        let (weights, positions) = (trained(flat(hidden), 1), positions(24, 2));
+        let weights = trained(flat(hidden), 1);
+        let positions = positions(24, 2);
         assert_near_plain(&weights, &positions, 0.04);
         assert_near_plain(&rounded(&weights), &positions, 0.01);
     }

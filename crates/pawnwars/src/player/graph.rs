@@ -91,7 +91,8 @@ impl Graph {
         let most = (memory_bytes / BYTES_PER_NODE).clamp(NODES.start, NODES.end);
         let mut nodes = Vec::with_capacity(most);
         nodes.extend(NodeId::SHARED.map(|proof| Node { proof, ..Node::default() }));
-        let (edges, slots) = (Vec::with_capacity(most * EDGES_PER_NODE), vec![0; most * SLOTS_PER_NODE]);
+        let edges = Vec::with_capacity(most * EDGES_PER_NODE);
+        let slots = vec![0; most * SLOTS_PER_NODE];
         Self { nodes, edges, slots, base: 1, exact_clocks_from: u8::MAX }
     }
 

@@ -77,7 +77,8 @@ impl Player {
         if let Some(thought) = Thought::of_promotion(&position) {
             return thought;
         }
-        let (used, mut simulations) = (self.graph.share_used(), 0);
+        let used = self.graph.share_used();
+        let mut simulations = 0;
         let root = loop {
             let root = self.node_of_position();
             self.mark_history(true);

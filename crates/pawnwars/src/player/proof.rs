@@ -55,7 +55,8 @@ impl Proof {
 impl Graph {
     /// The fastest known win, or the longest defence if every move is known to lose.
     pub(super) fn proven_edge(&self, node: NodeId) -> Option<Edge> {
-        let (edges, proof) = (self.edges_of(node).iter().copied(), |edge: &Edge| self[edge.child].proof);
+        let edges = self.edges_of(node).iter().copied();
+        let proof = |edge: &Edge| self[edge.child].proof;
         let win = edges.clone().filter(|edge| proof(edge).is_loss()).min_by_key(proof);
         win.or_else(|| edges.rev().max_by_key(proof).filter(|edge| !proof(edge).is_open()))
     }
@@ -72,7 +73,8 @@ impl Graph {
         may_repeat: bool,
         seen: &mut FxHashSet<(NodeId, u8)>,
     ) -> bool {
-        let (position, proof) = (*line.position(), self[node].proof);
+        let position = *line.position();
+        let proof = self[node].proof;
         if !may_repeat && !proof.may_outlast(position.halfmoves) || !seen.insert((node, position.halfmoves)) {
             return true;
         }

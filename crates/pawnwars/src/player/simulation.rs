@@ -37,24 +37,33 @@ impl Graph {
     #[inline]
     fn select(&mut self, id: NodeId, position: &Position) -> Option<(usize, Step)> {
         let node = &self[id];
-        let (edges, exploration) = (node.edges(), EXPLORATION * (node.visits as f32).sqrt());
+        let edges = node.edges();
+        let exploration = EXPLORATION * (node.visits as f32).sqrt();
         let first_untried = edges.start + usize::from(node.tried);
-        let (mut sum, mut weight) = (node.evaluation, 1.0);
-        let (mut top, mut best, mut best_value) = (f32::MIN, first_untried, 0.0);
+        let mut sum = node.evaluation;
+        let mut weight = 1.0;
+        let mut top = f32::MIN;
+        let mut best = first_untried;
+        let mut best_value = 0.0;
         for (at, &edge) in (edges.start..).zip(&self.edges[edges.start..first_untried]) {
             let proof = self[edge.child].proof;
             if proof.is_open() {
-                let (value, visits) = (self.value_of(edge, position), edge.visits as f32);
-                (sum, weight) = (sum + visits * value, weight + visits);
+                let value = self.value_of(edge, position);
+                let visits = edge.visits as f32;
+                sum += visits * value;
+                weight += visits;
                 let score = value + exploration * edge.prior() / (1.0 + visits);
                 if score > top {
-                    (top, best, best_value) = (score, at, value);
+                    top = score;
+                    best = at;
+                    best_value = value;
                 }
             } else if proof.is_loss() {
                 return None;
             } else {
                 // A refuted move will not be played, however many visits its refutation took.
-                (sum, weight) = (sum - 1.0, weight + 1.0);
+                sum -= 1.0;
+                weight += 1.0;
             }
         }
         if first_untried < edges.end {
@@ -74,7 +83,8 @@ impl Graph {
         let before = self.edges[best].visits;
         self.edges[best].visits = before.saturating_add(1);
         self[id].visits = self[id].visits.saturating_add(1);
-        let (other_sum, other_weight) = (sum - before as f32 * best_value, (weight - before as f32).max(1.0));
+        let other_sum = sum - before as f32 * best_value;
+        let other_weight = (weight - before as f32).max(1.0);
         Some((best, Step { node: id, edge: best, other_sum, other_weight, visits: before as f32 + 1.0 }))
     }
 
@@ -87,9 +97,11 @@ impl Graph {
 
 #[inline]
 fn bring_likeliest_first(edges: &mut [Edge]) {
-    const PLACES: u32 = 63;
-    if let Some(key) = (0..).zip(&*edges).map(|(at, edge)| u32::from(edge.rank) << 8 | (PLACES - at)).max() {
-        edges.swap(0, (!key & PLACES) as usize);
+    const INDEX_MASK: u32 = 63;
+    if let Some(key) =
+        (0..).zip(&*edges).map(|(at, edge)| u32::from(edge.rank) << 8 | (INDEX_MASK - at)).max()
+    {
+        edges.swap(0, (!key & INDEX_MASK) as usize);
     }
 }
 
@@ -97,10 +109,12 @@ impl Player {
     /// Makes one simulation, and more while `go_on` allows, which is told their number. Gives that number.
     /// The root is not proven, and the graph is not full.
     pub(super) fn simulate(&mut self, root: NodeId, mut go_on: impl FnMut(u32) -> bool) -> u32 {
-        let (start, mut made) = (*self.line.position(), 1);
+        let start = *self.line.position();
+        let mut made = 1;
         let (fork, is_leaf) = self.walk(root, TRUNK_VISITS);
         if !is_leaf {
-            let (position, depth) = (*self.line.position(), self.path.len());
+            let position = *self.line.position();
+            let depth = self.path.len();
             let most = if depth == 0 { 1 } else { 1 + self.graph[fork].visits / VISITS_PER_EXTRA };
             loop {
                 let (leaf, _) = self.walk(fork, 0);
@@ -185,13 +199,15 @@ impl Player {
 
     #[inline]
     fn back_up(&mut self, leaf: NodeId, depth: usize) {
-        let (mut value, mut is_proven) = (self.graph[leaf].value, !self.graph[leaf].proof.is_open());
+        let mut value = self.graph[leaf].value;
+        let mut is_proven = !self.graph[leaf].proof.is_open();
         for Step { node, other_sum, other_weight, visits, .. } in self.path.drain(depth..).rev() {
             let (child_value, weight) = if is_proven { (1.0, 1.0) } else { (value, visits) };
             // A proven child either proves its parent, whose value then counts for nothing, or is refuted.
             value = ((other_sum - weight * child_value) / (other_weight + weight)).clamp(-1.0, 1.0);
             is_proven = is_proven && self.graph.prove(node);
-            (self.graph[node].value, self.graph[node].is_on_path) = (value, false);
+            self.graph[node].value = value;
+            self.graph[node].is_on_path = false;
         }
     }
 }

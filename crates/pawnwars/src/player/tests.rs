@@ -43,8 +43,8 @@ fn is_decided(position: Position, plies: u16, known: &mut FxHashMap<(Position, u
     } else if let Some(&answer) = known.get(&(position, plies)) {
         return answer;
     }
-    let (mut moves, after) =
-        (position.moves().into_iter(), |played| is_decided(position.play(played), plies - 1, known));
+    let mut moves = position.moves().into_iter();
+    let after = |played| is_decided(position.play(played), plies - 1, known);
     let answer = if is_winners_turn { moves.any(after) } else { moves.all(after) };
     known.insert((position, plies), answer);
     answer
@@ -52,12 +52,15 @@ fn is_decided(position: Position, plies: u16, known: &mut FxHashMap<(Position, u
 
 #[test]
 fn proofs_agree_with_minimax_even_near_the_fifty_move_rule() {
-    let (mut player, mut wins, mut losses) = (Player::new(None, MEMORY), 0, 0);
+    let mut player = Player::new(None, MEMORY);
+    let mut wins = 0;
+    let mut losses = 0;
     for start in small_endings().take(150) {
         player.new_game();
         // The later searches inherit proofs that their clocks spoil.
         for halfmoves in [0, 96, 99] {
-            let (mut position, known) = (start, &mut FxHashMap::default());
+            let mut position = start;
+            let known = &mut FxHashMap::default();
             position.halfmoves = halfmoves;
             let thought = think(&mut player, &Line::new(position), 3000);
             match thought.proven {
@@ -85,7 +88,9 @@ fn proofs_agree_with_minimax_even_near_the_fifty_move_rule() {
 
 #[test]
 fn a_proven_win_arrives_in_time_whatever_went_before() {
-    let (mut rng, mut player, mut followed) = (Rng::with_seed(1), Player::new(None, MEMORY), 0);
+    let mut rng = Rng::with_seed(1);
+    let mut player = Player::new(None, MEMORY);
+    let mut followed = 0;
     for start in small_endings().take(300) {
         let mut line = Line::new(start);
         player.new_game();
@@ -131,7 +136,8 @@ fn a_proven_win_arrives_in_time_whatever_went_before() {
 
 #[test]
 fn a_lost_position_is_saved_by_a_third_repetition() {
-    let (fen, mut player) = ("7k/8/8/P7/8/8/8/K7 b - -", Player::new(None, MEMORY));
+    let fen = "7k/8/8/P7/8/8/8/K7 b - -";
+    let mut player = Player::new(None, MEMORY);
     assert_eq!(think(&mut player, &line_of(fen, ""), 50_000).proven, Some(Proven::Loss { plies: 6 }));
     let line = line_of(fen, "Kh7 Kb1 Kh8 Ka1 Kh7 Kb1 Kh8 Ka1");
     let thought = think(&mut player, &line, 5000);
@@ -149,7 +155,8 @@ fn the_three_pawn_breakthrough_is_proved_for_either_colour() {
 
 /// The winner, and whether any position stood twice. White's budget comes first.
 fn play_out(mut line: Line, memory: usize, simulations: [u64; 2]) -> (Option<Color>, bool) {
-    let (mut players, mut repeated) = ([(); 2].map(|()| Player::new(None, memory)), false);
+    let mut players = [(); 2].map(|()| Player::new(None, memory));
+    let mut repeated = false;
     loop {
         if let Some(ending) = line.ending() {
             return (ending.winner(line.position()), repeated);
@@ -173,8 +180,8 @@ fn it_beats_itself_at_far_fewer_simulations() {
     let settings =
         Settings { starts: Starts { random_plies: [4, 4], ..Default::default() }, ..Default::default() };
     let wins = (0..10).filter(|&game| {
-        let (start, strong) =
-            (settings.start_of(game, &Position::default()), Color::from_white(game % 2 == 0));
+        let start = settings.start_of(game, &Position::default());
+        let strong = Color::from_white(game % 2 == 0);
         play_out(Line::new(start), MEMORY, strong.fold_wb([3000, 30], [30, 3000])).0 == Some(strong)
     });
     assert!(wins.count() >= 8);
@@ -197,7 +204,8 @@ fn the_graph_is_kept_between_moves_and_forgotten_between_games() {
     for architecture in [Architecture::Flat { hidden: 16 }, Architecture::Residual { blocks: 1, channels: 4 }]
     {
         let network = Network::new(&Weights::random(architecture, 1).unwrap());
-        let (mut player, line) = (Player::new(Some(Arc::new(network)), MEMORY), Line::default());
+        let mut player = Player::new(Some(Arc::new(network)), MEMORY);
+        let line = Line::default();
         let first = think(&mut player, &line, 500);
         assert_eq!(think(&mut player, &line, 0).policy, first.policy);
         player.new_game();

@@ -8,7 +8,7 @@ use crate::{Move, Position};
 
 const LONGEST_MAIN_LINE: usize = 64;
 /// A move's value is discounted by this, over the square root of its visits.
-const DOUBT: f32 = 1.0;
+const UNCERTAINTY_PENALTY: f32 = 1.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Thought {
@@ -78,21 +78,23 @@ impl Graph {
     fn best_edge(&self, node: NodeId, position: &Position) -> Option<Edge> {
         let merit = |edge: &Edge| match edge.visits {
             _ if !self[edge.child].proof.is_open() => f32::MIN,
-            0 => edge.prior() - 2.0 - DOUBT,
-            visits => self.value_of(*edge, position) - DOUBT / (visits as f32).sqrt(),
+            0 => edge.prior() - 2.0 - UNCERTAINTY_PENALTY,
+            visits => self.value_of(*edge, position) - UNCERTAINTY_PENALTY / (visits as f32).sqrt(),
         };
         let edges = self.edges_of(node).iter().copied().rev();
         self.proven_edge(node).or_else(|| edges.max_by(|a, b| merit(a).total_cmp(&merit(b))))
     }
 
     fn main_line(&self, mut node: NodeId, mut position: Position) -> Vec<Move> {
-        let (mut moves, mut nodes) = (Vec::new(), ArrayVec::<_, LONGEST_MAIN_LINE>::new());
+        let mut moves = Vec::new();
+        let mut nodes = ArrayVec::<_, LONGEST_MAIN_LINE>::new();
         while let Some(edge) = self.best_edge(node, &position) {
             if nodes.contains(&node) || nodes.try_push(node).is_err() {
                 break;
             }
             moves.push(position.move_of(edge.index));
-            (node, position) = (edge.child, position.play(position.move_of(edge.index)));
+            node = edge.child;
+            position = position.play(position.move_of(edge.index));
         }
         moves.extend(promotion(&position).filter(|_| node == NodeId::PROMOTES));
         moves

@@ -43,7 +43,7 @@ impl Position {
     pub fn ending(&self) -> Option<Ending> {
         if self.enemy_has_promoted() {
             Some(Ending::Promotion)
-        } else if self.options().is_empty() {
+        } else if self.move_sets().is_empty() {
             Some(if self.checkers() == 0 { Ending::Stalemate } else { Ending::Checkmate })
         } else if self.pawns | self.enemy_pawns == 0 {
             Some(Ending::BareKings)

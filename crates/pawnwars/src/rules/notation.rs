@@ -39,7 +39,8 @@ impl FromStr for Position {
     /// Castling rights are ignored, and so is an en passant square without a legal capture.
     fn from_str(text: &str) -> Result<Self, FenError> {
         let setup = text.trim().parse::<Fen>()?.into_setup();
-        let (board, turn) = (&setup.board, setup.turn);
+        let board = &setup.board;
+        let turn = setup.turn;
         if text.split_whitespace().count() < 2 {
             return Err(FenError::NoTurn);
         } else if board.occupied() != board.pawns() | board.kings() {
@@ -48,7 +49,8 @@ impl FromStr for Position {
             return Err(FenError::PawnOnBackRank);
         }
         let side = |color: Color| {
-            let (pawns, king) = (board.by_piece(color.pawn()), board.by_piece(color.king()).single_square());
+            let pawns = board.by_piece(color.pawn());
+            let king = board.by_piece(color.king()).single_square();
             let king = king.filter(|_| pawns.count() <= 8).ok_or(FenError::Material)?;
             let pawns = color.fold_wb(pawns.flip_vertical(), pawns).0;
             Ok::<_, FenError>(Side { pawns, king: u8::from(king) ^ color.fold_wb(56, 0) })

@@ -23,7 +23,8 @@ impl Position {
     /// Bit `8 * row + column` of each plane, with row 0 the eighth rank.
     #[inline]
     pub fn planes(&self, view: View) -> [u64; 10] {
-        let (mover, waiter) = (self.movers_planes(), self.turned().movers_planes());
+        let mover = self.movers_planes();
+        let waiter = self.turned().movers_planes();
         let (near, far) = if view.is_movers(self.turn) { (mover, waiter) } else { (waiter, mover) };
         let [pawns, king, steps, captures, passers] = near;
         let [far_pawns, far_king, far_steps, far_captures, far_passers] = far.map(u64::swap_bytes);
@@ -32,13 +33,13 @@ impl Position {
 
     #[inline]
     fn movers_planes(&self) -> [u64; 5] {
-        let options = self.options();
-        let capturing_king = u64::from(options.king_targets & self.enemy_pawns != 0) << self.king;
+        let move_sets = self.move_sets();
+        let capturing_king = u64::from(move_sets.king_targets & self.enemy_pawns != 0) << self.king;
         [
             self.pawns,
             1 << self.king,
-            options.king_targets,
-            whole_columns(options.west_capturers | options.east_capturers | capturing_king),
+            move_sets.king_targets,
+            whole_columns(move_sets.west_capturers | move_sets.east_capturers | capturing_king),
             whole_columns(passed(self.pawns, self.enemy_pawns)),
         ]
     }

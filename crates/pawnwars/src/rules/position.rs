@@ -29,7 +29,7 @@ pub(crate) struct Side {
 }
 
 /// The legal moves: the pawns that can go each way, and where the king can go.
-pub(super) struct Options {
+pub(super) struct MoveSets {
     pushers: u64,
     double_pushers: u64,
     pub west_capturers: u64,
@@ -37,7 +37,7 @@ pub(super) struct Options {
     pub king_targets: u64,
 }
 
-impl Options {
+impl MoveSets {
     pub(super) fn count(&self) -> u32 {
         let sets =
             [self.pushers, self.double_pushers, self.west_capturers, self.east_capturers, self.king_targets];
@@ -112,7 +112,7 @@ impl Position {
     }
 
     #[inline]
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn move_sets(&self) -> MoveSets {
         let checkers = self.checkers();
         let empty = !(self.pawns | self.enemy_pawns | 1 << self.king | 1 << self.enemy_king);
         let (pushers, victims) = match checkers {
@@ -122,7 +122,7 @@ impl Position {
         };
         let targets = victims | 1 << self.en_passant & !1;
         let attacked = beside(self.enemy_pawns) << 8 | around(self.enemy_king);
-        Options {
+        MoveSets {
             pushers,
             double_pushers: pushers & row(6) & empty << 16,
             west_capturers: self.pawns & east(targets) << 8,
@@ -137,14 +137,14 @@ impl Position {
         if self.enemy_has_promoted() {
             return;
         }
-        let options = self.options();
+        let move_sets = self.move_sets();
         let mut pawns =
             |direction, origins| squares(origins).for_each(|origin| visit(MoveIndex::new(direction, origin)));
-        pawns(NORTH, options.pushers);
-        pawns(DOUBLE_PUSH, options.double_pushers);
-        pawns(NORTH_WEST, options.west_capturers);
-        pawns(NORTH_EAST, options.east_capturers);
-        squares(options.king_targets)
+        pawns(NORTH, move_sets.pushers);
+        pawns(DOUBLE_PUSH, move_sets.double_pushers);
+        pawns(NORTH_WEST, move_sets.west_capturers);
+        pawns(NORTH_EAST, move_sets.east_capturers);
+        squares(move_sets.king_targets)
             .for_each(|target| visit(MoveIndex::between_neighbours(self.king, target)));
     }
 
@@ -162,7 +162,7 @@ impl Position {
 
     #[inline]
     pub(crate) fn can_promote(&self) -> bool {
-        self.pawns & row(1) != 0 && self.options().pawn_movers() & row(1) != 0
+        self.pawns & row(1) != 0 && self.move_sets().pawn_movers() & row(1) != 0
     }
 
     /// `played` must be one of this position's moves.
@@ -194,7 +194,7 @@ impl Position {
     pub fn perft(&self, depth: u32) -> u64 {
         match depth {
             0 => 1,
-            1 if !self.enemy_has_promoted() => self.options().count().into(),
+            1 if !self.enemy_has_promoted() => self.move_sets().count().into(),
             _ => {
                 let mut lines = 0;
                 self.for_each_move(|index| lines += self.play(self.move_of(index)).perft(depth - 1));

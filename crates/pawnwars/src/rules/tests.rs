@@ -66,7 +66,8 @@ fn moves_and_their_results_are_those_of_chess() {
 
 /// The absolute planes, square by square as the rules word them.
 fn plain_planes(position: &Position) -> [u64; 10] {
-    let (chess, mut planes) = (as_chess(position), [0; 10]);
+    let chess = as_chess(position);
+    let mut planes = [0; 10];
     let mark = |square: Square| 1 << u8::from(square.flip_vertical());
     let mark_file = |square: Square| 0x0101_0101_0101_0101 << u8::from(square.file());
     for (side, color) in [Color::White, Color::Black].into_iter().enumerate() {
@@ -112,9 +113,10 @@ fn a_pawn_is_passed_by_enemy_pawns_and_not_by_attacked_squares() {
 
 #[test]
 fn black_sees_the_board_and_the_moves_flipped_alike() {
-    let (white, black) =
-        (position("4k3/1p6/8/2pP4/8/8/P7/6K1 w - c6"), position("6k1/p7/8/8/2Pp4/8/1P6/4K3 b - c3"));
-    let (white, black) = (white.evaluation(), black.evaluation());
+    let white = position("4k3/1p6/8/2pP4/8/8/P7/6K1 w - c6");
+    let black = position("6k1/p7/8/8/2Pp4/8/1P6/4K3 b - c3");
+    let white = white.evaluation();
+    let black = black.evaluation();
     assert_eq!((white.planes, white.moves), (black.planes, black.moves));
 }
 

@@ -88,7 +88,8 @@ impl Halving {
     pub(super) fn decide(&mut self, edges: &[Edge], settings: &SearchSettings) -> Decision {
         self.drop_lost(edges);
         self.rank(edges, settings);
-        let (scale, unvisited) = (value_scale(edges, settings), self.value_of_unvisited(edges));
+        let scale = value_scale(edges, settings);
+        let unvisited = self.value_of_unvisited(edges);
         let value = |edge: &Edge| if edge.visits == 0 { unvisited } else { edge.mean };
         let improved = |(edge, logit): (&Edge, &f32)| {
             if edge.is_lost() { f32::MIN } else { logit + scale * value(edge) }
@@ -101,11 +102,14 @@ impl Halving {
 
     /// The paper's mix of the root's evaluation with the visited moves' values, weighted by their priors.
     fn value_of_unvisited(&self, edges: &[Edge]) -> f32 {
-        let (mut visits, mut priors, mut values) = (0.0, f32::MIN_POSITIVE, 0.0);
+        let mut visits = 0.0;
+        let mut priors = f32::MIN_POSITIVE;
+        let mut values = 0.0;
         for edge in edges.iter().filter(|edge| edge.visits > 0) {
             let prior = super::exp(edge.prior - self.top_logit);
-            (visits, priors, values) =
-                (visits + edge.visits as f32, priors + prior, values + prior * edge.mean);
+            visits += edge.visits as f32;
+            priors += prior;
+            values += prior * edge.mean;
         }
         (self.evaluation + visits * values / priors) / (1.0 + visits)
     }

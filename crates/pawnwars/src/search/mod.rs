@@ -30,9 +30,9 @@ pub(crate) struct Decision {
     pub value: f32,
 }
 
-pub(crate) enum Need {
-    Evaluation(Position),
-    Nothing(Decision),
+pub(crate) enum Progress {
+    NeedsEvaluation(Position),
+    Decided(Decision),
 }
 
 #[derive(Default)]
@@ -50,10 +50,10 @@ impl Search {
     /// Searches until it needs an evaluation or has decided. After a decision it starts afresh from `line`,
     /// which must not be a finished game.
     #[inline]
-    pub(crate) fn advance(&mut self, line: &mut Line, settings: &Settings, rng: &mut Rng) -> Need {
+    pub(crate) fn advance(&mut self, line: &mut Line, settings: &Settings, rng: &mut Rng) -> Progress {
         if !self.tree.has_root() {
             return winning_at_once(line.position())
-                .map_or(Need::Evaluation(*line.position()), Need::Nothing);
+                .map_or(Progress::NeedsEvaluation(*line.position()), Progress::Decided);
         }
         let settings = &settings.search;
         while self.simulations < settings.simulations && !self.tree.is_solved() {
@@ -64,7 +64,7 @@ impl Search {
                 Root::Puct => self.tree.best_at_root(settings),
             };
             if let Some(leaf) = self.tree.descend(first, line, settings) {
-                return Need::Evaluation(leaf);
+                return Progress::NeedsEvaluation(leaf);
             }
         }
         let decision = match settings.root {
@@ -74,7 +74,7 @@ impl Search {
         };
         self.tree.clear();
         self.simulations = 0;
-        Need::Nothing(decision)
+        Progress::Decided(decision)
     }
 
     /// Takes the evaluation that [`Self::advance`] asked for.
@@ -89,7 +89,8 @@ impl Search {
         let is_root = !self.tree.has_root();
         self.tree.expand(evaluation);
         if is_root {
-            let (edges, incentive) = (self.tree.root_edges_mut(), settings.incentives.of(root.turn()));
+            let edges = self.tree.root_edges_mut();
+            let incentive = settings.incentives.of(root.turn());
             let factor =
                 |index| incentive.map_or(1.0, |incentive| incentive.factor(root, root.move_of(index)));
             self.factors = edges.iter().map(|edge| factor(edge.index)).collect();

@@ -14,7 +14,8 @@ pub(crate) fn softmax<T>(items: &mut [T], number: impl Fn(&mut T) -> &mut f32) {
     let tops = groups
         .iter()
         .fold([f32::MIN; LANES], |tops, group| std::array::from_fn(|lane| larger(tops[lane], group[lane])));
-    let (top, mut totals) = (tops.into_iter().fold(f32::MIN, larger), [0.0; LANES]);
+    let top = tops.into_iter().fold(f32::MIN, larger);
+    let mut totals = [0.0; LANES];
     for group in groups {
         for (weight, total) in group.iter_mut().zip(&mut totals) {
             *weight = exp(*weight - top);
@@ -47,7 +48,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for length in (1..=MOST_MOVES).cycle().take(2000) {
             let logits: Vec<f32> = (0..length).map(|_| 40.0 * rng.f32()).collect();
-            let (mut fast, total) = (logits.clone(), logits.iter().map(|logit| logit.exp()).sum::<f32>());
+            let mut fast = logits.clone();
+            let total = logits.iter().map(|logit| logit.exp()).sum::<f32>();
             softmax(&mut fast, |logit| logit);
             assert!(
                 fast.iter().zip(logits).all(|(fast, logit)| (fast * total / logit.exp() - 1.0).abs() < 2e-5)

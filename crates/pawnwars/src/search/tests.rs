@@ -16,11 +16,13 @@ fn decide(
     seed: u64,
     mut evaluate: impl FnMut(&Position, &mut Evaluation),
 ) -> Decision {
-    let (mut search, mut line, mut rng) = (Search::default(), Line::new(position), Rng::with_seed(seed));
+    let mut search = Search::default();
+    let mut line = Line::new(position);
+    let mut rng = Rng::with_seed(seed);
     loop {
         match search.advance(&mut line, settings, &mut rng) {
-            Need::Nothing(decision) => return decision,
-            Need::Evaluation(leaf) => {
+            Progress::Decided(decision) => return decision,
+            Progress::NeedsEvaluation(leaf) => {
                 let mut evaluation = leaf.evaluation();
                 evaluate(&leaf, &mut evaluation);
                 search.apply(&evaluation, &position, settings, &mut rng);
@@ -105,7 +107,8 @@ fn exhaustive(position: &Position, plies: u32) -> i8 {
 fn proofs_agree_with_an_exhaustive_search() {
     let mut starts = Settings::default();
     starts.starts.random_endings = 1.0;
-    let (mut decided, mut proved) = (0, 0);
+    let mut decided = 0;
+    let mut proved = 0;
     for number in 0..150 {
         let position = starts.start_of(number, &Position::default());
         let truth = exhaustive(&position, 4);
@@ -126,7 +129,8 @@ fn proofs_agree_with_an_exhaustive_search() {
 
 #[test]
 fn noise_goes_to_legal_moves_only() {
-    let (mut tree, mut evaluation) = (Tree::default(), Position::default().evaluation());
+    let mut tree = Tree::default();
+    let mut evaluation = Position::default().evaluation();
     knowing_nothing(&Position::default(), &mut evaluation);
     tree.expand(&evaluation);
     puct::add_noise(tree.root_edges_mut(), &SearchSettings::default(), &mut Rng::with_seed(2));
@@ -157,10 +161,13 @@ fn incentives_scale_the_policy_target() {
 
 #[test]
 fn halving_spends_most_on_the_last_two() {
-    let (settings, start) = (settings(Root::Gumbel, 32), Position::default());
-    let (mut search, mut line, mut rng) = (Search::default(), Line::new(start), Rng::with_seed(1));
+    let settings = settings(Root::Gumbel, 32);
+    let start = Position::default();
+    let mut search = Search::default();
+    let mut line = Line::new(start);
+    let mut rng = Rng::with_seed(1);
     for _ in 0..=32 {
-        let Need::Evaluation(leaf) = search.advance(&mut line, &settings, &mut rng) else {
+        let Progress::NeedsEvaluation(leaf) = search.advance(&mut line, &settings, &mut rng) else {
             panic!("decided early")
         };
         let mut evaluation = leaf.evaluation();

@@ -92,15 +92,15 @@ impl Tree {
         let unvisited = sum / *visits as f32 - settings.first_play_reduction;
         let exploration = settings.exploration * (*visits as f32).sqrt();
         // Positive floats sort as their bits do. With the place in the lowest bits, one integer maximum finds it.
-        const PLACES: u32 = 63;
+        const INDEX_MASK: u32 = 63;
         let keys = (0..).zip(&self.edges[edges.clone()]).map(|(at, edge)| {
             let mean =
                 std::hint::select_unpredictable(edge.visits == 0, unvisited.to_bits(), edge.mean.to_bits());
             let score =
                 4.0 + f32::from_bits(mean) + exploration * edge.prior / (1 + edge.visits as i32) as f32;
-            std::hint::select_unpredictable(edge.is_lost(), 0, (score.to_bits() | PLACES) - at)
+            std::hint::select_unpredictable(edge.is_lost(), 0, (score.to_bits() | INDEX_MASK) - at)
         });
-        edges.start + (!keys.fold(0, u32::max) & PLACES) as usize
+        edges.start + (!keys.fold(0, u32::max) & INDEX_MASK) as usize
     }
 
     /// Starts a simulation with the root's edge `first`. Returns the position to evaluate for [`Self::expand`],
@@ -113,7 +113,8 @@ impl Tree {
         settings: &SearchSettings,
     ) -> Option<Position> {
         let root = *line.position();
-        let (mut node, mut edge) = (0, first);
+        let mut node = 0;
+        let mut edge = first;
         loop {
             self.path.push((node, edge));
             line.play(line.position().move_of(self.edges[edge].index));
@@ -162,13 +163,15 @@ impl Tree {
     #[inline]
     fn back_up(&mut self, mut value: f32, mut proof: Proof) {
         while let Some((node, edge)) = self.path.pop() {
-            let (node, edge) = (&mut self.nodes[node], &mut self.edges[edge]);
+            let node = &mut self.nodes[node];
+            let edge = &mut self.edges[edge];
             node.visits += 1;
             node.sum += value;
             edge.visits += 1;
             edge.mean += (value - edge.mean) / edge.visits as f32;
             if proof != Proof::Open {
-                (edge.proof, edge.mean) = (proof, value);
+                edge.proof = proof;
+                edge.mean = value;
                 proof = proof_of_move_into(&self.edges[node.edges.clone()], proof);
             }
             value = -value;

@@ -104,7 +104,16 @@ fn a_damaged_record_is_refused_or_still_a_legal_game() {
 }
 
 #[test]
-fn an_incentive_moves_only_its_own_king() {
+fn an_incentive_moves_only_its_own_king_under_gumbel() {
+    an_incentive_moves_only_its_own_king(Root::Gumbel);
+}
+
+#[test]
+fn an_incentive_moves_only_its_own_king_under_puct() {
+    an_incentive_moves_only_its_own_king(Root::Puct);
+}
+
+fn an_incentive_moves_only_its_own_king(root: Root) {
     let king_share = |games: &[Game], color| {
         let plies: Vec<_> = games
             .iter()
@@ -113,14 +122,13 @@ fn an_incentive_moves_only_its_own_king() {
             .collect();
         plies.iter().filter(|ply| ply.played.by_king).count() as f32 / plies.len() as f32
     };
-    for root in [Root::Gumbel, Root::Puct] {
-        let plain = Settings { search: SearchSettings { root, ..Default::default() }, ..Default::default() };
-        let incentives = Incentives { black: Some(KingIncentive::default()), white: None };
-        let (with, without) = (games(&Settings { incentives, ..plain.clone() }, 1500), games(&plain, 1500));
-        let [white, black] =
-            [Color::White, Color::Black].map(|color| king_share(&with, color) - king_share(&without, color));
-        assert!(black > 0.15 && white.abs() < 0.06, "{root:?}: {white} {black}");
-    }
+    let plain = Settings { search: SearchSettings { root, ..Default::default() }, ..Default::default() };
+    let incentives = Incentives { black: Some(KingIncentive::default()), white: None };
+    let with = games(&Settings { incentives, ..plain.clone() }, 1500);
+    let without = games(&plain, 1500);
+    let [white, black] =
+        [Color::White, Color::Black].map(|color| king_share(&with, color) - king_share(&without, color));
+    assert!(black > 0.15 && white.abs() < 0.06, "{root:?}: {white} {black}");
 }
 
 #[test]
@@ -174,7 +182,9 @@ fn an_impossible_setting_is_named() {
         settings.validate().unwrap_err().to_string(),
         "incentives.black.capture must be from 0.001 to 1000, not NaN"
     );
+    assert_eq!(settings.validate().unwrap_err().path(), ["incentives", "black", "capture"]);
     settings.starts.random_plies = [5, 4];
+    assert_eq!(settings.validate().unwrap_err().path(), ["starts", "random_plies"]);
     assert_eq!(
         settings.validate().unwrap_err().to_string(),
         "the least of starts.random_plies must be from 0 to 4, not 5"

@@ -1,9 +1,12 @@
 //! Finds what a record claims: in words, or by the length of its solution.
 
+use std::fmt::Display;
+use std::num::NonZeroU32;
+
+use plymill_chess::{MateIn, Mover, excerpt, parse_position};
 use shakmaty::{Color, Position};
 
-use crate::text::excerpt;
-use crate::{Puzzle, Rejection, StoredLine, parse_position};
+use crate::{Puzzle, Rejection, StoredLine};
 
 const NUMBERS: [&str; 12] =
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
@@ -11,15 +14,23 @@ const NUMBERS: [&str; 12] =
 /// What a text says is to be done.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Stated {
-    /// Negative if the side to move gets mated.
-    Mate { moves: i32, by: Option<Color> },
+    /// A mate in 0 claims nothing, but still outranks what a solution's length would claim.
+    Mate { claim: Option<MateIn>, by: Option<Color> },
     /// Such as a helpmate.
     Other(String),
 }
 
 impl Stated {
-    pub(super) fn mate(moves: i32) -> Self {
-        Self::Mate { moves, by: None }
+    pub(super) fn mate(claim: MateIn) -> Self {
+        Self::Mate { claim: Some(claim), by: None }
+    }
+
+    pub(super) fn of_signed(moves: i32) -> Self {
+        Self::Mate { claim: MateIn::from_signed(moves), by: None }
+    }
+
+    pub(super) fn is_against_mover(&self) -> bool {
+        matches!(self, Self::Mate { claim: Some(MateIn { mover: Mover::GetsMated, .. }), .. })
     }
 
     /// The whole text is a stipulation: `2`, `#2`, `h#3`, `mate in two`.
@@ -29,7 +40,7 @@ impl Stated {
             .parse()
             .ok()
             .filter(|moves: &f64| moves.fract() == 0.0)
-            .map(|moves| Self::mate(moves as i32));
+            .map(|moves| Self::of_signed(moves as i32));
         let stated = number.or_else(|| Self::in_words(text)).or_else(|| Self::in_shorthand(text));
         stated.unwrap_or_else(|| Self::Other(text.trim().to_owned()))
     }
@@ -39,7 +50,7 @@ impl Stated {
         let lower = text.to_lowercase().replace("matein", "mate in ");
         let first = lower.split_whitespace().next()?.trim_matches(['(', ')', ',', '.', ':', '*']);
         if let Some((kind, moves)) = first.split_once('#').filter(|(_, moves)| moves.parse::<f32>().is_ok()) {
-            let direct = moves.parse().ok().filter(|_| kind.is_empty()).map(Self::mate);
+            let direct = moves.parse().ok().filter(|_| kind.is_empty()).map(Self::of_signed);
             return direct.or_else(|| Some(Self::Other(first.to_owned())));
         }
         let words: Vec<_> =
@@ -64,7 +75,8 @@ impl Stated {
                     };
                     let moves = if word(at + 1) == "in" { number(at + 2) } else { bracketed() }?;
                     let by = before.parse().ok().filter(|_| word(at).ends_with('s'));
-                    Some(Self::Mate { moves: if word(at) == "mated" { -moves } else { moves }, by })
+                    let claim = MateIn::from_signed(if word(at) == "mated" { -moves } else { moves });
+                    Some(Self::Mate { claim, by })
                 }
                 _ => None,
             }
@@ -81,7 +93,7 @@ impl Stated {
             "" => words.get(at + 1)?.parse::<u8>().ok(),
             digits => digits.parse().ok(),
         };
-        words.iter().enumerate().find_map(moves).map(|moves| Self::mate(moves.into()))
+        words.iter().enumerate().find_map(moves).map(|moves| Self::of_signed(moves.into()))
     }
 
     /// By a main line that ends in mate, or that says so although a move of it is faulty.
@@ -91,8 +103,10 @@ impl Stated {
         let plies = match line.position_before(line.moves.len()).is_checkmate() {
             true => line.moves.len(),
             false => written.last()?.ends_with('#').then_some(written.len())?,
-        } as i32;
-        Some(Self::mate(if plies % 2 == 1 { (plies + 1) / 2 } else { -plies / 2 }))
+        } as u32;
+        let mover = if plies % 2 == 1 { Mover::Attacks } else { Mover::GetsMated };
+        let claim = NonZeroU32::new(plies.div_ceil(2)).map(|moves| MateIn { mover, moves });
+        Some(Self::Mate { claim, by: None })
     }
 }
 
@@ -100,17 +114,22 @@ impl Puzzle {
     /// The FEN must be set.
     pub(super) fn take_claim(&mut self, stated: Option<Stated>) {
         match stated {
-            Some(Stated::Mate { moves, by }) => {
-                let black_moves =
-                    self.fen.split_whitespace().nth(1).is_some_and(|turn| turn.eq_ignore_ascii_case("b"));
-                let is_against_mover = by.is_some_and(|side| side.is_black() != black_moves);
-                self.claimed =
-                    Some(if is_against_mover { -moves } else { moves }).filter(|&moves| moves != 0);
+            Some(Stated::Mate { claim, by: Some(attacker) }) if attacker != self.turn() => {
+                self.claimed = claim.map(|claim| MateIn { mover: Mover::GetsMated, ..claim })
             }
+            Some(Stated::Mate { claim, .. }) => self.claimed = claim,
             Some(Stated::Other(what)) => {
                 self.skip(format!("the stipulation is {}, not a directmate", excerpt(&what)))
             }
             None => {}
+        }
+    }
+
+    /// As the FEN has it, even a faulty one.
+    fn turn(&self) -> Color {
+        match self.fen.split_whitespace().nth(1) {
+            Some("b" | "B") => Color::Black,
+            _ => Color::White,
         }
     }
 
@@ -119,7 +138,7 @@ impl Puzzle {
         self.rejection.get_or_insert(Rejection::Skipped(cause));
     }
 
-    pub(super) fn fault(&mut self, cause: String) {
-        self.rejection.get_or_insert(Rejection::Invalid(cause));
+    pub(super) fn fault(&mut self, cause: impl Display) {
+        self.rejection.get_or_insert_with(|| Rejection::Invalid(cause.to_string()));
     }
 }

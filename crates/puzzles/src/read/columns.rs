@@ -1,28 +1,49 @@
 //! What each column of a table holds, and the record that a row makes.
 
+use plymill_chess::excerpt;
+
 use super::claims::Stated;
 use super::movetext::Movetext;
 use super::prose::{self, moves_in};
 use super::tags::{self, plain_name};
 use super::{ColumnChoices, InputFormat, ReadOptions, epd, lichess};
 use crate::Puzzle;
-use crate::text::excerpt;
+
+/// Why a table's columns cannot be told apart. They count from 1.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ColumnError {
+    #[error("{flag} names no column: {}", excerpt(.choice))]
+    NoSuchColumn { flag: &'static str, choice: String },
+    #[error(
+        "columns {} and {}, {} and {}, could mean the same; choose one with {flag}",
+        .columns[0], .columns[1], excerpt(&.names[0]), excerpt(&.names[1])
+    )]
+    Ambiguous { flag: &'static str, columns: [usize; 2], names: [String; 2] },
+    #[error(
+        "there is no header, and column {0} could be a claim or an id; say which with --claim-column {0} or --id-column {0}"
+    )]
+    ClaimOrId(usize),
+    #[error("no column holds a FEN; name one with --fen-column")]
+    NoFen,
+    #[error("columns {0} and {1} both hold a FEN; choose one with --fen-column")]
+    SeveralFens(usize, usize),
+}
 
 /// A kind of column: its flag, and its usual names in order of preference. Two names of one group are ambiguous.
-struct Meaning {
+struct ColumnKind {
     flag: &'static str,
     names: &'static [&'static [&'static str]],
 }
 
-const FEN: Meaning = Meaning {
+const FEN: ColumnKind = ColumnKind {
     flag: "--fen-column",
     names: &[&["fen"], &["position", "epd", "startfen", "puzzlefen", "fenstring"]],
 };
-const ID: Meaning = Meaning {
+const ID: ColumnKind = ColumnKind {
     flag: "--id-column",
     names: &[&["puzzleid"], &["id"], &["name"], &["title"], &["no"], &["nr"], &["number"]],
 };
-const CLAIM: Meaning = Meaning {
+const CLAIM: ColumnKind = ColumnKind {
     flag: "--claim-column",
     names: &[
         &["claim", "claimed", "stipulation"],
@@ -30,7 +51,7 @@ const CLAIM: Meaning = Meaning {
         &["n", "depth"],
     ],
 };
-const SOLUTION: Meaning = Meaning {
+const SOLUTION: ColumnKind = ColumnKind {
     flag: "--solution-column",
     names: &[
         &["solution", "line", "pv", "solutionsan", "solutionuci"],
@@ -39,8 +60,8 @@ const SOLUTION: Meaning = Meaning {
     ],
 };
 
-impl Meaning {
-    fn find(&self, names: &[String], choice: Option<&str>) -> Result<Option<usize>, String> {
+impl ColumnKind {
+    fn find(&self, names: &[String], choice: Option<&str>) -> Result<Option<usize>, ColumnError> {
         let named = |wanted: &[&str]| {
             Vec::from_iter((0..names.len()).filter(|&at| wanted.contains(&&*plain_name(&names[at]))))
         };
@@ -49,7 +70,7 @@ impl Meaning {
             Some(choice) => match (named(&[&plain_name(choice)]), choice.parse::<usize>()) {
                 (_, Ok(number @ 1..)) if number <= names.len() => vec![number - 1],
                 (found, _) if found.is_empty() => {
-                    return Err(format!("{} names no column: {}", self.flag, excerpt(choice)));
+                    return Err(ColumnError::NoSuchColumn { flag: self.flag, choice: choice.to_owned() });
                 }
                 (found, _) => found,
             },
@@ -61,14 +82,11 @@ impl Meaning {
                 .unwrap_or_default(),
         };
         match found[..] {
-            [one, other, ..] => Err(format!(
-                "columns {} and {}, {} and {}, could mean the same; choose one with {}",
-                one + 1,
-                other + 1,
-                excerpt(&names[one]),
-                excerpt(&names[other]),
-                self.flag
-            )),
+            [one, other, ..] => Err(ColumnError::Ambiguous {
+                flag: self.flag,
+                columns: [one + 1, other + 1],
+                names: [names[one].clone(), names[other].clone()],
+            }),
             _ => Ok(found.first().copied()),
         }
     }
@@ -105,7 +123,11 @@ impl Columns {
     }
 
     /// `row` is the first row, if the header does not name the column of positions.
-    pub(super) fn from_header(cells: &[&str], row: &[&str], options: &ReadOptions) -> Result<Self, String> {
+    pub(super) fn from_header(
+        cells: &[&str],
+        row: &[&str],
+        options: &ReadOptions,
+    ) -> Result<Self, ColumnError> {
         let standard: Vec<_> = cells.iter().map(|cell| lichess::standard_spelling(cell).to_owned()).collect();
         let is_ours = ["claimed", "status", "no_mate_within", "tags"]
             .iter()
@@ -140,7 +162,7 @@ impl Columns {
     }
 
     /// For a table without a header. `None` if the row shows no column but the position and words.
-    pub(super) fn from_row(row: &[&str], options: &ReadOptions) -> Result<Option<Self>, String> {
+    pub(super) fn from_row(row: &[&str], options: &ReadOptions) -> Result<Option<Self>, ColumnError> {
         if lichess::is_standard_row(row) && !matches!(options.format, Some(InputFormat::Csv)) {
             return Self::from_header(&lichess::STANDARD_NAMES, row, options).map(Some);
         }
@@ -153,12 +175,10 @@ impl Columns {
             .find(|&at| at > columns.fen && choices.solution.is_none() && moves_in(row[at]).is_some());
         let number = others().find(|&at| Some(at) != columns.id && row[at].parse::<u8>().is_ok());
         if let Some(at) = number.filter(|_| claim.is_none() && choices.claim.is_none()) {
-            let number = at + 1;
-            return Err(format!(
-                "there is no header, and column {number} could be a claim or an id; say which with --claim-column {number} or --id-column {number}"
-            ));
+            return Err(ColumnError::ClaimOrId(at + 1));
         }
-        (columns.claim, columns.solution) = (columns.claim.or(claim), columns.solution.or(solution));
+        columns.claim = columns.claim.or(claim);
+        columns.solution = columns.solution.or(solution);
         let is_table = options.names_a_table()
             || columns.claim.is_some()
             || columns.solution.is_some()
@@ -190,8 +210,8 @@ impl Columns {
         if self.origin == Origin::Plymill {
             restore(&mut puzzle);
         }
-        let (solution, themes) =
-            (cell(self.solution).unwrap_or_default(), cell(self.themes).unwrap_or_default());
+        let solution = cell(self.solution).unwrap_or_default();
+        let themes = cell(self.themes).unwrap_or_default();
         if position.is_empty() {
             puzzle.fault(format!(
                 "the row has no FEN in column {}: {}",
@@ -221,7 +241,7 @@ impl Columns {
                 excerpt(text)
             ));
         }
-        let is_against_mover = matches!(stated, Some(Stated::Mate { moves: ..0, .. }));
+        let is_against_mover = stated.as_ref().is_some_and(Stated::is_against_mover);
         match Movetext::read(&solution.replace(';', " ")) {
             Ok(movetext) if movetext.has_moves() => {
                 movetext.complete(puzzle, stated, Stated::in_words(themes))
@@ -230,9 +250,9 @@ impl Columns {
             Err(cause) => puzzle.fault(cause),
         }
         let is_settled = is_against_mover || self.origin == Origin::Plymill || self.options.format.is_some();
-        if !is_settled && matches!(Stated::by_solution(puzzle), Some(Stated::Mate { moves: ..0, .. })) {
+        if !is_settled && Stated::by_solution(puzzle).is_some_and(|stated| stated.is_against_mover()) {
             let cause = "the side to move gets mated; if the first move is the opponent's, use --input-format lichess, and otherwise csv";
-            puzzle.fault(cause.to_owned());
+            puzzle.fault(cause);
         }
     }
 
@@ -257,18 +277,14 @@ impl Columns {
     }
 }
 
-fn only_position(row: &[&str]) -> Result<usize, String> {
+fn only_position(row: &[&str]) -> Result<usize, ColumnError> {
     match Vec::from_iter(
         (0..row.len()).filter(|&at| prose::find_position(row[at]).is_some_and(|found| found.0.is_empty())),
     )[..]
     {
         [only] => Ok(only),
-        [] => Err("no column holds a FEN; name one with --fen-column".to_owned()),
-        [one, other, ..] => Err(format!(
-            "columns {} and {} both hold a FEN; choose one with --fen-column",
-            one + 1,
-            other + 1
-        )),
+        [] => Err(ColumnError::NoFen),
+        [one, other, ..] => Err(ColumnError::SeveralFens(one + 1, other + 1)),
     }
 }
 

@@ -1,12 +1,13 @@
 //! Tells an input's format from its first lines, reading no further than it must.
 
+use plymill_chess::excerpt;
+
 use super::cells::{SEPARATORS, Splitter};
 use super::columns::Columns;
-use super::lines::{Line, Lines};
+use super::lines::{Lines, NumberedLine};
 use super::prose::{self, Prose};
 use super::table::Table;
 use super::{InputFormat, ReadOptions, Unreadable, epd, olive, pgn};
-use crate::text::excerpt;
 
 /// How many lines of other text, besides comments and empty lines, may precede the first record.
 const LONGEST_PREAMBLE: usize = 1000;
@@ -42,7 +43,7 @@ struct Header {
 
 struct Scan<'a> {
     options: &'a ReadOptions,
-    head: Vec<Line>,
+    head: Vec<NumberedLine>,
     /// By separator.
     headers: [Option<Header>; SEPARATORS.len()],
     splitters: [Splitter; SEPARATORS.len()],
@@ -62,10 +63,11 @@ impl Scan<'_> {
         let may_be = |wanted| format.is_none_or(|chosen| chosen == wanted);
         let separators =
             0..if format.is_none() || self.options.names_a_table() { SEPARATORS.len() } else { 0 };
-        let (mut text_lines, mut is_binary) = (0, false);
+        let mut text_lines = 0;
+        let mut is_binary = false;
         while text_lines <= LONGEST_PREAMBLE {
             let Some(line) = lines.next().transpose()? else { break };
-            let is_blank = |line: &Line| line.text.trim().is_empty() && !line.too_long;
+            let is_blank = |line: &NumberedLine| line.text.trim().is_empty() && !line.too_long;
             if is_blank(&line) && self.head.last().is_none_or(is_blank) {
                 continue;
             }
@@ -119,7 +121,7 @@ impl Scan<'_> {
         split(text).or_else(|| split(&format!("{text}\""))).unwrap_or_default()
     }
 
-    fn note_header(&mut self, line: &Line, separator: usize) {
+    fn note_header(&mut self, line: &NumberedLine, separator: usize) {
         let cells = self.cells(&line.text, separator);
         let is_comment = line.text.starts_with("# ")
             && cells.first().is_some_and(|first| first.split_whitespace().count() > 2);
@@ -136,7 +138,7 @@ impl Scan<'_> {
     }
 
     /// The table of which this line, the first with a position, is a row.
-    fn table(&mut self, line: &Line, separator: usize) -> Result<Option<Layout>, Unreadable> {
+    fn table(&mut self, line: &NumberedLine, separator: usize) -> Result<Option<Layout>, Unreadable> {
         let row = self.cells(&line.text, separator);
         if let Some(header) = self.headers[separator].take_if(|_| row.len() > 1) {
             return self.below(header, &row).map(Some);

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use plymill_chess::{MAX_DISTANCE, MateIn, Mover, excerpt};
+
 use super::claims::Stated;
 use super::movetext::is_like_move;
 use super::operations::{Operation, Operations};
 use super::{invalid, tags};
-use crate::text::excerpt;
-use crate::{LONGEST_CLAIM, Puzzle, Rejection};
+use crate::Puzzle;
 
 const MOST_KEYS: usize = 256;
 /// Enough to tell a board, even one that lost a rank or two, from a date or a path.
@@ -29,8 +30,9 @@ pub(super) fn record(line: &str) -> Option<Puzzle> {
         own_claim: None,
     };
     for operation in Operations::new(operations) {
-        if let Err(cause) = operation.and_then(|operation| record.apply(operation)) {
-            record.puzzle.rejection.get_or_insert(Rejection::Invalid(cause));
+        match operation {
+            Ok(operation) => record.apply(operation).unwrap_or_else(|error| record.puzzle.fault(error)),
+            Err(error) => record.puzzle.fault(error),
         }
     }
     Some(record.finish())
@@ -117,21 +119,33 @@ pub(super) fn split_fields(line: &str) -> (Vec<&str>, &str) {
     (fields, rest)
 }
 
+#[derive(Debug, thiserror::Error)]
+enum OperandError {
+    #[error("{opcode} needs a number of moves, at most {MAX_DISTANCE}, not {}", excerpt(.operand))]
+    NotADistance { opcode: String, operand: String },
+    #[error("the line claims both mate in {0} and in {1}")]
+    TwoClaims(MateIn, MateIn),
+    #[error("{opcode} needs a number, not {}", excerpt(.operand))]
+    NotANumber { opcode: String, operand: String },
+}
+
 /// A record while its operations are applied.
 struct Record {
     fields: Vec<String>,
     puzzle: Puzzle,
     /// In Plymill's own output `dm` is the result, and this is what the input had claimed.
-    own_claim: Option<i32>,
+    own_claim: Option<Stated>,
 }
 
 impl Record {
-    fn apply(&mut self, Operation { opcode, operand }: Operation) -> Result<(), String> {
+    fn apply(&mut self, Operation { opcode, operand }: Operation) -> Result<(), OperandError> {
         match opcode.to_ascii_lowercase().as_str() {
             "dm" => self.claim(opcode, &operand)?,
             "bm" if operand.starts_with('#') || operand.starts_with("-#") => self.claim(opcode, &operand)?,
             "id" if self.puzzle.id.is_none() => self.puzzle.id = Some(operand).filter(|id| !id.is_empty()),
-            "claim" if operand.parse::<i32>().is_ok() => self.own_claim = operand.parse().ok(),
+            "claim" if operand.parse::<i32>().is_ok() => {
+                self.own_claim = operand.parse().ok().map(Stated::of_signed)
+            }
             "hmvc" => self.set_counter(4, opcode, &operand)?,
             "fmvn" => self.set_counter(5, opcode, &operand)?,
             _ => self.puzzle.tags.push((opcode.to_owned(), operand)),
@@ -139,23 +153,23 @@ impl Record {
         Ok(())
     }
 
-    fn claim(&mut self, opcode: &str, operand: &str) -> Result<(), String> {
+    fn claim(&mut self, opcode: &str, operand: &str) -> Result<(), OperandError> {
         let claim = operand.replacen('#', "", 1).trim().parse::<i32>().map_err(|_| {
-            format!("{opcode} needs a number of moves, at most {LONGEST_CLAIM}, not {}", excerpt(operand))
+            OperandError::NotADistance { opcode: opcode.to_owned(), operand: operand.to_owned() }
         })?;
+        let Some(claim) = MateIn::from_signed(claim) else { return Ok(()) };
         match self.puzzle.claimed {
-            _ if claim == 0 => {}
-            Some(other) if other != claim => {
-                return Err(format!("the line claims both mate in {other} and in {claim}"));
-            }
+            Some(other) if other != claim => return Err(OperandError::TwoClaims(other, claim)),
             _ => self.puzzle.claimed = Some(claim),
         }
         Ok(())
     }
 
-    fn set_counter(&mut self, index: usize, opcode: &str, operand: &str) -> Result<(), String> {
-        let value: u32 =
-            operand.parse().map_err(|_| format!("{opcode} needs a number, not {}", excerpt(operand)))?;
+    fn set_counter(&mut self, index: usize, opcode: &str, operand: &str) -> Result<(), OperandError> {
+        let value: u32 = operand.parse().map_err(|_| OperandError::NotANumber {
+            opcode: opcode.to_owned(),
+            operand: operand.to_owned(),
+        })?;
         // A FEN that lacks a required field must stay faulty.
         if self.fields.len() >= 4 {
             self.fields.resize(self.fields.len().max(index + 1), "0".to_owned());
@@ -186,14 +200,16 @@ impl Record {
             .collect();
         let score = operand("ce").and_then(|score| score.parse().ok()).and_then(claim_of_score);
         puzzle.solution = solution;
-        let claimed = self.own_claim.or(puzzle.claimed).or(score).map(Stated::mate);
+        let claimed = self.own_claim.or(puzzle.claimed.or(score).map(Stated::mate));
         puzzle.take_claim(claimed.or_else(|| Stated::by_solution(&puzzle)));
         puzzle
     }
 }
 
 /// A mate scores 32767 less its plies, and the negative of that for the side that is mated.
-fn claim_of_score(score: i16) -> Option<i32> {
-    let plies = 32767 - i32::from(score).abs();
-    (1..=2 * LONGEST_CLAIM).contains(&plies).then(|| i32::from(score.signum()) * ((plies + 1) / 2))
+fn claim_of_score(score: i16) -> Option<MateIn> {
+    let mover = if score < 0 { Mover::GetsMated } else { Mover::Attacks };
+    let plies = 32767_u16.checked_sub(score.unsigned_abs())?;
+    let moves = u8::try_from(plies.div_ceil(2)).ok().filter(|&moves| moves <= MAX_DISTANCE)?;
+    MateIn::new(mover, moves)
 }

@@ -1,12 +1,14 @@
 //! The Lichess puzzle database, whose positions stand one move before the puzzle.
 
+use std::num::NonZeroU32;
+
+use plymill_chess::{MateIn, Mover, PositionError, excerpt, parse_position};
 use shakmaty::Position;
 use shakmaty::uci::UciMove;
 
 use super::{epd, tags};
-use crate::stored::read_move;
-use crate::text::excerpt;
-use crate::{Puzzle, Rejection, parse_position};
+use crate::move_notation::read_move;
+use crate::{Puzzle, Rejection};
 
 pub(super) const STANDARD_NAMES: [&str; 11] = [
     "PuzzleId",
@@ -59,12 +61,12 @@ pub(super) fn complete(puzzle: &mut Puzzle, moves: &str, themes: &str) {
 }
 
 /// Counts the moves instead of reading the theme, as `mateIn5` means five or more.
-fn claim(fen: &str, moves: &[&str], themes: &str) -> Result<i32, Rejection> {
+fn claim(fen: &str, moves: &[&str], themes: &str) -> Result<MateIn, Rejection> {
     if moves.is_empty() {
         return Err(Rejection::Invalid("the row has no moves".to_owned()));
     }
     if !names_mate(themes) {
-        if !ends_in_mate(fen, moves).map_err(Rejection::Invalid)? {
+        if !ends_in_mate(fen, moves).map_err(|error| Rejection::Invalid(error.to_string()))? {
             return Err(Rejection::Skipped("not a mate puzzle".to_owned()));
         }
         if !themes.is_empty() {
@@ -78,7 +80,8 @@ fn claim(fen: &str, moves: &[&str], themes: &str) -> Result<i32, Rejection> {
             "Moves has an odd number of moves, but Lichess starts with the opponent's; if not, use --input-format csv".to_owned(),
         ));
     }
-    Ok(i32::try_from(moves.len() / 2).unwrap_or(i32::MAX))
+    let moves = NonZeroU32::new(moves.len() as u32 / 2).expect("there are at least two moves");
+    Ok(MateIn { mover: Mover::Attacks, moves })
 }
 
 fn names_mate(themes: &str) -> bool {
@@ -86,11 +89,19 @@ fn names_mate(themes: &str) -> bool {
     words.any(|word| word.eq_ignore_ascii_case(b"mate") || word.eq_ignore_ascii_case(b"mateIn"))
 }
 
-fn ends_in_mate(fen: &str, moves: &[&str]) -> Result<bool, String> {
-    let (mut position, _) = parse_position(fen).map_err(|error| error.to_string())?;
-    for (number, uci) in (1..).zip(moves) {
+#[derive(Debug, thiserror::Error)]
+enum ReplayError {
+    #[error(transparent)]
+    Position(#[from] PositionError),
+    #[error("move {number} of Moves, {}, is not a legal move", excerpt(.uci))]
+    IllegalMove { number: usize, uci: String },
+}
+
+fn ends_in_mate(fen: &str, moves: &[&str]) -> Result<bool, ReplayError> {
+    let (mut position, _) = parse_position(fen)?;
+    for (number, &uci) in (1..).zip(moves) {
         let next = read_move(&position, uci)
-            .map_err(|_| format!("move {number} of Moves, {}, is not a legal move", excerpt(uci)))?;
+            .map_err(|_| ReplayError::IllegalMove { number, uci: uci.to_owned() })?;
         position.play_unchecked(next);
     }
     Ok(position.is_checkmate())

@@ -17,7 +17,7 @@ const MOST_IDLE_BYTES: usize = 64 << 20;
 const LEAST_LINE: usize = 64;
 const SKIPPING_DISCOUNT: usize = 32;
 
-pub(super) struct Line {
+pub(super) struct NumberedLine {
     pub(super) number: u64,
     /// Only the start, if the line is too long.
     pub(super) text: String,
@@ -27,7 +27,7 @@ pub(super) struct Line {
 /// Lines that end in LF, CRLF or CR. An error is the last item.
 pub(super) struct Lines {
     input: BufReader<DecodeReaderBytes<Bytes, Vec<u8>>>,
-    put_back: VecDeque<io::Result<Line>>,
+    put_back: VecDeque<io::Result<NumberedLine>>,
     count: u64,
     /// The LF of a CRLF is dropped later, so that a line never waits for the next byte.
     after_cr: bool,
@@ -60,12 +60,12 @@ impl Lines {
     }
 
     /// Makes `item` the next one again.
-    pub(super) fn put_back(&mut self, item: io::Result<Line>) {
+    pub(super) fn put_back(&mut self, item: io::Result<NumberedLine>) {
         self.put_back.push_front(item);
     }
 
     /// The next line, unless it is an error or `ends` the record.
-    pub(super) fn next_unless(&mut self, ends: impl Fn(&Line) -> bool) -> Option<Line> {
+    pub(super) fn next_unless(&mut self, ends: impl Fn(&NumberedLine) -> bool) -> Option<NumberedLine> {
         match self.next()? {
             Ok(line) if !ends(&line) => Some(line),
             other => {
@@ -88,7 +88,7 @@ impl Lines {
         self.idle_bytes = 0;
     }
 
-    fn read_line(&mut self) -> io::Result<Option<Line>> {
+    fn read_line(&mut self) -> io::Result<Option<NumberedLine>> {
         let mut bytes = Vec::new();
         self.idle_bytes += LEAST_LINE;
         loop {
@@ -125,20 +125,20 @@ impl Lines {
         }
     }
 
-    fn line(&mut self, bytes: Vec<u8>) -> Line {
+    fn line(&mut self, bytes: Vec<u8>) -> NumberedLine {
         self.count += 1;
         let too_long = bytes.len() > LONGEST_LINE;
         // Only a line that was cut short can end inside a character.
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
-        Line { number: self.count, text: tidy(text), too_long }
+        NumberedLine { number: self.count, text: tidy(text), too_long }
     }
 }
 
 impl Iterator for Lines {
-    type Item = io::Result<Line>;
+    type Item = io::Result<NumberedLine>;
 
-    fn next(&mut self) -> Option<io::Result<Line>> {
+    fn next(&mut self) -> Option<io::Result<NumberedLine>> {
         if self.ended || !self.put_back.is_empty() {
             return self.put_back.pop_front();
         }

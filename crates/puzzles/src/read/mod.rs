@@ -22,9 +22,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::{Puzzle, Rejection};
+use columns::ColumnError;
 use detect::Layout;
 pub use lines::LONGEST_LINE;
-use lines::{Line, Lines};
+use lines::{Lines, NumberedLine};
 pub use options::{ColumnChoices, InputFormat, ReadOptions};
 pub(crate) use tags::make_unique;
 
@@ -59,7 +60,7 @@ enum Unreadable {
     #[error("it is binary data, or text that needs --encoding")]
     Binary,
     #[error("line {0}: {1}")]
-    Columns(u64, String),
+    Columns(u64, ColumnError),
     #[error("it does not start with positions in a known format, or in the one asked for; line {0} is {1}")]
     NoPositions(u64, String),
 }
@@ -104,7 +105,7 @@ impl Reader {
     }
 
     /// `None` for a line that is no record, such as a comment.
-    fn record(&mut self, line: Line) -> Option<Puzzle> {
+    fn record(&mut self, line: NumberedLine) -> Option<Puzzle> {
         let puzzle = match &mut self.layout {
             _ if line.too_long => return Some(too_long()),
             Layout::Epd => epd::record(&line.text),
@@ -175,6 +176,7 @@ fn too_long() -> Puzzle {
 }
 
 fn too_large(what: &str) -> Puzzle {
-    let (record, line) = (LARGEST_RECORD >> 20, LONGEST_LINE >> 10);
+    let record = LARGEST_RECORD >> 20;
+    let line = LONGEST_LINE >> 10;
     invalid(format!("the {what} passes the limit of {record} MiB, or of {line} KiB a line"))
 }

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use pgn_reader::{Nag, RawComment, SanPlus, Skip, Visitor};
+use plymill_chess::{MAX_DISTANCE, Mover};
 
 use super::claims::Stated;
-use crate::{LONGEST_CLAIM, Puzzle};
+use crate::Puzzle;
 
 const DEEPEST_NESTING: usize = 100;
 /// Over all the lines of a solution, each written out from its start.
@@ -14,17 +15,27 @@ const LONGEST_MOVE: usize = 12;
 /// Starts a comment that stands for a move which is not SAN. pgn-reader would drop that move without a word.
 const AS_WRITTEN: char = '\u{1}';
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum MovetextError {
+    #[error("a comment is not closed")]
+    OpenComment,
+    #[error("a variation is not closed")]
+    OpenVariation,
+    #[error("its variations are nested more than {DEEPEST_NESTING} deep")]
+    TooDeep,
+}
+
 #[derive(Default)]
 pub(super) struct Movetext {
     /// What stands before the first move.
     pub introduction: String,
     /// The main line, and each variation. The attacker's alternatives are among them.
-    lines: Vec<Line>,
+    lines: Vec<Variation>,
     is_cut: bool,
 }
 
 #[derive(Default)]
-struct Line {
+struct Variation {
     moves: Vec<String>,
     /// The plies at which it and its parents leave the main line.
     forks: Vec<usize>,
@@ -33,10 +44,10 @@ struct Line {
 }
 
 impl Movetext {
-    pub(super) fn read(text: &str) -> Result<Self, String> {
+    pub(super) fn read(text: &str) -> Result<Self, MovetextError> {
         let prepared = prepare(text);
         let outcome = pgn_reader::Reader::new(prepared.as_bytes()).read_game(&mut Collector);
-        outcome.map_err(|_| "a comment is not closed".to_owned())?.unwrap_or_else(|| Ok(Self::default()))
+        outcome.map_err(|_| MovetextError::OpenComment)?.unwrap_or_else(|| Ok(Self::default()))
     }
 
     pub(super) fn has_moves(&self) -> bool {
@@ -49,8 +60,9 @@ impl Movetext {
         puzzle.solution =
             Vec::from_iter(lines.next().map(|main| main.moves).filter(|moves| !moves.is_empty()));
         puzzle.take_claim(stated.or_else(|| Stated::by_solution(puzzle)).or(fallback));
+        let mover = puzzle.claimed.map_or(Mover::Attacks, |claim| claim.mover);
         // Another move of the attacker's, or one with a question mark, shows what does not work.
-        let is_attack = |ply: usize| ply.is_multiple_of(2) == puzzle.claimed.is_none_or(|moves| moves > 0);
+        let is_attack = |ply: usize| ply.is_multiple_of(2) == (mover == Mover::Attacks);
         for mut line in lines.filter(|line| !line.forks.iter().any(|&ply| is_attack(ply))) {
             line.moves
                 .truncate(line.mistakes.iter().copied().find(|&ply| is_attack(ply)).unwrap_or(usize::MAX));
@@ -76,13 +88,14 @@ pub(super) fn is_like_move(word: &str) -> bool {
 
 /// Puts the text on one line, without what pgn-reader would misread.
 fn prepare(text: &str) -> String {
-    let (mut prepared, mut rest) = (String::new(), text);
+    let mut prepared = String::new();
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let end = match first {
             '{' => rest.find('}').map_or(rest.len(), |at| at + 1),
             ';' => rest.find('\n').unwrap_or(rest.len()),
-            _ if is_mark(first) => first.len_utf8(),
-            _ => rest.find(is_mark).unwrap_or(rest.len()),
+            _ if is_delimiter(first) => first.len_utf8(),
+            _ => rest.find(is_delimiter).unwrap_or(rest.len()),
         };
         let word;
         (word, rest) = rest.split_at(end);
@@ -108,7 +121,7 @@ fn prepare(text: &str) -> String {
     prepared + " "
 }
 
-fn is_mark(c: char) -> bool {
+fn is_delimiter(c: char) -> bool {
     c.is_whitespace() || matches!(c, '{' | '}' | ';' | '(' | ')' | '!' | '?' | '$' | '.' | ',' | '…')
 }
 
@@ -123,7 +136,7 @@ struct Collected {
 }
 
 impl Collected {
-    fn line(&mut self) -> Option<&mut Line> {
+    fn line(&mut self) -> Option<&mut Variation> {
         self.movetext.lines.get_mut((*self.open.last()?)?)
     }
 
@@ -131,7 +144,7 @@ impl Collected {
         let has_room = self.moves < MOST_MOVES || self.open.len() == 1;
         self.movetext.is_cut |= !has_room;
         if let Some(line) =
-            self.line().filter(|line| has_room && line.moves.len() < 2 * LONGEST_CLAIM as usize + 2)
+            self.line().filter(|line| has_room && line.moves.len() < 2 * usize::from(MAX_DISTANCE) + 2)
         {
             line.moves.push(written);
             self.moves += 1;
@@ -139,19 +152,19 @@ impl Collected {
     }
 }
 
-type Flow<T = ()> = ControlFlow<Result<Movetext, String>, T>;
+type Flow<T = ()> = ControlFlow<Result<Movetext, MovetextError>, T>;
 
 impl Visitor for Collector {
     type Tags = ();
     type Movetext = Collected;
-    type Output = Result<Movetext, String>;
+    type Output = Result<Movetext, MovetextError>;
 
     fn begin_tags(&mut self) -> Flow {
         Flow::Continue(())
     }
 
     fn begin_movetext(&mut self, (): ()) -> Flow<Collected> {
-        let movetext = Movetext { lines: vec![Line::default()], ..Movetext::default() };
+        let movetext = Movetext { lines: vec![Variation::default()], ..Movetext::default() };
         Flow::Continue(Collected { movetext, open: vec![Some(0)], moves: 0 })
     }
 
@@ -182,14 +195,14 @@ impl Visitor for Collector {
 
     fn begin_variation(&mut self, so_far: &mut Collected) -> Flow<Skip> {
         if so_far.open.len() > DEEPEST_NESTING {
-            return Flow::Break(Err(format!("its variations are nested more than {DEEPEST_NESTING} deep")));
+            return Flow::Break(Err(MovetextError::TooDeep));
         }
         let has_room = so_far.moves < MOST_MOVES;
         so_far.movetext.is_cut |= !has_room;
         let variation = so_far.line().filter(|_| has_room).and_then(|parent| {
             let fork = parent.moves.len().checked_sub(1)?;
             let mistakes = parent.mistakes.iter().copied().filter(|&ply| ply < fork).collect();
-            Some(Line {
+            Some(Variation {
                 moves: parent.moves[..fork].to_vec(),
                 forks: [&parent.forks[..], &[fork]].concat(),
                 mistakes,
@@ -207,6 +220,6 @@ impl Visitor for Collector {
     }
 
     fn end_game(&mut self, so_far: Collected) -> Self::Output {
-        if so_far.open.len() > 1 { Err("a variation is not closed".to_owned()) } else { Ok(so_far.movetext) }
+        if so_far.open.len() > 1 { Err(MovetextError::OpenVariation) } else { Ok(so_far.movetext) }
     }
 }

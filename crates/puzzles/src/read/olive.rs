@@ -1,15 +1,14 @@
 //! Reads one problem of an Olive or YACPDB file, which is a YAML document.
 
+use plymill_chess::{CASTLING_RIGHTS, excerpt, parse_position};
 use saphyr_parser::{Event, Parser};
 use shakmaty::{Board, Color, Piece, Rank, Role, Square};
 
 use super::claims::Stated;
-use super::lines::{Line, Lines};
+use super::lines::{Lines, NumberedLine};
 use super::{LARGEST_RECORD, invalid, tags, too_large};
-use crate::fen::CASTLING_RIGHTS;
-use crate::stored::read_move;
-use crate::text::excerpt;
-use crate::{Puzzle, parse_position};
+use crate::Puzzle;
+use crate::move_notation::read_move;
 
 const DEEPEST_NESTING: usize = 16;
 const MOST_VALUES: usize = 1000;
@@ -26,40 +25,69 @@ const HARMLESS_OPTIONS: [&str; 9] = [
     "postkeyplay",
 ];
 
+#[derive(Debug, thiserror::Error)]
+enum YamlError {
+    #[error("line {line} is not YAML: {cause:.80}")]
+    Syntax { line: u64, cause: String },
+    #[error("YAML aliases are not supported")]
+    Alias,
+    #[error("it is nested more than {DEEPEST_NESTING} deep")]
+    TooDeep,
+    #[error("it has more than {MOST_VALUES} values")]
+    TooManyValues,
+}
+
+enum Collection {
+    /// With the key that awaits its value.
+    Mapping {
+        key: Option<String>,
+    },
+    Sequence,
+}
+
+impl Collection {
+    fn key(&self) -> Option<&str> {
+        match self {
+            Self::Mapping { key } => key.as_deref(),
+            Self::Sequence => None,
+        }
+    }
+}
+
 /// Every value with the keys that lead to it, such as `algebraic.white`.
 struct Document(Vec<(String, String)>);
 
 impl Document {
     /// Nothing is expanded, so a document takes no more memory than its text.
-    fn parse(text: &str, first_line: u64) -> Result<Self, String> {
-        // For each open collection: whether it is a mapping, and then the key that awaits its value.
-        let (mut values, mut open) = (Vec::new(), Vec::<(bool, Option<String>)>::new());
+    fn parse(text: &str, first_line: u64) -> Result<Self, YamlError> {
+        let mut values = Vec::new();
+        let mut open = Vec::new();
         for event in Parser::new_from_str(text) {
-            let line = |error: &saphyr_parser::ScanError| first_line + error.marker().line() as u64 - 1;
-            match event.map_err(|error| format!("line {} is not YAML: {:.80}", line(&error), error.info()))?.0
-            {
-                Event::Alias(_) => return Err("YAML aliases are not supported".to_owned()),
-                _ if open.len() > DEEPEST_NESTING => {
-                    return Err(format!("it is nested more than {DEEPEST_NESTING} deep"));
-                }
-                _ if values.len() > MOST_VALUES => {
-                    return Err(format!("it has more than {MOST_VALUES} values"));
-                }
-                Event::MappingStart(..) => open.push((true, None)),
-                Event::SequenceStart(..) => open.push((false, None)),
-                Event::Scalar(key, ..) if matches!(open.last(), Some((true, None))) => {
-                    open.last_mut()
-                        .into_iter()
-                        .for_each(|last| last.1 = Some(format!("{:.40}", key.to_lowercase())));
+            let (event, _) = event.map_err(|error| YamlError::Syntax {
+                line: first_line + error.marker().line() as u64 - 1,
+                cause: error.info().to_owned(),
+            })?;
+            match event {
+                Event::Alias(_) => return Err(YamlError::Alias),
+                _ if open.len() > DEEPEST_NESTING => return Err(YamlError::TooDeep),
+                _ if values.len() > MOST_VALUES => return Err(YamlError::TooManyValues),
+                Event::MappingStart(..) => open.push(Collection::Mapping { key: None }),
+                Event::SequenceStart(..) => open.push(Collection::Sequence),
+                Event::Scalar(text, ..)
+                    if let Some(Collection::Mapping { key: key @ None }) = open.last_mut() =>
+                {
+                    *key = Some(format!("{:.40}", text.to_lowercase()));
                 }
                 event @ (Event::Scalar(..) | Event::MappingEnd | Event::SequenceEnd) => {
                     if let Event::Scalar(value, ..) = event {
-                        let keys: Vec<_> = open.iter().filter_map(|(_, key)| key.as_deref()).collect();
+                        let keys: Vec<_> = open.iter().filter_map(Collection::key).collect();
                         values.push((keys.join("."), value.trim().to_owned()));
                     } else {
                         open.pop();
                     }
-                    open.last_mut().into_iter().for_each(|last| last.1 = None);
+                    if let Some(Collection::Mapping { key }) = open.last_mut() {
+                        *key = None;
+                    }
                 }
                 _ => {}
             }
@@ -140,9 +168,10 @@ impl Document {
         if self.all("algebraic.neutral").next().is_some() {
             puzzle.skip("it has neutral pieces".to_owned());
         } else if board.occupied().is_empty() {
-            puzzle.fault("it has no pieces under algebraic".to_owned());
+            puzzle.fault("it has no pieces under algebraic");
         }
-        let (mut moved, mut en_passant) = (Vec::new(), None);
+        let mut moved = Vec::new();
+        let mut en_passant = None;
         for option in self.all("options") {
             let (name, rest) = option.split_once(' ').unwrap_or((option, ""));
             let mut squares = rest.as_bytes().windows(2).filter_map(|pair| Square::from_ascii(pair).ok());
@@ -184,8 +213,9 @@ pub(super) fn starts_document(text: &str) -> bool {
 }
 
 /// The document that starts with `first`. `None` if it is empty, or only a title.
-pub(super) fn record(first: &Line, lines: &mut Lines) -> Option<Puzzle> {
-    let (mut text, mut is_too_large) = (format!("{}\n", first.text), false);
+pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> {
+    let mut text = format!("{}\n", first.text);
+    let mut is_too_large = false;
     while let Some(line) = lines.next_unless(|line| starts_document(&line.text)) {
         is_too_large |= line.too_long || text.len() > LARGEST_RECORD;
         if !is_too_large {
@@ -200,6 +230,6 @@ pub(super) fn record(first: &Line, lines: &mut Lines) -> Option<Puzzle> {
     }
     match Document::parse(&text.replace(|c: char| c.is_control() && !c.is_whitespace(), " "), first.number) {
         Ok(document) => (!document.0.is_empty()).then(|| document.puzzle()),
-        Err(cause) => Some(invalid(cause)),
+        Err(error) => Some(invalid(error.to_string())),
     }
 }

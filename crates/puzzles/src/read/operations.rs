@@ -1,7 +1,24 @@
 //! Splits the end of an EPD line into opcodes and their operands.
 
+use plymill_chess::excerpt;
+
 use super::epd::is_board;
-use crate::text::excerpt;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SyntaxError {
+    #[error("a semicolon is missing before {}", excerpt(.0))]
+    MissingSemicolon(String),
+    #[error("a quote is not closed in {}", excerpt(.0))]
+    OpenQuote(String),
+    #[error("the line has a second position; give each its own line")]
+    SecondPosition,
+    #[error("{EXPECTED_OPCODE} but found a quote")]
+    QuoteAsOpcode,
+    #[error("{EXPECTED_OPCODE} but found {}", excerpt(.0))]
+    NotAnOpcode(String),
+}
+
+const EXPECTED_OPCODE: &str = "expected an opcode such as dm 2; or id \"name\";";
 
 pub(super) struct Operation<'a> {
     pub(super) opcode: &'a str,
@@ -19,7 +36,7 @@ impl<'a> Operations<'a> {
         Operations { rest: text }
     }
 
-    fn operation(&mut self) -> Result<Operation<'a>, String> {
+    fn operation(&mut self) -> Result<Operation<'a>, SyntaxError> {
         let opcode = self.word();
         check_opcode(opcode)?;
         let mut operands = Vec::new();
@@ -46,16 +63,16 @@ impl<'a> Operations<'a> {
     }
 
     /// Refuses an opcode that matters to the result and would otherwise pass for an operand.
-    fn bare_operand(&mut self) -> Result<String, String> {
+    fn bare_operand(&mut self) -> Result<String, SyntaxError> {
         let word = self.word();
         let has_operand = !self.rest.trim_start().starts_with(';') && !self.rest.trim().is_empty();
         if has_operand && ["dm", "bm", "id", "hmvc"].iter().any(|opcode| word.eq_ignore_ascii_case(opcode)) {
-            return Err(format!("a semicolon is missing before {}", excerpt(word)));
+            return Err(SyntaxError::MissingSemicolon(word.to_owned()));
         }
         Ok(word.to_owned())
     }
 
-    fn quoted(&mut self, inside: &'a str) -> Result<String, String> {
+    fn quoted(&mut self, inside: &'a str) -> Result<String, SyntaxError> {
         let closers: &[char] = if self.rest.starts_with('"') { &['"'] } else { &['"', '”', '“'] };
         let mut text = String::new();
         let mut chars = inside.chars();
@@ -67,12 +84,12 @@ impl<'a> Operations<'a> {
             let is_escape = c == '\\' && chars.as_str().starts_with(['"', '\\']);
             text.extend(if is_escape { chars.next() } else { Some(c) });
         }
-        Err(format!("a quote is not closed in {}", excerpt(self.rest)))
+        Err(SyntaxError::OpenQuote(self.rest.to_owned()))
     }
 }
 
 impl<'a> Iterator for Operations<'a> {
-    type Item = Result<Operation<'a>, String>;
+    type Item = Result<Operation<'a>, SyntaxError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ';' | ','));
@@ -89,17 +106,18 @@ fn is_comment(text: &str) -> bool {
     text.starts_with("//") || text.strip_prefix('#').is_some_and(|after| !is_number(after))
 }
 
-fn check_opcode(opcode: &str) -> Result<(), String> {
+fn check_opcode(opcode: &str) -> Result<(), SyntaxError> {
     let lower = opcode.to_ascii_lowercase();
     let is_glued_claim = lower.strip_prefix("dm").is_some_and(|number| number.parse::<i32>().is_ok());
     let is_name = opcode.starts_with(char::is_alphabetic)
         && opcode.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii());
     if is_board(opcode) {
-        Err("the line has a second position; give each its own line".to_owned())
+        Err(SyntaxError::SecondPosition)
     } else if is_name && !is_glued_claim {
         Ok(())
+    } else if opcode.is_empty() {
+        Err(SyntaxError::QuoteAsOpcode)
     } else {
-        let found = if opcode.is_empty() { "a quote".to_owned() } else { excerpt(opcode) };
-        Err(format!("expected an opcode such as dm 2; or id \"name\"; but found {found}"))
+        Err(SyntaxError::NotAnOpcode(opcode.to_owned()))
     }
 }

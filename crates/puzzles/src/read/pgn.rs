@@ -1,13 +1,13 @@
 //! Reads one PGN game as a puzzle. Games are cut apart line by line, so that a faulty one costs only itself.
 
 use pgn_reader::RawTag;
+use plymill_chess::excerpt;
 
 use super::claims::Stated;
-use super::lines::{Line, Lines};
+use super::lines::{Lines, NumberedLine};
 use super::movetext::Movetext;
 use super::{LARGEST_RECORD, epd, tags, too_large};
 use crate::Puzzle;
-use crate::text::excerpt;
 
 const MOST_TAGS: usize = 200;
 /// The tags that may hold a claim among other words, the likeliest first.
@@ -61,7 +61,7 @@ impl Game {
             || (is_repeated && self.tags.iter().any(|own| own.0.eq_ignore_ascii_case(tag)))
     }
 
-    fn add(&mut self, line: &Line) {
+    fn add(&mut self, line: &NumberedLine) {
         let mut text = line.text.as_str();
         while let Some((name, value, rest)) = leading_tag(text).filter(|_| self.tags.len() <= MOST_TAGS) {
             self.tags.push((name.to_owned(), value));
@@ -110,9 +110,10 @@ impl Game {
 }
 
 /// The game that starts with `first`. `None` if that line is no tag, such as a title above the first game.
-pub(super) fn record(first: &Line, lines: &mut Lines) -> Option<Puzzle> {
+pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> {
     leading_tag(&first.text)?;
-    let (mut game, mut bytes) = (Game::default(), first.text.len());
+    let mut game = Game::default();
+    let mut bytes = first.text.len();
     game.add(first);
     while let Some(line) =
         lines.next_unless(|line| leading_tag(&line.text).is_some_and(|tag| game.ends_before(tag.0)))

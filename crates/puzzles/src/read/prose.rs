@@ -5,7 +5,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::claims::Stated;
-use super::lines::{Line, Lines};
+use super::lines::{Lines, NumberedLine};
 use super::movetext::{Movetext, is_like_move};
 use super::{epd, invalid, tags};
 use crate::Puzzle;
@@ -26,7 +26,7 @@ pub(super) struct Prose {
 
 impl Prose {
     /// `None` for a line without a position.
-    pub(super) fn record(&mut self, line: &Line, lines: &mut Lines) -> Option<Puzzle> {
+    pub(super) fn record(&mut self, line: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> {
         let Some((before, position)) = find_position(&line.text) else {
             self.note(&line.text);
             return None;
@@ -34,10 +34,12 @@ impl Prose {
         let before = before.trim_matches(|c: char| c.is_whitespace() || ":,;(\"".contains(c));
         let own_title =
             Some(before.to_owned()).filter(|title| !title.is_empty() && !title.eq_ignore_ascii_case("fen"));
-        let (title_above, claim_above) = (self.title.take(), self.claim.take());
+        let title_above = self.title.take();
+        let claim_above = self.claim.take();
         self.has_titles |= title_above.is_some();
         let stated = Stated::in_words(before).or(claim_above);
-        let (mut puzzle, mut solution) = (position.puzzle, String::new());
+        let mut puzzle = position.puzzle;
+        let mut solution = String::new();
         if !position.is_bare {
             // EPD has opcodes for all of this, and a line above it is a heading.
             if puzzle.claimed.is_none() && puzzle.rejection.is_none() {
@@ -51,13 +53,16 @@ impl Prose {
         } else {
             Vec::new()
         };
-        let (mut stated, mut title) =
-            (Stated::in_words(&position.rest).or(stated), own_title.or(title_above));
+        let mut stated = Stated::in_words(&position.rest).or(stated);
+        let mut title = own_title.or(title_above);
         for text in std::iter::once(position.rest).chain(below).filter(|text| !text.trim().is_empty()) {
             self.has_text = true;
             match moves_in(&text) {
                 Some(moves) => solution += &format!("{moves}\n"),
-                None => (stated, title) = (stated.or_else(|| Stated::in_words(&text)), title.or(Some(text))),
+                None => {
+                    stated = stated.or_else(|| Stated::in_words(&text));
+                    title = title.or(Some(text));
+                }
             }
         }
         puzzle.tags.extend(title.map(|title| ("title".to_owned(), title.trim().to_owned())));
@@ -72,14 +77,16 @@ impl Prose {
     fn note(&mut self, text: &str) {
         let stated = Stated::in_words(text);
         if text.trim().is_empty() {
-            (self.title, self.heading) = (None, self.claim.take().or(self.heading.take()));
+            self.title = None;
+            self.heading = self.claim.take().or(self.heading.take());
         } else if epd::holds_record(text) || is_numbered(text) {
             self.has_text = true;
             // A line that is nothing but a claim heads all that follows.
             if stated.is_some() && text.split_whitespace().count() <= 3 {
                 self.heading.clone_from(&stated);
             }
-            (self.title, self.claim) = (Some(text.to_owned()), stated.or(self.claim.take()));
+            self.title = Some(text.to_owned());
+            self.claim = stated.or(self.claim.take());
         }
     }
 }
@@ -91,10 +98,10 @@ fn is_numbered(text: &str) -> bool {
 
 /// The lines that belong to the position above them. The others are left, as the next one's title.
 fn lines_below(lines: &mut Lines, has_title: bool) -> Vec<String> {
-    let ends = |line: &Line| line.too_long || find_position(&line.text).is_some();
+    let ends = |line: &NumberedLine| line.too_long || find_position(&line.text).is_some();
     let mut below: Vec<_> = std::iter::from_fn(|| lines.next_unless(ends)).take(MOST_LINES_BELOW).collect();
-    let is_blank = |line: &Line| line.text.trim().is_empty();
-    let is_solution = |line: &Line| moves_in(&line.text).is_some();
+    let is_blank = |line: &NumberedLine| line.text.trim().is_empty();
+    let is_solution = |line: &NumberedLine| moves_in(&line.text).is_some();
     // An empty line may stand before the solution, but ends any other text.
     let solved = below.iter().take_while(|line| is_blank(line) || is_solution(line)).enumerate();
     let solved = solved.filter(|(_, line)| is_solution(line)).last().map_or(0, |(at, _)| at + 1);
@@ -123,7 +130,7 @@ pub(super) fn moves_in(text: &str) -> Option<&str> {
     (is_move && Stated::in_shorthand(first).is_none()).then_some(moves)
 }
 
-pub(super) struct Found {
+pub(super) struct FoundPosition {
     puzzle: Puzzle,
     /// It has no opcodes.
     is_bare: bool,
@@ -132,8 +139,8 @@ pub(super) struct Found {
 }
 
 /// The text before a line's position, and that position.
-pub(super) fn find_position(text: &str) -> Option<(&str, Found)> {
-    let refused = |puzzle| Found { puzzle, is_bare: false, rest: String::new() };
+pub(super) fn find_position(text: &str) -> Option<(&str, FoundPosition)> {
+    let refused = |puzzle| FoundPosition { puzzle, is_bare: false, rest: String::new() };
     let starts_with_number = text
         .split_whitespace()
         .next()
@@ -147,7 +154,7 @@ pub(super) fn find_position(text: &str) -> Option<(&str, Found)> {
             if puzzle.rejection.is_some() {
                 refused(puzzle)
             } else {
-                Found { puzzle, is_bare: true, rest: rest.to_owned() }
+                FoundPosition { puzzle, is_bare: true, rest: rest.to_owned() }
             },
         ));
     }
@@ -162,12 +169,16 @@ pub(super) fn find_position(text: &str) -> Option<(&str, Found)> {
             .unwrap_or_default();
         return Some((
             before,
-            Found { puzzle: Puzzle { fen, ..Puzzle::default() }, is_bare: true, rest: rest.to_owned() },
+            FoundPosition {
+                puzzle: Puzzle { fen, ..Puzzle::default() },
+                is_bare: true,
+                rest: rest.to_owned(),
+            },
         ));
     }
     let puzzle = epd::record(line)?;
     let is_bare = puzzle == Puzzle { fen: puzzle.fen.clone(), ..Puzzle::default() };
-    Some((before, Found { is_bare, ..refused(puzzle) }))
+    Some((before, FoundPosition { is_bare, ..refused(puzzle) }))
 }
 
 fn find_link(text: &str) -> Option<(&str, &str, &str)> {
@@ -207,7 +218,7 @@ fn of_link(link: &str) -> Puzzle {
 /// For `--fen`.
 pub(super) fn only_record(text: &str) -> Puzzle {
     match find_position(text) {
-        Some((_, Found { puzzle, is_bare: true, rest })) if rest.trim().is_empty() => puzzle,
+        Some((_, FoundPosition { puzzle, is_bare: true, rest })) if rest.trim().is_empty() => puzzle,
         _ => epd::record(text).unwrap_or_else(|| invalid("there is no position".to_owned())),
     }
 }

@@ -1,11 +1,12 @@
 //! Reads the rows of a table, which a quoted cell may spread over several lines.
 
+use plymill_chess::excerpt;
+
 use super::cells::Splitter;
 use super::columns::Columns;
-use super::lines::{LONGEST_LINE, Line, Lines};
+use super::lines::{LONGEST_LINE, Lines, NumberedLine};
 use super::{epd, invalid};
 use crate::Puzzle;
-use crate::text::excerpt;
 
 /// Bounds the search for a closing quote.
 const MOST_LINES_IN_A_ROW: usize = 50;
@@ -21,7 +22,7 @@ impl Table {
     }
 
     /// `None` for an empty row, a comment or a further header. A quoted cell may go on in `following`.
-    pub(super) fn record(&mut self, line: Line, following: &mut Lines) -> Option<Puzzle> {
+    pub(super) fn record(&mut self, line: NumberedLine, following: &mut Lines) -> Option<Puzzle> {
         let mut row = line.text;
         if row.trim_start().starts_with('#') && !epd::has_board(&row) {
             return None;
@@ -49,6 +50,6 @@ impl Table {
 }
 
 /// A line with a position is the next record, whatever quote is open before it.
-fn may_continue(row: &str, next: &Line) -> bool {
+fn may_continue(row: &str, next: &NumberedLine) -> bool {
     !next.too_long && row.len() + next.text.len() < LONGEST_LINE && !epd::has_board(&next.text)
 }

@@ -1,10 +1,11 @@
 //! Writes a row as an EPD line with the standard's opcodes.
 
+use plymill_chess::{MateIn, Mover, printable};
 use shakmaty::Position;
 
 use super::solution;
 use crate::read::make_unique;
-use crate::text::{printable, quoted};
+use crate::text::quoted;
 use crate::{Row, Status};
 
 /// The opcodes that give the result, or that other programs read as moves. The input's own get a prefix.
@@ -16,22 +17,21 @@ pub(super) fn record(row: &Row) -> String {
     let remarks = solution::remarks(row).join("; ");
     let position = solution::position_of(verdict)
         .filter(|_| !matches!(verdict.status, Status::Invalid | Status::Skipped));
-    let (Some(position), Some(fen)) = (position, &verdict.fen) else {
+    let Some((position, fen)) = position.zip(verdict.fen.as_ref()) else {
         let line = format!("# {}: {remarks}", puzzle.id.as_deref().unwrap_or(&puzzle.source));
         return line.chars().map(printable).chain(['\n']).collect();
     };
     let spaced = |moves: Vec<String>| (!moves.is_empty()).then(|| moves.join(" "));
-    let score = |moves: i32| moves.signum() * (32767 - 2 * moves.abs() + i32::from(moves > 0));
     let results = [
-        ("dm", verdict.mate_in.map(|moves| moves.to_string())),
+        ("dm", verdict.mate_in.map(|mate| mate.to_string())),
         ("bm", spaced(verdict.keys.iter().map(|key| key.san.clone()).collect())),
         ("pv", spaced(solution::line_in_san(&verdict.line, &position))),
-        ("ce", verdict.mate_in.map(|moves| score(moves.clamp(-1000, 1000)).to_string())),
+        ("ce", verdict.mate_in.map(|mate| score(mate).to_string())),
         ("acn", Some(verdict.nodes.to_string())),
         ("hmvc", Some(position.halfmoves().to_string())),
         ("fmvn", Some(position.fullmoves().to_string())),
         ("id", puzzle.id.as_deref().map(quoted)),
-        ("Claim", puzzle.claimed.map(|moves| moves.to_string())),
+        ("Claim", puzzle.claimed.map(|mate| mate.to_string())),
         ("Status", Some(quoted(verdict.status.name()))),
         ("Remarks", (!remarks.is_empty()).then(|| quoted(&remarks))),
     ];
@@ -39,7 +39,8 @@ pub(super) fn record(row: &Row) -> String {
         results.into_iter().filter_map(|(opcode, operand)| Some((opcode.to_owned(), operand?))),
     );
     for (name, value) in &puzzle.tags {
-        let (name, lower) = (super::token(name), name.to_ascii_lowercase());
+        let lower = name.to_ascii_lowercase();
+        let name = super::token(name);
         let is_reserved = RESERVED.contains(&&*lower) || lower.starts_with("dm");
         operations.push((if is_reserved { format!("Input_{name}") } else { name }, quoted(value)));
     }
@@ -47,4 +48,13 @@ pub(super) fn record(row: &Row) -> String {
     let operations: String =
         operations.iter().map(|(opcode, operand)| format!(" {opcode} {operand};")).collect();
     format!("{}{operations}\n", Vec::from_iter(fen.split(' ').take(4)).join(" "))
+}
+
+/// A mate scores 32767 less its plies, and the negative of that for the side that is mated.
+fn score(mate: MateIn) -> i32 {
+    let moves = mate.moves.get().min(1000) as i32;
+    match mate.mover {
+        Mover::Attacks => 32767 - (2 * moves - 1),
+        Mover::GetsMated => -(32767 - 2 * moves),
+    }
 }

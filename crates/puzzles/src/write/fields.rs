@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use plymill_chess::MateIn;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -15,9 +16,9 @@ pub(super) const FIELDS: [(&str, Getter); 18] = [
     ("source", |row| text(Some(&row.puzzle.source))),
     ("tags", |row| Field::Tags(&row.puzzle.tags)),
     ("fen", |row| text(row.verdict.fen.as_deref())),
-    ("claimed", |row| scalar(row.puzzle.claimed)),
+    ("claimed", |row| scalar(row.puzzle.claimed.map(MateIn::signed))),
     ("status", |row| text(Some(row.verdict.status.name()))),
-    ("mate_in", |row| scalar(row.verdict.mate_in)),
+    ("mate_in", |row| scalar(row.verdict.mate_in.map(MateIn::signed))),
     ("no_mate_within", |row| scalar(row.verdict.no_mate_within)),
     ("shortest", |row| scalar(row.verdict.shortest)),
     ("all_keys", |row| scalar(row.verdict.all_keys)),

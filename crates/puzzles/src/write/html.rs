@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use plymill_chess::printable;
 use shakmaty::Position;
 
 use super::{solution, text};
-use crate::text::printable;
 use crate::{FindingKind, Row, Status};
 
 /// Of each section. The page is held in memory until its summary is known, and a browser must cope with it.
@@ -64,8 +64,8 @@ impl Page {
             return section.cards +=
                 &format!("<article class=\"unsolved\"><h3>{title}</h3>{details}</article>\n");
         };
-        let (board, task) =
-            (plymill_draw::diagram(position.board(), position.turn()), solution::task(row, position.turn()));
+        let board = plymill_draw::diagram(position.board(), position.turn());
+        let task = solution::task(row, position.turn());
         section.cards += &format!(
             "<article id=\"p{index}\"><h3>{title}</h3>{board}<p class=\"task\">{task} <a href=\"#s{index}\">Solution</a></p>{details}</article>\n"
         );

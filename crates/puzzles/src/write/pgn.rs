@@ -1,10 +1,11 @@
 //! Writes a row as a PGN game, with its solution as variations.
 
+use plymill_chess::{Mover, printable};
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, Written};
+use super::solution::{self, SanPlay};
 use crate::read::make_unique;
-use crate::text::{move_number, printable, quoted};
+use crate::text::{move_number, quoted};
 use crate::{Row, Status};
 
 const LINE_WIDTH: usize = 79;
@@ -13,7 +14,8 @@ const RESULTS: [&str; 3] = ["1-0", "0-1", "1/2-1/2"];
 const OUTDATED: [&str; 4] = ["setup", "fen", "plycount", "stipulation"];
 
 pub(super) fn record(row: &Row) -> String {
-    let (position, tags) = (solution::position_of(&row.verdict), tags(row));
+    let position = solution::position_of(&row.verdict);
+    let tags = tags(row);
     let result = tags.iter().find(|tag| tag.0 == "Result").map_or("*", |tag| &tag.1);
     let task = position
         .as_ref()
@@ -53,7 +55,7 @@ fn tags(Row { index, puzzle, verdict }: &Row) -> Vec<(String, String)> {
     let is_solved = !matches!(verdict.status, Status::Skipped | Status::Invalid);
     let stated = own.iter().find(|tag| tag.0.eq_ignore_ascii_case("stipulation") && !tag.1.starts_with('#'));
     let stipulation = if is_solved {
-        puzzle.claimed.map(|moves| format!("#{moves}"))
+        puzzle.claimed.map(|claim| format!("#{claim}"))
     } else {
         Some(stated.map_or("none".into(), |tag| tag.1.clone()))
     };
@@ -81,12 +83,12 @@ fn comment(text: &str) -> String {
 }
 
 /// The keys or the defences, with the row's line as the first at each step.
-fn variations(row: &Row, position: &Chess) -> Vec<Written> {
-    let mut plays = Written::all(&row.verdict.study, position);
-    if row.verdict.mate_in.is_none_or(i32::is_positive) {
+fn variations(row: &Row, position: &Chess) -> Vec<SanPlay> {
+    let mut plays = SanPlay::all(&row.verdict.study, position);
+    if row.verdict.mate_in.is_none_or(|mate| mate.mover == Mover::Attacks) {
         plays.retain(|play| !play.is_pass() && !play.is_try());
     }
-    let new = |san: &str| Written { san: san.to_owned(), refutes: false, next: Vec::new() };
+    let new = |san: &str| SanPlay { san: san.to_owned(), refutes: false, next: Vec::new() };
     if plays.is_empty() {
         plays.extend(row.verdict.keys.iter().map(|key| new(&key.san)));
     }
@@ -100,7 +102,7 @@ fn variations(row: &Row, position: &Chess) -> Vec<Written> {
     plays
 }
 
-fn write_moves(text: &mut String, plays: &[Written], ply: usize, needs_number: bool) {
+fn write_moves(text: &mut String, plays: &[SanPlay], ply: usize, needs_number: bool) {
     let mut plays = plays.iter().filter(|play| !play.is_pass());
     let Some(main) = plays.next() else { return };
     let mut is_interrupted = write_move(text, main, ply, needs_number);
@@ -116,7 +118,7 @@ fn write_moves(text: &mut String, plays: &[Written], ply: usize, needs_number: b
 }
 
 /// Says whether a comment follows the move.
-fn write_move(text: &mut String, play: &Written, ply: usize, needs_number: bool) -> bool {
+fn write_move(text: &mut String, play: &SanPlay, ply: usize, needs_number: bool) -> bool {
     if needs_number || ply.is_multiple_of(2) {
         *text += &format!("{} ", move_number(ply));
     }

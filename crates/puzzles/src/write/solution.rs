@@ -1,22 +1,23 @@
 //! A row's solution in SAN, for the formats that people read.
 
+use plymill_chess::{MateIn, Mover, parse_position};
 use plymill_tree::Play;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color};
 
-use crate::position::legal_move;
-use crate::{Row, Status, Verdict, parse_position};
+use crate::move_notation::legal_move;
+use crate::{Row, Status, Verdict};
 
 /// A move in SAN, and the play after it.
 #[derive(Clone, PartialEq)]
-pub(super) struct Written {
+pub(super) struct SanPlay {
     /// Empty for a pass.
     pub san: String,
     pub refutes: bool,
-    pub next: Vec<Written>,
+    pub next: Vec<SanPlay>,
 }
 
-impl Written {
+impl SanPlay {
     /// Leaves out what is illegal, which only a faulty coordinator could send.
     pub(super) fn all(plays: &[Play], position: &Chess) -> Vec<Self> {
         let written = |play: &Play| {
@@ -56,16 +57,21 @@ pub(super) fn line_in_san(line: &[String], start: &Chess) -> Vec<String> {
 }
 
 fn sides(row: &Row, mover: Color) -> (&'static str, &'static str) {
-    let is_mated = row.verdict.mate_in.or(row.puzzle.claimed).is_some_and(i32::is_negative);
-    (mover.fold_wb("White", "Black"), (mover ^ is_mated).fold_wb("White", "Black"))
+    let attacker = match row.verdict.mate_in.or(row.puzzle.claimed).map(|mate| mate.mover) {
+        Some(Mover::GetsMated) => !mover,
+        Some(Mover::Attacks) | None => mover,
+    };
+    (mover.fold_wb("White", "Black"), attacker.fold_wb("White", "Black"))
 }
 
 /// What a solver is asked, such as "White mates in 2".
 pub(super) fn task(row: &Row, mover: Color) -> String {
     let (mover, attacker) = sides(row, mover);
     match row.puzzle.claimed.or(row.verdict.mate_in) {
-        Some(moves @ ..0) => format!("{mover} to move; {attacker} mates in {}", moves.unsigned_abs()),
-        Some(moves) => format!("{attacker} mates in {moves}"),
+        Some(MateIn { mover: Mover::GetsMated, moves }) => {
+            format!("{mover} to move; {attacker} mates in {moves}")
+        }
+        Some(MateIn { mover: Mover::Attacks, moves }) => format!("{attacker} mates in {moves}"),
         None => format!("{mover} to move"),
     }
 }
@@ -82,8 +88,8 @@ pub(super) fn remarks(row: &Row) -> Vec<String> {
         (_, None) => remarks
             .extend(verdict.limit.map(|limit| format!("the {} limit cut the search short", limit.name()))),
     }
-    if let Some(moves) = verdict.mate_in.filter(|_| !verdict.shortest) {
-        remarks.push(format!("the mate takes {} moves or fewer", moves.unsigned_abs()));
+    if let Some(MateIn { moves, .. }) = verdict.mate_in.filter(|_| !verdict.shortest) {
+        remarks.push(format!("the mate takes {moves} moves or fewer"));
     }
     remarks.extend(
         verdict.findings.iter().map(|finding| format!("{}: {}", finding.kind.name(), finding.message)),

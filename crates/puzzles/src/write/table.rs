@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
+use plymill_chess::{MateIn, Mover, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::text::printable;
 use crate::{Limit, Row, Status, Verdict};
 
 const TABLE_WIDTH: usize = 100;
@@ -55,10 +55,10 @@ fn shorten(chars: impl Iterator<Item = char>) -> String {
 fn result(row: &Row) -> String {
     let verdict = &row.verdict;
     let outcome = match (verdict.status, verdict.mate_in, verdict.no_mate_within) {
-        (Status::Mate, Some(distance), _) => {
-            let sign = if distance < 0 { "-" } else { "" };
+        (Status::Mate, Some(MateIn { mover, moves }), _) => {
+            let sign = if mover == Mover::GetsMated { "-" } else { "" };
             let bound = if verdict.shortest { "" } else { " or less" };
-            format!("{sign}#{}{bound}", distance.unsigned_abs())
+            format!("{sign}#{moves}{bound}")
         }
         (Status::NoMate, _, Some(within)) => disproved(row, within),
         (status, ..) => status.name().replace('_', " "),
@@ -67,9 +67,9 @@ fn result(row: &Row) -> String {
 }
 
 fn disproved(row: &Row, within: u32) -> String {
-    match row.puzzle.claimed {
-        Some(..0) => format!("not mated in {within}"),
-        _ => format!("no mate in {within}"),
+    match row.puzzle.claimed.map(|claim| claim.mover) {
+        Some(Mover::GetsMated) => format!("not mated in {within}"),
+        Some(Mover::Attacks) | None => format!("no mate in {within}"),
     }
 }
 
@@ -87,7 +87,7 @@ fn details(row: &Row) -> Vec<String> {
 }
 
 fn keys(verdict: &Verdict) -> String {
-    let shortest = verdict.mate_in.map_or(0, i32::unsigned_abs);
+    let shortest = verdict.mate_in.map_or(0, |mate| mate.moves.get());
     let mut keys: Vec<_> = verdict.keys.iter().collect();
     keys.sort_by_key(|key| key.mate_in);
     let written = keys.iter().map(|key| {

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use plymill_chess::{Mover, printable};
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, Written};
-use crate::text::{move_number, printable};
+use super::solution::{self, SanPlay};
+use crate::text::move_number;
 use crate::{Row, Verdict};
 
 pub(super) fn record(row: &Row) -> String {
@@ -26,9 +27,10 @@ pub(super) fn record(row: &Row) -> String {
 
 /// Each phase under its heading.
 pub(super) fn phases(verdict: &Verdict, position: &Chess) -> String {
-    let (plays, first) = (Written::all(&verdict.study, position), usize::from(position.turn().is_black()));
+    let plays = SanPlay::all(&verdict.study, position);
+    let first = usize::from(position.turn().is_black());
     let mut page = Page(String::new());
-    if verdict.mate_in.is_some_and(i32::is_negative) {
+    if verdict.mate_in.is_some_and(|mate| mate.mover == Mover::GetsMated) {
         page.heading("Solution", !plays.is_empty());
         page.defences(&plays, first, 1);
     } else {
@@ -78,7 +80,7 @@ impl Page {
     }
 
     /// Ends the line that is begun, and writes what follows below it.
-    fn attack(&mut self, attack: &Written, mark: &str, ply: usize, depth: usize) {
+    fn attack(&mut self, attack: &SanPlay, mark: &str, ply: usize, depth: usize) {
         write!(self.0, "{}{}{mark}", move_number(ply), attack.san).ok();
         match attack.next.first() {
             Some(threat) if threat.is_pass() => {
@@ -92,7 +94,7 @@ impl Page {
     }
 
     /// Those with the same answers stand together.
-    fn defences(&mut self, defences: &[Written], ply: usize, depth: usize) {
+    fn defences(&mut self, defences: &[SanPlay], ply: usize, depth: usize) {
         let mut left = Vec::from_iter(defences.iter().filter(|defence| !defence.is_pass()));
         while let Some(&first) = left.first() {
             let alike =
@@ -106,7 +108,7 @@ impl Page {
     }
 
     /// Ends the line that is begun.
-    fn continuations(&mut self, attacks: &[Written], ply: usize, depth: usize) {
+    fn continuations(&mut self, attacks: &[SanPlay], ply: usize, depth: usize) {
         match attacks {
             [] => self.0.push('\n'),
             [only] => {

@@ -2,7 +2,7 @@
 
 use plymill_puzzles::{InputFormat, Puzzle, ReadOptions};
 
-use crate::{BACK_RANK, assert_invalid, lines, read, read_with, tag};
+use crate::{BACK_RANK, assert_invalid, claimed, lines, read, read_with, tag};
 
 fn after_fen(rest: &str) -> Puzzle {
     Puzzle::from_argument(&format!("{BACK_RANK} {rest}"))
@@ -26,11 +26,15 @@ fn claims_in_every_spelling() {
         ("ce -32755;", Some(-6)),
         ("ce 32766; dm 3;", Some(3)),
         ("ce 450;", None),
+        ("ce 32267;", Some(250)),
+        ("ce 32266;", None),
+        ("ce -32768;", None),
+        ("dm 1; Claim 0; pv Ra8#;", None),
         ("pv Ra8#;", Some(1)),
         ("c0 \"dm 5; bm #4\";", None),
     ] {
         let puzzle = after_fen(rest);
-        assert_eq!((puzzle.claimed, puzzle.admit().err()), (claim, None), "{rest}");
+        assert_eq!((claimed(&puzzle), puzzle.admit().err()), (claim, None), "{rest}");
     }
 }
 
@@ -105,7 +109,7 @@ fn a_bad_line_costs_only_itself() {
 fn a_column_saved_by_a_spreadsheet_is_read() {
     let puzzles = read(format!("FEN\n\"{BACK_RANK} dm 1; id \"\"a\"\";\"\n"));
     assert_eq!(puzzles.len(), 1);
-    assert_eq!((puzzles[0].id.as_deref(), puzzles[0].claimed), (Some("a"), Some(1)));
+    assert_eq!((puzzles[0].id.as_deref(), claimed(&puzzles[0])), (Some("a"), Some(1)));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Findings about solutions, and selecting rows by them.
 
+use plymill_chess::{MateIn, parse_position};
 use plymill_puzzles::FindingKind::{self, Clock, Cooked, Short};
-use plymill_puzzles::{Key, Selector, Status, Verdict, parse_position, solution_findings};
+use plymill_puzzles::{Key, Selector, Status, Verdict, solution_findings};
 
 /// A mate with the given keys and their distances. The first key starts the line.
 fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(&str, u32)]) -> Verdict {
@@ -9,11 +10,12 @@ fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(
     let key = |&(uci, mate_in): &(&str, u32)| Key { uci: uci.into(), san: String::new(), mate_in };
     let verdict = Verdict {
         status: Status::Mate,
-        mate_in: Some(mate_in),
+        mate_in: MateIn::from_signed(mate_in),
         keys: keys.iter().map(key).collect(),
         line: vec![keys.first().map_or("b2b3", |key| key.0).into()],
         ..Verdict::default()
     };
+    let claimed = claimed.and_then(MateIn::from_signed);
     Verdict { findings: solution_findings(&position, claimed, within, &verdict), ..verdict }
 }
 

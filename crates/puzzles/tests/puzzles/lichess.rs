@@ -2,7 +2,7 @@
 
 use plymill_puzzles::{Puzzle, Rejection};
 
-use crate::{assert_invalid, read, tag, without_sources};
+use crate::{assert_invalid, claimed, read, tag, without_sources};
 
 pub(crate) const HEADER: &str = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl";
 pub(crate) const MATE: &str =
@@ -17,7 +17,7 @@ fn clean() -> Vec<Puzzle> {
 #[test]
 fn a_puzzle_starts_after_the_first_move() {
     let puzzle = &clean()[0];
-    assert_eq!((puzzle.id.as_deref(), puzzle.claimed), (Some("00123"), Some(1)));
+    assert_eq!((puzzle.id.as_deref(), claimed(puzzle)), (Some("00123"), Some(1)));
     assert_eq!(puzzle.admit().unwrap().fen, "6k1/5ppp/1p6/8/8/8/8/R3K3 w - - 0 31");
     assert_eq!(
         ["Moves", "Rating", "FEN"].map(|name| tag(puzzle, name)),
@@ -37,7 +37,7 @@ fn the_claim_is_counted_from_the_moves() {
     let long = MATE.replace("b7b6 a1a8", &"b7b6 a1a8 ".repeat(6)).replace("mate mateIn1", "mateIn5");
     let unlabelled = MATE.replace("mate mateIn1", "");
     let puzzles = read(format!("{long}\n{unlabelled}"));
-    assert_eq!([puzzles[0].claimed, puzzles[1].claimed], [Some(6), Some(1)]);
+    assert_eq!([claimed(&puzzles[0]), claimed(&puzzles[1])], [Some(6), Some(1)]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod stored;
 mod tables;
 mod writers;
 
+use plymill_chess::MateIn;
 use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
 
 const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
@@ -31,14 +32,17 @@ fn read(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
     read_file("in", bytes).unwrap()
 }
 
-fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<Puzzle>, String> {
-    Ok(Reader::of_stream("in", std::io::Cursor::<Vec<u8>>::new(text.into()), options)
-        .map_err(|error| error.to_string())?
-        .collect())
+fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<Puzzle>, ReadError> {
+    Ok(Reader::of_stream("in", std::io::Cursor::<Vec<u8>>::new(text.into()), options)?.collect())
+}
+
+/// As a row writes it.
+fn claimed(puzzle: &Puzzle) -> Option<i32> {
+    puzzle.claimed.map(MateIn::signed)
 }
 
 fn claims(puzzles: &[Puzzle]) -> Vec<Option<i32>> {
-    puzzles.iter().map(|puzzle| puzzle.claimed).collect()
+    puzzles.iter().map(claimed).collect()
 }
 
 fn lines(puzzle: &Puzzle) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Damaged files pass through reading, admitting and writing without a panic.
 
-use plymill_puzzles::{Format, Puzzle, Rejection, Row, Status, StoredLine, Verdict, parse_position};
+use plymill_chess::parse_position;
+use plymill_puzzles::{Format, Puzzle, Rejection, Row, Status, StoredLine, Verdict};
 
 use crate::lichess::{HEADER, MATE, QUIET};
 use crate::read_file;
@@ -54,7 +55,8 @@ const FRAGMENTS: [&str; 36] = [
 fn mutate(text: &str, rng: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for _ in 0..rng.usize(1..8) {
-        let (at, other) = (rng.usize(..bytes.len() - 4), rng.usize(..bytes.len()));
+        let at = rng.usize(..bytes.len() - 4);
+        let other = rng.usize(..bytes.len());
         match rng.u8(..4) {
             0 => bytes[at] = rng.u8(..),
             1 => bytes.swap(at, other),
@@ -86,7 +88,8 @@ fn checked_row(puzzle: Puzzle) -> Row {
         Err(refused) => {
             let (Rejection::Invalid(cause) | Rejection::Skipped(cause)) = refused.rejection;
             assert!(cause.chars().count() < 200, "{cause}");
-            (verdict.status, verdict.message) = (Status::Invalid, Some(cause));
+            verdict.status = Status::Invalid;
+            verdict.message = Some(cause);
         }
     }
     Row { index: 1, puzzle, verdict }
@@ -94,6 +97,15 @@ fn checked_row(puzzle: Puzzle) -> Row {
 
 #[test]
 fn damaged_files_give_well_formed_rows() {
+    let total: usize = std::thread::scope(|scope| {
+        let halves = [7, 8].map(|seed| scope.spawn(move || rows_of_damaged_files(seed, 700)));
+        halves.into_iter().map(|half| half.join().unwrap()).sum()
+    });
+    assert!(total > 5000, "only {total} records were read");
+}
+
+/// Checks them, and says how many there were.
+fn rows_of_damaged_files(seed: u64, files: usize) -> usize {
     let seeds = [
         EPD.to_owned(),
         format!("{HEADER}\n{MATE},\"a\nb\"\n{QUIET}\n"),
@@ -103,16 +115,17 @@ fn damaged_files_give_well_formed_rows() {
         TABLE.into(),
         crate::olive::PROBLEM.into(),
     ];
-    let mut rng = fastrand::Rng::with_seed(7);
+    let mut rng = fastrand::Rng::with_seed(seed);
     let mut total = 0;
-    for seed in seeds.iter().cycle().take(1400) {
+    for seed in seeds.iter().cycle().take(files) {
         // Later copies are reached even where the damage to the first decides the format.
         let bytes: Vec<u8> = (0..5).flat_map(|_| mutate(seed, &mut rng)).collect();
         let Ok(puzzles) = read_file("in", bytes) else { continue };
         let rows: Vec<Row> = puzzles.into_iter().map(checked_row).collect();
         total += rows.len();
 
-        let (jsonl, csv) = (written(Format::Jsonl, &rows), written(Format::Csv, &rows));
+        let jsonl = written(Format::Jsonl, &rows);
+        let csv = written(Format::Csv, &rows);
         assert_eq!(jsonl.lines().flat_map(serde_json::from_str::<serde_json::Value>).count(), rows.len());
         assert_eq!(csv::Reader::from_reader(csv.as_bytes()).records().flatten().count(), rows.len());
         let solved = rows.iter().filter(|row| row.verdict.fen.is_some()).map(|row| &row.verdict.fen);
@@ -126,5 +139,5 @@ fn damaged_files_give_well_formed_rows() {
         assert!(written(Format::Text, &rows).chars().all(|c| c == '\n' || !c.is_control()));
         assert!(written(Format::Table, &rows).chars().all(|c| c == '\n' || !c.is_control()));
     }
-    assert!(total > 5000, "only {total} records were read");
+    total
 }

@@ -1,6 +1,6 @@
 //! Olive and YACPDB files.
 
-use crate::{assert_invalid, assert_skipped, lines, read, tag};
+use crate::{assert_invalid, assert_skipped, claimed, lines, read, tag};
 
 pub(crate) const PROBLEM: &str = "---
 authors:
@@ -21,7 +21,7 @@ solution: |
 fn a_problem_has_its_conventional_castling_its_claim_and_its_key() {
     let puzzle = &read(format!("A collection\n{PROBLEM}"))[0];
     assert_eq!(
-        (&*puzzle.fen, puzzle.claimed, &*puzzle.source),
+        (&*puzzle.fen, claimed(puzzle), &*puzzle.source),
         ("r3k3/P7/8/8/8/2N5/R7/4K2R w Kq -", Some(3), "in:2")
     );
     assert_eq!((puzzle.id.as_deref(), tag(puzzle, "authors")), (Some("007"), Some("One, A; Other, B")));

@@ -2,7 +2,7 @@
 
 use plymill_puzzles::{FindingKind, Puzzle};
 
-use crate::{BACK_RANK, assert_invalid, assert_skipped, claims, lines, read, tag, without_sources};
+use crate::{BACK_RANK, assert_invalid, assert_skipped, claimed, claims, lines, read, tag, without_sources};
 
 pub(crate) const MORPHY: &str = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1";
 
@@ -24,7 +24,7 @@ fn the_claim_comes_from_a_tag_a_comment_or_the_solution() {
         ("[Event \"Black mates in 3\"]", "*", Some(-3)),
         ("[Event \"?\"]", "1. Ra6 *", None),
     ] {
-        assert_eq!(game(tags, moves).claimed, claim, "{tags} {moves}");
+        assert_eq!(claimed(&game(tags, moves)), claim, "{tags} {moves}");
     }
 }
 

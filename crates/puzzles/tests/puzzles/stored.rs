@@ -1,6 +1,7 @@
 //! The moves of a stored solution.
 
-use plymill_puzzles::{StoredLine, parse_position};
+use plymill_chess::parse_position;
+use plymill_puzzles::StoredLine;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
@@ -16,10 +17,8 @@ fn every_legal_move_is_read_in_every_notation() {
             parse_position("r3k2r/1Pp2pbp/1n3n2/3P4/1p6/2N2NB1/PbP3p1/R3K2R w KQkq -").unwrap().0;
         for _ in 0..20 {
             for played in position.legal_moves() {
-                let (san, uci) = (
-                    SanPlus::from_move(position.clone(), played).to_string(),
-                    played.to_uci(CastlingMode::Standard).to_string(),
-                );
+                let san = SanPlus::from_move(position.clone(), played).to_string();
+                let uci = played.to_uci(CastlingMode::Standard).to_string();
                 let long = format!("{}{}-{}", played.role().upper_char(), &uci[..2], &uci[2..]);
                 let spellings = [
                     san.replace('O', "0"),

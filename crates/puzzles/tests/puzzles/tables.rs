@@ -4,7 +4,7 @@ use plymill_puzzles::{ColumnChoices, InputFormat, ReadOptions};
 
 use crate::lichess::MATE;
 use crate::pgn::MORPHY;
-use crate::{BACK_RANK, assert_invalid, assert_skipped, claims, lines, read, read_with, tag};
+use crate::{BACK_RANK, assert_invalid, assert_skipped, claimed, claims, lines, read, read_with, tag};
 
 #[test]
 fn columns_are_found_by_name_or_by_what_they_hold() {
@@ -49,14 +49,18 @@ fn what_is_ambiguous_is_named_and_a_flag_settles_it() {
             ColumnChoices { fen: name("b"), ..Default::default() },
         ),
     ] {
-        assert!(read_with(&table, &ReadOptions::default()).unwrap_err().contains(flag), "{table}");
+        assert!(
+            read_with(&table, &ReadOptions::default()).unwrap_err().to_string().contains(flag),
+            "{table}"
+        );
         let puzzle = &read_with(&table, &choose(choices)).unwrap()[0];
-        assert_eq!((&*puzzle.fen, puzzle.claimed), (MORPHY, Some(2)));
+        assert_eq!((&*puzzle.fen, claimed(puzzle)), (MORPHY, Some(2)));
     }
     let missing = choose(ColumnChoices { id: name("nr"), ..Default::default() });
     assert!(
         read_with(&format!("fen,mate\n{MORPHY},2"), &missing)
             .unwrap_err()
+            .to_string()
             .contains("--id-column names no column")
     );
 }
@@ -66,7 +70,8 @@ fn only_a_lichess_table_starts_one_move_early() {
     let table = format!("id,fen,moves\n{MATE}");
     assert_invalid(&read(&table)[0], "--input-format lichess");
     let claim = |format| {
-        read_with(&table, &ReadOptions { format: Some(format), ..Default::default() }).unwrap()[0].claimed
+        let options = ReadOptions { format: Some(format), ..Default::default() };
+        claimed(&read_with(&table, &options).unwrap()[0])
     };
     assert_eq!([InputFormat::Lichess, InputFormat::Csv].map(claim), [Some(1), Some(-1)]);
 }
@@ -74,7 +79,7 @@ fn only_a_lichess_table_starts_one_move_early() {
 #[test]
 fn a_claim_that_cannot_be_read_is_a_fault_and_no_other_genre() {
     let puzzles = read(format!("fen,mate\n{MORPHY},2.00E+00\n{MORPHY},n/a\n{MORPHY},2.5\n{MORPHY},="));
-    assert_eq!(puzzles[0].claimed, Some(2));
+    assert_eq!(claimed(&puzzles[0]), Some(2));
     assert_invalid(&puzzles[1], "'n/a', is neither");
     assert_invalid(&puzzles[2], "'2.5', is neither");
     assert_skipped(&puzzles[3], "'='");

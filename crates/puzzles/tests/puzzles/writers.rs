@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use plymill_chess::MateIn;
 use plymill_puzzles::{Finding, FindingKind, Format, Key, Limit, Puzzle, Row, RowWriter, Status, Verdict};
 
 pub(crate) fn written(format: Format, rows: &[Row]) -> String {
@@ -24,7 +25,7 @@ fn cooked() -> Row {
         Verdict {
             fen: Some("FEN".into()),
             status: Status::Mate,
-            mate_in: Some(1),
+            mate_in: MateIn::from_signed(1),
             no_mate_within: Some(0),
             shortest: true,
             all_keys: true,
@@ -39,7 +40,7 @@ fn cooked() -> Row {
             ..Verdict::default()
         },
     );
-    row.puzzle.claimed = Some(2);
+    row.puzzle.claimed = MateIn::from_signed(2);
     row.puzzle.tags = vec![("z".into(), "1".into()), ("a".into(), "2".into())];
     row
 }
@@ -71,7 +72,10 @@ fn csv_keeps_formulas_as_text_and_numbers_as_numbers() {
     for (id, cell) in
         [("=1+1", "'=1+1"), ("@a", "'@a"), ("+a", "'+a"), ("-1+1", "'-1+1"), ("\t=a", "'\t=a"), ("-3", "-3")]
     {
-        let csv = written(Format::Csv, &[row(Some(id), Verdict { mate_in: Some(-3), ..Verdict::default() })]);
+        let csv = written(
+            Format::Csv,
+            &[row(Some(id), Verdict { mate_in: MateIn::from_signed(-3), ..Verdict::default() })],
+        );
         assert!(csv.contains(&format!("\n1,{cell},")) && csv.contains(",unknown,-3,"), "{csv}");
     }
 }
@@ -84,7 +88,7 @@ fn the_table_shows_each_kind_of_row() {
         cooked(),
         row(
             Some("\x1b[2J\nx"),
-            Verdict { status: Status::Mate, mate_in: Some(-2), shortest: true, ..blank() },
+            Verdict { status: Status::Mate, mate_in: MateIn::from_signed(-2), shortest: true, ..blank() },
         ),
         row(
             Some("an identifier that goes on"),

@@ -43,7 +43,8 @@ impl Default for Block {
 pub(super) fn forward(block: &mut Block, weights: &[f32], batch: &SparseBatch) {
     block.activations.resize(batch.ends.len() * UNITS, 0.0);
     block.sums.resize(batch.outputs.len(), 0.0);
-    let (rows, mut start) = (weights.as_chunks::<UNITS>().0, (0, 0));
+    let rows = weights.as_chunks::<UNITS>().0;
+    let mut start = (0, 0);
     for (kept, &end) in block.activations.as_chunks_mut().0.iter_mut().zip(&batch.ends) {
         let mut hidden = rows[BIAS_ROW];
         for &row in &batch.inputs[start.0..end.0] {
@@ -55,7 +56,8 @@ pub(super) fn forward(block: &mut Block, weights: &[f32], batch: &SparseBatch) {
         for (sum, &row) in block.sums[start.1..end.1].iter_mut().zip(&batch.outputs[start.1..end.1]) {
             *sum = dot(&hidden, &rows[usize::from(row)]);
         }
-        (*kept, start) = (hidden, end);
+        *kept = hidden;
+        start = end;
     }
 }
 
@@ -69,8 +71,9 @@ pub(super) fn backward(
     gradient: &mut [f32],
 ) {
     gradient.fill(0.0);
-    let (rows, gradient, mut start) =
-        (weights.as_chunks::<UNITS>().0, gradient.as_chunks_mut::<UNITS>().0, (0, 0));
+    let rows = weights.as_chunks::<UNITS>().0;
+    let gradient = gradient.as_chunks_mut::<UNITS>().0;
+    let mut start = (0, 0);
     for (hidden, &end) in block.activations.as_chunks::<UNITS>().0.iter().zip(&batch.ends) {
         let mut back = [0.0; UNITS];
         for (&row, &slope) in batch.outputs[start.1..end.1].iter().zip(&slopes[start.1..end.1]) {

@@ -40,7 +40,9 @@ impl Flat {
 
     /// Turns the outputs into slopes.
     fn losses(&mut self, examples: &[Example], value_weight: f32) -> Losses {
-        let (mut losses, mut start, share) = (Losses::default(), 0, 1.0 / examples.len() as f32);
+        let mut losses = Losses::default();
+        let mut start = 0;
+        let share = 1.0 / examples.len() as f32;
         for (example, &(_, end)) in examples.iter().zip(&self.batch.ends) {
             let (value, logits) = self.outputs[start..end].split_first_mut().expect("the value comes first");
             // (1 + tanh x) / 2 is the logistic function of 2x.
@@ -48,7 +50,8 @@ impl Flat {
             losses.value += share * (softplus - (1.0 + example.value) * *value);
             *value = share * value_weight * (value.tanh() - example.value);
 
-            let (top, mut total) = (logits.iter().copied().fold(f32::MIN, f32::max), 0.0);
+            let top = logits.iter().copied().fold(f32::MIN, f32::max);
+            let mut total = 0.0;
             for (logit, target) in logits.iter_mut().zip(&example.policy) {
                 losses.policy -= share * target * (*logit - top);
                 // The floor keeps slow subnormal floats out of the gradient.

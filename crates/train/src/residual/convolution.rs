@@ -8,7 +8,8 @@ use super::{SIDE, SQUARES};
 
 /// By burn's own kernel, which suits a GPU. On a CPU it takes one small board at a time.
 pub(super) fn direct(boards: Tensor<2>, filters: Tensor<4>) -> Tensor<2> {
-    let ([outputs, inputs, ..], [_, positions]) = (filters.dims(), boards.dims());
+    let [outputs, inputs, ..] = filters.dims();
+    let [_, positions] = boards.dims();
     let boards = boards.transpose().reshape([positions, inputs, SIDE, SIDE]);
     let sums = conv2d(boards, filters, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1));
     sums.reshape([positions, outputs * SQUARES]).transpose()
@@ -17,7 +18,9 @@ pub(super) fn direct(boards: Tensor<2>, filters: Tensor<4>) -> Tensor<2> {
 /// As one matrix product over the batch. The boards are shifted by files before it and by ranks after it, which
 /// moves less memory than nine shifts before it would, and gives the product a squarer shape.
 pub(super) fn by_product(boards: Tensor<2>, filters: Tensor<4>) -> Tensor<2> {
-    let ([outputs, inputs, ..], [_, positions], device) = (filters.dims(), boards.dims(), boards.device());
+    let [outputs, inputs, ..] = filters.dims();
+    let [_, positions] = boards.dims();
+    let device = boards.device();
     let indices = |rows: Vec<i32>| Tensor::<1, Int>::from_ints(TensorData::from(rows.as_slice()), &device);
     let sources = shifted_rows(inputs, |rank, file, tap| (rank, (file + tap).wrapping_sub(1)));
     let targets = shifted_rows(outputs, |rank, file, tap| ((rank + 1).wrapping_sub(tap), file));

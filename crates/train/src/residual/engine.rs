@@ -24,11 +24,15 @@ impl Engine {
 pub(crate) fn gpu() -> Result<(burn_tensor::Device, String), TrainError> {
     use std::sync::LazyLock;
 
+    #[derive(Clone, Debug, thiserror::Error)]
+    #[error("no GPU can be used: {0}")]
+    struct NoGpu(String);
+
     // wgpu's runtime can be started only once.
-    static GPU: LazyLock<Result<burn_tensor::Device, String>> = LazyLock::new(|| {
-        burn_tensor::Device::wgpu_options().init().map_err(|cause| format!("no GPU can be used: {cause}"))
+    static GPU: LazyLock<Result<burn_tensor::Device, NoGpu>> = LazyLock::new(|| {
+        burn_tensor::Device::wgpu_options().init().map_err(|cause| NoGpu(cause.to_string()))
     });
-    let device = GPU.clone().map_err(TrainError::Unavailable)?;
+    let device = GPU.clone().map_err(|error| TrainError::Unavailable(error.to_string()))?;
     let name = device.identity().map_or_else(|| "unnamed".into(), |identity| identity.name);
     Ok((device, name))
 }

@@ -57,7 +57,8 @@ impl Pass<'_> {
 
     fn layer(&mut self, name: &str, boards: Tensor<2>) -> Tensor<2> {
         let [scale, shift] = ["norm.weight", "norm.bias"].map(|part| self.tensor(name, part));
-        let ([channels], [_, positions]) = (scale.dims(), boards.dims());
+        let [channels] = scale.dims();
+        let [_, positions] = boards.dims();
         let count = SQUARES * positions;
         let sums =
             self.convolve(self.tensor(name, "conv.weight"), channels, boards).reshape([1, channels, count]);

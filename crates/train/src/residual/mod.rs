@@ -63,7 +63,8 @@ impl Residual {
         for (column, example) in batch.iter().enumerate() {
             for (&index, &target) in example.question.moves.iter().zip(&example.policy) {
                 let at = usize::from(index) * positions + column;
-                (mask[at], targets[at]) = (0.0, target);
+                mask[at] = 0.0;
+                targets[at] = target;
             }
         }
         let wins = batch.iter().map(|example| (1.0 + example.value) / 2.0).collect();
@@ -81,7 +82,8 @@ impl Residual {
 impl Model for Residual {
     fn layout(&self) -> Layout {
         let trained = self.trained().map(|(_, length)| length).sum();
-        let (mut next_trained, mut next_statistic) = (0, trained);
+        let mut next_trained = 0;
+        let mut next_statistic = trained;
         let places = self.tensors.iter().flat_map(|(name, length)| {
             take(if is_trained(name) { &mut next_trained } else { &mut next_statistic }, *length)
         });
@@ -101,7 +103,8 @@ impl Model for Residual {
             let numbers = &trained[take(&mut next, *length)];
             (name.clone(), Tensor::from_data(numbers, &self.engine.device).require_grad())
         });
-        let (tensors, mut statistics): (Tensors, _) = (tensors.collect(), Vec::new());
+        let tensors: Tensors = tensors.collect();
+        let mut statistics = Vec::new();
         let pass = Pass { engine: &self.engine, tensors: &tensors, statistics: Some(&mut statistics) };
         let (logits, values) = pass.run(batch.iter().map(|example| &example.question), batch.len());
         let [policy, value] = self.losses(batch, logits, values);

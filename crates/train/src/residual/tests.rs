@@ -55,7 +55,8 @@ fn assert_infers_as_the_tuned_code(engine: fn() -> Engine) {
 fn one_step(weights: &Weights, engine: Engine) -> Vec<f32> {
     let mut model = Residual::new(weights, engine);
     let layout = model.layout();
-    let (mut parameters, mut gradient) = (layout.arrange(weights.numbers()), vec![0.0; layout.trained]);
+    let mut parameters = layout.arrange(weights.numbers());
+    let mut gradient = vec![0.0; layout.trained];
     let Losses { policy, value } =
         model.gradient(&mut parameters, &examples(&window(8), 21), 4.0, &mut gradient);
     [vec![policy, value], gradient, parameters].concat()
@@ -68,17 +69,19 @@ fn the_forward_pass_agrees_with_the_tuned_inference() {
 
 #[test]
 fn both_convolutions_give_the_same_step() {
-    let (weights, direct) =
-        (Weights::random(SMALL, 1).unwrap(), Engine { convolve: convolution::direct, ..cpu() });
+    let weights = Weights::random(SMALL, 1).unwrap();
+    let direct = Engine { convolve: convolution::direct, ..cpu() };
     assert_close(&one_step(&weights, cpu()), &one_step(&weights, direct), 1e-4);
 }
 
 #[test]
 fn running_statistics_settle_where_inference_has_the_losses_of_training() {
-    let (weights, batch) = (trained(20).weights().unwrap(), examples(&window(8), 40));
+    let weights = trained(20).weights().unwrap();
+    let batch = examples(&window(8), 40);
     let mut model = Residual::new(&weights, cpu());
     let layout = model.layout();
-    let (before, mut gradient) = (layout.arrange(weights.numbers()), vec![0.0; layout.trained]);
+    let before = layout.arrange(weights.numbers());
+    let mut gradient = vec![0.0; layout.trained];
     let mut parameters = before.clone();
     let ours = model.gradient(&mut parameters, &batch, 1.0, &mut gradient);
     // They have gone a tenth of the way, and nothing else has moved.

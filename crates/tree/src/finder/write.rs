@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
+use plymill_chess::{after, moves_in_text_order};
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, EnPassantMode, Move, Position};
 
-use crate::position::{after, moves_in_text_order};
 use crate::{Node, Tree};
 
 /// Several gigabytes of JSON.

@@ -1,0 +1,73 @@
+//! The flags that say which coordinator to use, whom to trust, and which token to show.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use plymill_client::{Access, Location, Setup};
+use plymill_transport::{Connection, ServerUrl};
+
+use crate::exit::Exit;
+use crate::{kinds, notices};
+
+#[derive(Args)]
+#[command(next_help_heading = "Cluster")]
+pub(crate) struct ClusterFlags {
+    /// Use this coordinator, in place of one inside this process
+    #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
+    server: Option<ServerUrl>,
+    /// Without a server: keep jobs in this store, so that they can be resumed and read again
+    #[arg(long, value_name = "DIR", conflicts_with = "server")]
+    data: Option<PathBuf>,
+    #[command(flatten)]
+    access: AccessFlags,
+}
+
+impl ClusterFlags {
+    pub(crate) fn location(&self) -> Location {
+        let server = self.server.clone().map(Location::Server);
+        server.or(self.data.clone().map(Location::Store)).unwrap_or(Location::Temporary)
+    }
+
+    pub(crate) fn setup(&self) -> Setup {
+        Setup { kinds: kinds::all(), access: self.access.access(), on_notice: notices::tell }
+    }
+}
+
+/// For a command that cannot do without a coordinator.
+#[derive(Args)]
+pub(crate) struct Remote {
+    /// The coordinator
+    #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
+    server: ServerUrl,
+    #[command(flatten)]
+    access: AccessFlags,
+}
+
+impl Remote {
+    pub(crate) fn connect(&self) -> Result<Connection, Exit> {
+        Ok(self.access.access().connect(&self.server)?)
+    }
+}
+
+#[derive(Args)]
+struct AccessFlags {
+    /// For an https server: the authority that signed its certificate [default: the system's]
+    #[arg(long, env = "PLYMILL_CA", value_name = "FILE")]
+    ca: Option<PathBuf>,
+    /// A file that holds your token [default: the token in PLYMILL_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Send the token even over plain http beyond loopback, where others can read it
+    #[arg(long)]
+    insecure_token: bool,
+}
+
+impl AccessFlags {
+    fn access(&self) -> Access {
+        Access {
+            ca: self.ca.clone(),
+            token_file: self.token_file.clone(),
+            insecure_token: self.insecure_token,
+        }
+    }
+}

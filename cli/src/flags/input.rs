@@ -1,0 +1,58 @@
+//! The flags that say how to read puzzle files.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use encoding_rs::Encoding;
+use plymill_puzzles::{ColumnChoices, InputFormat, ReadOptions};
+
+use super::values::{Expected, expected};
+
+#[derive(Args)]
+#[command(next_help_heading = "Input (a COLUMN is a name, a number from 1, or \"none\")")]
+pub(crate) struct InputFlags {
+    /// [default: told from the first lines]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_parser())]
+    input_format: Option<InputFormat>,
+    /// Such as latin1 or windows-1251 [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// A table's positions
+    #[arg(long, value_name = "COLUMN")]
+    fen_column: Option<String>,
+    /// A table's ids
+    #[arg(long, value_name = "COLUMN")]
+    id_column: Option<String>,
+    /// A table's claims, such as 2, #2 or "mate in two"
+    #[arg(long, alias = "mate-column", value_name = "COLUMN")]
+    claim_column: Option<String>,
+    /// A table's solutions, in SAN or UCI
+    #[arg(long, alias = "moves-column", value_name = "COLUMN")]
+    solution_column: Option<String>,
+}
+
+fn format_parser() -> impl TypedValueParser<Value = InputFormat> {
+    PossibleValuesParser::new(InputFormat::NAMES.map(|(name, _)| name)).try_map(|given| {
+        InputFormat::NAMES
+            .into_iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+            .map(|(_, format)| format)
+            .ok_or("unknown")
+    })
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, Expected> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| expected("an encoding's label, such as latin1 or utf-16le"))
+}
+
+impl InputFlags {
+    pub(crate) fn options(&self) -> ReadOptions {
+        let [fen, id, claim, solution] =
+            [&self.fen_column, &self.id_column, &self.claim_column, &self.solution_column].map(Clone::clone);
+        ReadOptions {
+            format: self.input_format,
+            encoding: self.encoding,
+            columns: ColumnChoices { fen, id, claim, solution },
+        }
+    }
+}

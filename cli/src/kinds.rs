@@ -1,0 +1,25 @@
+//! The kinds of job that this program has.
+
+use std::sync::Arc;
+
+use plymill_job_api::Kinds;
+use plymill_job_games::best_move::BestMove;
+use plymill_job_games::matches::{Match, Programs};
+use plymill_job_games::selfplay::SelfPlay;
+use plymill_job_games::{LoadNetwork, ON_CPU};
+use plymill_job_solve::Solve;
+
+/// For a worker, with what its operator has given it.
+pub(crate) fn equipped(load_network: LoadNetwork, programs: Programs) -> Kinds {
+    Kinds::new(vec![
+        Arc::new(Solve),
+        Arc::new(SelfPlay { load_network }),
+        Arc::new(Match { load_network, programs }),
+        Arc::new(BestMove { load_network }),
+    ])
+}
+
+/// For whatever runs no units.
+pub(crate) fn all() -> Kinds {
+    equipped(ON_CPU, Programs::new())
+}

@@ -1,0 +1,57 @@
+//! Words what a user should hear of while a job goes on, or after leaving it.
+
+use std::collections::BTreeSet;
+
+use plymill_client::{Location, Notice};
+use plymill_job_api::Job;
+use plymill_job_games::matches;
+
+use crate::exit::note;
+
+pub(crate) fn tell(notice: Notice) {
+    match notice {
+        Notice::NoWorker { job, engines } => {
+            let flags: String = engines.iter().map(|name| engine_flag(name)).collect();
+            let with = if flags.is_empty() { "" } else { " with" };
+            note(format_args!("Job {job} is waiting for a worker{with}{flags}: none is connected."));
+        }
+        Notice::GameFailed { number, cause } => {
+            note(format_args!("Game {number} could not be played: {cause:?}"))
+        }
+        Notice::FewOpenings { wanted, different } => note(format_args!(
+            "note: of the {wanted} openings, {different} differ. Games may repeat, and then the interval is \
+             too narrow; --random-plies varies them"
+        )),
+        Notice::NotRechecked => {
+            note("note: games with an engine or a time limit differ each time, so none is rechecked")
+        }
+    }
+}
+
+/// Tells a user who stopped following a job how to get back to it.
+pub(crate) fn explain_interruption(location: &Location, job: &Job) {
+    let id = job.id;
+    match location {
+        Location::Server(server) => {
+            let read = match plymill_job_games::numbers(&job.spec) {
+                Some(_) => "export it:     plymill export --output games.pgn",
+                None => "read its rows: plymill job results",
+            };
+            note(format_args!(
+                "Job {id} goes on.\n  watch it:      plymill job watch {id} --server {server}\n  \
+                 {read} {id} --server {server}\n  \
+                 cancel it:     plymill job cancel {id} --server {server}"
+            ));
+        }
+        Location::Store(data) => {
+            let engines =
+                String::from_iter(matches::engines(&job.spec).map(engine_flag).collect::<BTreeSet<_>>());
+            note(format_args!("To continue: plymill job resume {id} --data {data:?}{engines}"));
+        }
+        Location::Temporary => note("Interrupted. With --data DIR, a job can be resumed."),
+    }
+}
+
+fn engine_flag(name: &str) -> String {
+    format!(" --engine {name}=PROGRAM")
+}

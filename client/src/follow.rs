@@ -1,0 +1,112 @@
+//! Follows a job: its state, its rows or its games. A stream that breaks goes on where it was.
+
+use std::io;
+use std::ops::RangeInclusive;
+
+use plymill_job_api::{Job, JobId, JobState};
+use plymill_job_games::PlayedGame;
+use plymill_pawnwars::Game;
+use plymill_proto::v1;
+use tokio::sync::Notify;
+
+use crate::client::{Jobs, selector};
+use crate::{Client, Error, Notice};
+
+/// Shows `see` the job after each change, and gives it once it has ended.
+pub async fn until_ended(client: &Client, job: JobId, mut see: impl FnMut(&Job)) -> Result<Job, Error> {
+    until(client, job, |job| {
+        see(job);
+        false
+    })
+    .await
+}
+
+/// Gives the job once it has ended or `is_enough`.
+pub(crate) async fn until(
+    client: &Client,
+    job: JobId,
+    mut is_enough: impl FnMut(&Job) -> bool,
+) -> Result<Job, Error> {
+    let mut latest = Job::default();
+    let enough = Notify::new();
+    let open = async |mut jobs: Jobs, request| jobs.watch_job(request).await;
+    let look = async |job: v1::Job, _: &mut _| {
+        latest = job.into();
+        if is_enough(&latest) {
+            enough.notify_one();
+        }
+        Ok(())
+    };
+    tokio::select! {
+        () = enough.notified() => {}
+        outcome = client.stream(selector(job), open, look) => outcome?,
+    }
+    Ok(latest)
+}
+
+pub fn fail_if_unsuccessful(job: &Job) -> Result<(), Error> {
+    match job.state {
+        JobState::Cancelled => Err(Error::JobCancelled(job.id)),
+        JobState::Failed => Err(Error::JobFailed(job.id, job.failure.clone().unwrap_or_default())),
+        JobState::Running | JobState::Paused | JobState::Done => Ok(()),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct RowsWanted {
+    /// Or else they end at the first that is not ready.
+    pub wait: bool,
+    pub trees: bool,
+}
+
+/// Passes `take` the job's rows in order, as batches for a `RowDecoder`.
+pub async fn rows(
+    client: &Client,
+    job: JobId,
+    wanted: RowsWanted,
+    mut take: impl AsyncFnMut(v1::RowBatch) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let request = v1::StreamRowsRequest { job: job.0, after: 0, no_wait: !wanted.wait, trees: wanted.trees };
+    let open = async |mut jobs: Jobs, request| jobs.stream_rows(request).await;
+    let read = async |batch: v1::RowBatch, request: &mut v1::StreamRowsRequest| {
+        request.after = batch.rows.last().map_or(request.after, |row| row.index);
+        take(batch).await
+    };
+    client.stream(request, open, read).await
+}
+
+/// Passes `take` the job's games with these numbers, in order, up to the first that is not ready.
+pub async fn games(
+    client: &Client,
+    job: JobId,
+    numbers: RangeInclusive<u64>,
+    mut take: impl FnMut(&Game) -> io::Result<()>,
+) -> Result<(), Error> {
+    let enough = Notify::new();
+    let request =
+        v1::StreamGamesRequest { job: job.0, after: numbers.start().saturating_sub(1), no_wait: true };
+    let open = async |mut jobs: Jobs, request| jobs.stream_games(request).await;
+    let read = async |batch: v1::GameBatch, request: &mut v1::StreamGamesRequest| {
+        for stored in batch.games {
+            let number = stored.number;
+            request.after = number;
+            if numbers.contains(&number) {
+                match PlayedGame::of(stored).map_err(|cause| Error::DamagedGame { job, number, cause })? {
+                    PlayedGame::Finished(game) => take(&game).map_err(Error::Output)?,
+                    PlayedGame::Failed(cause) => client.notify(Notice::GameFailed { number, cause }),
+                }
+            }
+        }
+        if request.after >= *numbers.end() {
+            enough.notify_one();
+        }
+        // Batches may always be ready, and the caller's other futures must still get their turn.
+        tokio::task::yield_now().await;
+        Ok(())
+    };
+    tokio::select! {
+        biased;
+        () = enough.notified() => Ok(()),
+        outcome = client.stream(request, open, read) => outcome,
+    }
+}

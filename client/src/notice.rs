@@ -1,0 +1,23 @@
+//! What a person should hear of, although the work goes on.
+
+use plymill_job_api::JobId;
+
+#[derive(Debug, PartialEq)]
+pub enum Notice {
+    /// No worker is connected that has all of these engines. With none, no worker is connected at all.
+    NoWorker {
+        job: JobId,
+        engines: Vec<String>,
+    },
+    GameFailed {
+        number: u64,
+        cause: String,
+    },
+    /// Games may repeat, and then a match's interval is too narrow.
+    FewOpenings {
+        wanted: u64,
+        different: u64,
+    },
+    /// A match's games differ each time, so none is rechecked.
+    NotRechecked,
+}

@@ -1,0 +1,120 @@
+//! The part of a run that computes and writes: the trainer, its window and the files that they leave.
+//!
+//! A checkpoint is written after the networks that it names and before games are deleted, so a
+//! command may be killed at any moment.
+
+use std::fs;
+use std::sync::Arc;
+
+use plymill_net::Weights;
+use plymill_train::{Device, Losses, Settings, TrainError, Trainer, Window};
+
+use super::history::History;
+use super::segment::Segment;
+use super::{Record, report};
+use crate::{Error, InputError, NetworkFile, RunFolder};
+
+pub(super) const LATEST: &str = "latest.safetensors";
+const CHECKPOINT: &str = "checkpoint";
+
+pub struct Learner {
+    pub(super) folder: RunFolder,
+    pub(super) trainer: Trainer,
+    pub(super) window: Window<Segment>,
+    pub(super) history: History,
+    device: Device,
+    threads: usize,
+}
+
+fn network_name(generation: u64) -> String {
+    format!("generation-{generation}.safetensors")
+}
+
+fn generation_of(name: &str) -> Option<u64> {
+    name.strip_prefix("generation-")?.strip_suffix(".safetensors")?.parse().ok()
+}
+
+impl Learner {
+    /// A new run starts from `init`, or from random weights.
+    pub fn start(
+        folder: RunFolder,
+        record: &Record,
+        init: Option<Weights>,
+        device: Device,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        let random = || Weights::random(record.settings.architecture, record.settings.selfplay.seed);
+        let weights = init.map_or_else(random, Ok).map_err(|error| InputError::Trainer(error.into()))?;
+        let trainer = Trainer::new(&weights, device, threads).map_err(InputError::Trainer)?;
+        let learner =
+            Self { folder, trainer, window: Window::default(), history: History::default(), device, threads };
+        learner.save(&NetworkFile::of(weights))?;
+        Ok(learner)
+    }
+
+    pub fn resume(folder: RunFolder, device: Device, threads: usize) -> Result<Self, Error> {
+        let path = folder.file(CHECKPOINT);
+        let file = fs::read(&path).map_err(|error| InputError::of_file(&path, error))?;
+        let (trainer, note) = Trainer::resume(&file, device, threads).map_err(|error| match error {
+            TrainError::Unavailable(_) => InputError::Trainer(error),
+            _ => InputError::of_file(&path, error),
+        })?;
+        let history = serde_json::from_str(&note).map_err(|error| InputError::of_file(&path, error))?;
+        Ok(Self { folder, trainer, window: Window::default(), history, device, threads })
+    }
+
+    /// Learns from the window, for so many new positions. Gives the network that comes of it.
+    pub(super) fn step(
+        &mut self,
+        positions: usize,
+        settings: &Settings,
+        rate: f32,
+    ) -> Result<(Losses, Arc<NetworkFile>), TrainError> {
+        let losses =
+            self.trainer.learn(&self.window, positions, &settings.learning, rate, settings.selfplay.seed)?;
+        Ok((losses, Arc::new(self.network()?)))
+    }
+
+    pub(super) fn network(&self) -> Result<NetworkFile, TrainError> {
+        self.trainer.weights().map(NetworkFile::of)
+    }
+
+    pub(super) fn best_network(&self) -> Result<NetworkFile, InputError> {
+        NetworkFile::read(&self.folder.file(&network_name(self.history.best.generation)))
+    }
+
+    /// `network` is the trainer's. The best is kept beside it, and so is each power of two.
+    pub(super) fn save(&self, network: &NetworkFile) -> Result<(), Error> {
+        let is_kept =
+            |generation: u64| generation.count_ones() <= 1 || generation == self.history.best.generation;
+        if is_kept(self.history.generation) {
+            self.folder.write(&network_name(self.history.generation), &network.bytes)?;
+        }
+        self.write_checkpoint(network)?;
+        self.folder.remove_where(|name| generation_of(name).is_some_and(|generation| !is_kept(generation)));
+        Ok(())
+    }
+
+    pub(super) fn write_latest(&self, network: &NetworkFile) -> Result<(), Error> {
+        self.folder.write(LATEST, &network.bytes)
+    }
+
+    pub(super) fn write_report(&self) -> Result<(), Error> {
+        report::write(&self.folder, &self.history)
+    }
+
+    /// Goes back to the best network, with a fresh optimiser and without the games of its successors.
+    pub(super) fn fall_back(&mut self) -> Result<(), Error> {
+        let best = self.best_network()?;
+        self.trainer = Trainer::new(&best.weights, self.device, self.threads).map_err(Error::Trainer)?;
+        self.history.forgotten = self.history.games;
+        self.write_checkpoint(&best)?;
+        self.write_report()
+    }
+
+    fn write_checkpoint(&self, network: &NetworkFile) -> Result<(), Error> {
+        let note = serde_json::to_string(&self.history).expect("a history is plain numbers");
+        self.folder.write(CHECKPOINT, &self.trainer.checkpoint(note).map_err(Error::Trainer)?)?;
+        self.write_latest(network)
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads records, and joins their pieces.
+
+use std::ops::RangeInclusive;
+
+use plymill_job_api::{Job, JobId, ReadError, RecordIter, Records, Table};
+use plymill_proto::v1;
+use prost::{DecodeError, Message};
+
+use super::keys::{self, FileSlot, RecordId};
+use super::{Store, StoreError};
+
+pub(crate) struct JobRecord {
+    pub job: Job,
+    /// The key that the client created the job under.
+    pub key: String,
+}
+
+#[derive(Message)]
+struct StoredJob {
+    #[prost(message, required, tag = 1)]
+    job: v1::Job,
+    #[prost(string, tag = 2)]
+    key: String,
+}
+
+impl JobRecord {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        StoredJob { job: self.job.clone().into(), key: self.key.clone() }.encode_to_vec()
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        StoredJob::decode(bytes).map(|StoredJob { job, key }| Self { job: job.into(), key })
+    }
+}
+
+impl Store {
+    pub(crate) fn jobs(&self) -> impl Iterator<Item = Result<JobRecord, StoreError>> {
+        self.db.scan_prefix([keys::JOBS]).values().map(|value| Ok(JobRecord::decode(&value?)?))
+    }
+
+    /// The records that exist for these items, in order, with their indices.
+    pub(crate) fn records(
+        &self,
+        job: JobId,
+        table: Table,
+        items: RangeInclusive<u64>,
+    ) -> impl Iterator<Item = Result<(u64, Vec<u8>), StoreError>> + use<> {
+        let [first, last] = [items.start(), items.end()].map(|&item| RecordId::Item(table, item));
+        self.between(job, first, last).filter_map(|record| match record {
+            Ok((RecordId::Item(_, item), bytes)) => Some(Ok((item, bytes))),
+            Ok((RecordId::File(_), _)) => None,
+            Err(error) => Some(Err(error)),
+        })
+    }
+
+    pub(crate) fn record(&self, job: JobId, table: Table, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.records(job, table, item..=item).next().transpose()?.map(|(_, bytes)| bytes))
+    }
+
+    pub(crate) fn file(&self, job: JobId, slot: FileSlot) -> Result<Option<Vec<u8>>, StoreError> {
+        let file = RecordId::File(slot);
+        Ok(self.between(job, file, file).next().transpose()?.map(|(_, bytes)| bytes))
+    }
+
+    pub(crate) fn records_of(&self, job: JobId) -> JobRecords {
+        JobRecords { store: self.clone(), job }
+    }
+
+    fn between(
+        &self,
+        job: JobId,
+        first: RecordId,
+        last: RecordId,
+    ) -> impl Iterator<Item = Result<(RecordId, Vec<u8>), StoreError>> + use<> {
+        let mut pieces =
+            self.db.range(keys::piece(job, first, 0)..=keys::piece(job, last, u32::MAX)).peekable();
+        std::iter::from_fn(move || {
+            let first = pieces.next()?;
+            Some(first.map_err(StoreError::from).and_then(|(key, value)| {
+                let id = keys::record_in(&key).ok_or(StoreError::Damaged)?;
+                let mut record = value.to_vec();
+                let ends_record = |next: &sled::Result<(sled::IVec, _)>| {
+                    next.as_ref().is_ok_and(|(key, _)| keys::record_in(key) != Some(id))
+                };
+                while let Some(piece) = pieces.next_if(|next| !ends_record(next)) {
+                    record.extend_from_slice(&piece?.1);
+                }
+                Ok((id, record))
+            }))
+        })
+    }
+}
+
+pub(crate) struct JobRecords {
+    store: Store,
+    job: JobId,
+}
+
+impl Records for JobRecords {
+    fn range(&self, table: Table, items: RangeInclusive<u64>) -> RecordIter {
+        Box::new(self.store.records(self.job, table, items).map(|record| Ok(record?)))
+    }
+}
+
+impl From<StoreError> for ReadError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Damaged => Self::Damaged,
+            StoreError::Full(_) => Self::Unavailable(error.into()),
+            _ => Self::Broken(error.into()),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Positions, moves and mate distances, on top of shakmaty. It knows nothing of searches or of puzzle files.
+//!
+//! ```
+//! use plymill_chess::{moves_in_text_order, parse_position, uci_text};
+//!
+//! let (position, irregularities) = parse_position("k7/8/8/8/8/8/8/K7 w Q -")?;
+//! assert_eq!(irregularities[0].to_string(), "dropped the impossible castling rights Q");
+//! assert_eq!(uci_text(moves_in_text_order(&position)[0]), "a1a2");
+//! # Ok::<(), plymill_chess::PositionError>(())
+//! ```
+
+mod excerpt;
+mod fen;
+mod mate_in;
+mod moves;
+mod position;
+mod position_key;
+
+pub use excerpt::{excerpt, printable};
+pub use fen::CASTLING_RIGHTS;
+pub use mate_in::{MAX_DISTANCE, MateIn, Mover};
+pub use moves::{after, moves_in_text_order, uci_text};
+pub use position::{Irregularity, PositionError, parse_position};
+pub use position_key::PositionKey;

@@ -1,0 +1,43 @@
+//! The text and the order of moves, and where they lead.
+
+use shakmaty::{CastlingMode, Chess, Move, Position};
+
+/// The legal moves, sorted by their UCI text. This order settles every tie.
+pub fn moves_in_text_order(position: &Chess) -> Vec<Move> {
+    let mut moves = position.legal_moves().to_vec();
+    moves.sort_by_cached_key(|candidate| {
+        let uci = candidate.to_uci(CastlingMode::Standard);
+        let [from, to] =
+            [uci.from(), uci.to()].map(|square| square.map_or(0, |square| square.flip_diagonal() as u8));
+        u32::from_be_bytes([0, from, to, uci.promotion().map_or(0, |role| role.char() as u8)])
+    });
+    moves
+}
+
+/// Castling is `e1g1`.
+pub fn uci_text(played: Move) -> String {
+    played.to_uci(CastlingMode::Standard).to_string()
+}
+
+/// `played` must be legal.
+pub fn after(position: &Chess, played: Move) -> Chess {
+    let mut next = position.clone();
+    next.play_unchecked(played);
+    next
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse_position;
+
+    #[test]
+    fn moves_are_in_the_order_of_their_text() {
+        let (position, _) = parse_position("r3k3/1P6/8/3pP3/8/8/8/R3K2R w KQq d6").unwrap();
+        let texts: Vec<_> = moves_in_text_order(&position).into_iter().map(uci_text).collect();
+        assert!(texts.is_sorted(), "{texts:?}");
+        for special in ["e1g1", "e1c1", "e5d6", "b7a8n"] {
+            assert!(texts.contains(&special.to_owned()), "{special}");
+        }
+    }
+}

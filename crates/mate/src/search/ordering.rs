@@ -1,0 +1,146 @@
+//! Guesses which move decides a node. The order changes the cost of an answer, never the answer.
+//!
+//! Most nodes are disproofs, in which every attack is searched and nearly any defence refutes. So the
+//! best defence is the one that leaves the least to search. The weights were fitted to node counts.
+
+use shakmaty::{Bitboard, Role, attacks};
+
+use crate::board::{Board, Checks, Move, Targets};
+use crate::table::Hint;
+
+/// Puts the move at which a search was stopped before all others, so that its work is not stranded.
+const RESUME: i32 = 1 << 20;
+
+/// A move and its score; the highest is tried first.
+#[derive(Clone, Copy)]
+pub(super) struct Ranked {
+    score: i32,
+    m: Move,
+}
+
+/// Brings the best move to the front and returns it.
+pub(super) fn pick(rest: &mut [Ranked]) -> Move {
+    let mut best = 0;
+    let mut best_score = i32::MIN;
+    for (index, ranked) in rest.iter().enumerate() {
+        if ranked.score > best_score {
+            best = index;
+            best_score = ranked.score;
+        }
+    }
+    rest.swap(0, best);
+    rest[0].m
+}
+
+/// What the search has learnt about which moves work.
+pub(super) struct MoveOrdering {
+    /// The attacks that last mated, by moves left.
+    pub(super) attack_killers: [Option<Move>; 256],
+    /// The defences that last refuted, by moves left.
+    pub(super) defence_killers: [Option<Move>; 256],
+    /// The reply that last let the sieve drop many moves.
+    pub(super) sieve_killer: Option<Move>,
+    /// A running average of how defences have fared, by check or not, role and target.
+    history: [[[i16; 64]; 6]; 2],
+}
+
+impl MoveOrdering {
+    pub(super) fn new() -> MoveOrdering {
+        MoveOrdering {
+            attack_killers: [None; _],
+            defence_killers: [None; _],
+            sieve_killer: None,
+            history: [[[0; _]; _]; _],
+        }
+    }
+
+    pub(super) fn note_attack(&mut self, moves: u8, m: Move) {
+        self.attack_killers[usize::from(moves)] = Some(m);
+    }
+
+    pub(super) fn note_defence(&mut self, board: &Board, moves: u8, m: Move, refuted: bool) {
+        let average = &mut self.history[usize::from(board.in_check())][m.role as usize - 1][m.to as usize];
+        *average += (if refuted { 20 } else { -50 } - *average) / 4;
+        if refuted {
+            self.defence_killers[usize::from(moves)] = Some(m);
+        }
+    }
+
+    pub(super) fn rank_attacks(&self, board: &Board, moves: u8, hint: Hint, out: &mut Vec<Ranked>) {
+        let checks = Checks::new(board);
+        for m in board.legal_moves().moves() {
+            let mut score = hinted(hint, m, 40)
+                + 30 * i32::from(Some(m) == self.attack_killers[usize::from(moves)])
+                + 20 * i32::from(checks.targets(m.becomes, m.from).contains(m.to));
+            if moves > 3 {
+                score -= board.play(m).count_moves() as i32;
+            }
+            out.push(Ranked { score, m });
+        }
+    }
+
+    /// The defences to rank before the rest are even generated: checks, captures, promotions,
+    /// king moves and the killer. Far from the leaves, where ranking costs little, that is all of them.
+    pub(super) fn likely_defences(&self, board: &Board, moves: u8) -> Targets {
+        if moves > 3 || board.in_check() {
+            return Targets::ALL;
+        }
+        let mut likely = Checks::new(board).direct | Targets::every_role(board.them());
+        likely[Role::King] = Bitboard::FULL;
+        likely[Role::Pawn] |= Bitboard::BACKRANKS;
+        if let Some(killer) = self.defence_killers[usize::from(moves)] {
+            likely[killer.role].add(killer.to);
+        }
+        likely
+    }
+
+    pub(super) fn rank_defences(
+        &self,
+        board: &Board,
+        moves: u8,
+        hint: Hint,
+        wanted: &Targets,
+        out: &mut Vec<Ranked>,
+    ) {
+        let checks = Checks::new(board);
+        let danger = board.danger();
+        let history = &self.history[usize::from(board.in_check())];
+        let killer = self.defence_killers[usize::from(moves)];
+        for m in board.legal_moves_onto(wanted).moves() {
+            let taken = if board.them().contains(m.to) { value(board.role_at(m.to)) } else { 0 };
+            let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
+            let mut score = i32::from(history[m.role as usize - 1][m.to as usize])
+                + 20 * (value(m.becomes) - value(m.role))
+                + 50 * i32::from(Some(m) == killer)
+                + hinted(hint, m, 20);
+            if moves > 2 {
+                let next = board.play(m);
+                score += 20 * taken + 80 * check - 10 * next.count_moves() as i32;
+                if !next.in_check() {
+                    // A check in hand makes the next defence cheap.
+                    let again = next.pass();
+                    score += 60 * again.legal_moves_onto(&Checks::new(&again).direct).size().min(2) as i32;
+                }
+            } else {
+                // Counting the attacker's moves would cost as much as searching them.
+                score += 35 * taken + 450 * check - 30 * i32::from(danger.contains(m.to));
+                if m.role == Role::King {
+                    score += 20 + 10 * (attacks::king_attacks(m.to) & !danger & !board.us()).count() as i32;
+                }
+            }
+            out.push(Ranked { score, m });
+        }
+    }
+}
+
+fn hinted(hint: Hint, m: Move, bonus: i32) -> i32 {
+    match (hint.names(m.from, m.to), hint.is_unfinished()) {
+        (false, _) => 0,
+        (true, false) => bonus,
+        (true, true) => RESUME,
+    }
+}
+
+pub(crate) fn value(role: Role) -> i32 {
+    [1, 3, 3, 5, 9, 0][role as usize - 1]
+}

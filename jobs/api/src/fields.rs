@@ -1,0 +1,72 @@
+//! Jobs and the cluster as JSON. The command's listings and the web routes show these same fields.
+
+use std::time::{Duration, SystemTime};
+
+use plymill_proto::v1;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{Job, JobState, Kinds, Rechecks};
+
+/// Unless it is `served`, nothing works on a running job.
+pub fn outline(kinds: &Kinds, job: &Job, served: bool) -> Value {
+    let kind = kinds.of(&job.spec).map(|kind| kind.name());
+    let state = if job.state == JobState::Running && !served { "interrupted" } else { job.state.name() };
+    json!({
+        "id": job.id.0, "kind": kind, "state": state, "done": job.done, "total": job.total,
+        "created": timestamp(job.created_unix_ms), "owner": job.owner, "title": job.title,
+    })
+}
+
+pub fn details(kinds: &Kinds, job: &Job, served: bool) -> Value {
+    let mut fields = outline(kinds, job, served);
+    fields["ended"] = job.ended_unix_ms.map(timestamp).into();
+    fields["sealed"] = job.sealed.into();
+    fields["failure"] = job.failure.clone().into();
+    let Rechecks { agreed, contradicted, unchecked } = job.rechecks;
+    fields["priority"] = job.priority.into();
+    fields["recheck"] = job.recheck.into();
+    fields["rechecks"] = json!({ "agreed": agreed, "contradicted": contradicted, "unchecked": unchecked });
+    let kind = kinds.of(&job.spec);
+    fields["settings"] = kind.map(|kind| kind.settings_fields(&job.spec)).into();
+    fields["summary"] =
+        kind.zip(job.summary.as_ref()).map(|(kind, summary)| kind.summary_fields(summary)).into();
+    fields
+}
+
+/// By way of text, where an `f32` such as 0.3 does not grow digits.
+pub fn of_settings(settings: &impl Serialize) -> Value {
+    serde_json::to_string(settings).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
+fn timestamp(unix_ms: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms)).to_string()
+}
+
+pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
+    cluster.workers.sort_by(|one, other| one.name.cmp(&other.name));
+    let worker = |worker: &v1::WorkerStatus| {
+        json!({
+            "name": worker.name, "version": worker.version, "threads": worker.threads,
+            "leases": worker.leases, "units_done": worker.units_done,
+            "units_per_second": (worker.units_per_second * 10.0).round() / 10.0,
+            "nodes_per_second": worker.nodes_per_second as u64,
+        })
+    };
+    let shut_out = |worker: &v1::ShutOutWorker| json!({ "name": worker.name, "cause": worker.cause });
+    let counts = cluster.counts.unwrap_or_default();
+    json!({
+        "version": cluster.version,
+        "running_jobs": cluster.running_jobs,
+        "queued_units": cluster.queued_units,
+        "leased_units": cluster.leased_units,
+        "unfinished_items": cluster.unfinished_items,
+        "units_done": counts.units_done,
+        "leases_lost": counts.leases_lost,
+        "workers_lost": counts.workers_lost,
+        "bad_results": counts.bad_results,
+        "threads": cluster.workers.iter().map(|worker| u64::from(worker.threads)).sum::<u64>(),
+        "workers": cluster.workers.iter().map(worker).collect::<Value>(),
+        "shut_out": cluster.shut_out.iter().map(shut_out).collect::<Value>(),
+    })
+}

@@ -1,0 +1,125 @@
+//! A match: two networks or UCI engines against each other, with each opening played from both sides.
+
+mod engine;
+mod runner;
+mod spec;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use plymill_job_api::{
+    Answer, BadAnswer, BadSettings, Call, Checker, Effort, Handler, Intake, Job, JobFile, JobId, Kind,
+    LoadedFile, Nouns, Planner, Refusal, Report, Resources, RunError, RunnerFactory, Spec, Summary,
+};
+use plymill_proto::v1::{MatchSpec, MatchSummary, job_spec};
+use serde_json::Value;
+
+pub use self::spec::{ImpossibleMatch, check_engine_name, checked_sides, engines, is_repeatable};
+pub(crate) use self::spec::{networks, players};
+pub use self::summary::{describe, score_of};
+use crate::bulk::{self, GameChecker, GamesPlanner, GamesUpload, Tally};
+use crate::{LoadNetwork, OWN_SETTINGS};
+
+const NAME: &str = "match";
+
+const CREATE: Call = Call {
+    path: "/plymill.v1.Jobs/CreateMatchJob",
+    handler: Handler::Create {
+        begin: || GamesUpload::begin(NAME, |spec| settings(spec).map(spec::schedule)),
+    },
+};
+
+/// UCI engines' programs, by the names that a worker's operator gave them.
+pub type Programs = BTreeMap<String, PathBuf>;
+
+pub struct Match {
+    pub load_network: LoadNetwork,
+    pub programs: Programs,
+}
+
+/// `None` for a job of another kind.
+pub fn settings(spec: &Spec) -> Option<&MatchSpec> {
+    if let Some(job_spec::Kind::MatchPlay(settings)) = &spec.kind { Some(settings) } else { None }
+}
+
+pub fn spec(settings: MatchSpec) -> Spec {
+    Spec { kind: Some(job_spec::Kind::MatchPlay(settings)) }
+}
+
+fn engine_capability(name: &str) -> String {
+    format!("engine:{name}")
+}
+
+impl Kind for Match {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn nouns(&self) -> Nouns {
+        bulk::NOUNS
+    }
+
+    fn owns(&self, spec: &Spec) -> bool {
+        settings(spec).is_some()
+    }
+
+    fn calls(&self) -> Vec<Call> {
+        vec![CREATE, bulk::STREAM_GAMES]
+    }
+
+    fn admit(&self, _: &mut Spec, _: &dyn Fn(JobId) -> Option<Spec>) -> Result<Intake, Refusal> {
+        Err(Refusal::Input("a match is made with CreateMatchJob".into()))
+    }
+
+    fn needs(&self, spec: &Spec) -> Vec<String> {
+        engines(spec).map(engine_capability).collect()
+    }
+
+    fn files(&self, spec: &Spec) -> Vec<JobFile> {
+        bulk::files(spec)
+    }
+
+    fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {
+        let schedule = spec::schedule(settings(spec).expect(OWN_SETTINGS))?;
+        Ok(Box::new(GamesPlanner::<MatchSummary>::new(schedule, so_far)))
+    }
+
+    fn effort_to_verify(&self, answer: &Answer) -> Option<Effort> {
+        bulk::effort_to_verify(answer)
+    }
+
+    fn verify(&self, answer: Answer) -> Result<Report, BadAnswer> {
+        bulk::verify(answer)
+    }
+
+    fn checker<'a>(&self, job: &'a Job) -> Result<Box<dyn Checker + 'a>, BadSettings> {
+        let schedule = spec::schedule(settings(&job.spec).expect(OWN_SETTINGS))?;
+        Ok(Box::new(GameChecker::<MatchSummary>::new(schedule, job)?))
+    }
+
+    fn equipment(&self) -> Vec<String> {
+        self.programs.keys().map(|name| engine_capability(name)).collect()
+    }
+
+    fn load_file(&self, bytes: Vec<u8>) -> Result<LoadedFile, RunError> {
+        crate::networks::load(&bytes, self.load_network)
+    }
+
+    fn runners(&self, _: Resources) -> RunnerFactory {
+        let programs = self.programs.clone();
+        Box::new(move || Box::new(runner::MatchRunner::new(programs.clone())))
+    }
+
+    fn settings_fields(&self, spec: &Spec) -> Value {
+        spec::fields(settings(spec).expect(OWN_SETTINGS))
+    }
+
+    fn summary_fields(&self, so_far: &Summary) -> Value {
+        MatchSummary::in_summary(so_far).map(summary::fields).into()
+    }
+
+    fn summary_phrases(&self, job: &Job) -> Vec<String> {
+        job.summary.as_ref().and_then(MatchSummary::in_summary).map_or_else(Vec::new, summary::phrases)
+    }
+}

@@ -1,0 +1,66 @@
+//! A job's counts, and how they and its settings are shown.
+
+use plymill_job_api::{Summary, words};
+use plymill_proto::v1::{OpenSearch, SolveSpec, SolveSummary};
+use plymill_puzzles::{Status, Verdict};
+use serde_json::{Value, json};
+
+pub(crate) fn counts_in(summary: &Summary) -> Option<&SolveSummary> {
+    if let Summary::Solve(counts) = summary { Some(counts) } else { None }
+}
+
+pub(crate) fn count(counts: &mut SolveSummary, verdict: &Verdict) {
+    *match verdict.status {
+        Status::Mate => &mut counts.mate,
+        Status::NoMate => &mut counts.no_mate,
+        Status::Unknown => &mut counts.unknown,
+        Status::Invalid => &mut counts.invalid,
+        Status::Skipped => &mut counts.skipped,
+    } += 1;
+    counts.limited += u64::from(verdict.limit.is_some());
+    for kind in verdict.kinds() {
+        *counts.findings.entry(kind.name().to_owned()).or_default() += 1;
+    }
+    counts.nodes = counts.nodes.saturating_add(verdict.nodes);
+    counts.seconds += verdict.seconds;
+}
+
+pub(crate) fn statuses(counts: &SolveSummary) -> [(&'static str, u64); 5] {
+    let rows = [counts.mate, counts.no_mate, counts.unknown, counts.invalid, counts.skipped];
+    Status::ALL.map(|status| (status.name(), rows[status as usize]))
+}
+
+pub(crate) fn settings_fields(spec: &SolveSpec) -> Value {
+    let word = |name: &str| name.split_once('_').map(|(_, word)| word.to_lowercase());
+    json!({
+        "mate": spec.mate, "slack": spec.slack, "study": word(spec.study().as_str_name()),
+        "goal": word(spec.goal().as_str_name()), "time": spec.seconds,
+        "nodes": spec.nodes, "split": word(spec.split().as_str_name()),
+        "extent": spec.trees.and(word(spec.trees().as_str_name())), "quiet_moves": spec.quiet_moves,
+    })
+}
+
+pub(crate) fn fields(counts: &SolveSummary) -> Value {
+    let mut fields = Value::from_iter(statuses(counts));
+    fields["limited"] = counts.limited.into();
+    fields["findings"] = json!(counts.findings);
+    fields["nodes"] = counts.nodes.into();
+    fields["seconds"] = json!((counts.seconds * 1000.0).round() / 1000.0);
+    let search = |open: &OpenSearch| {
+        json!({
+            "index": open.index, "mate_in": open.mate_in, "no_mate_within": open.no_mate_within,
+            "distance": open.distance, "percent_settled": (open.share_settled * 1000.0).floor() / 10.0,
+            "units": open.units, "nodes": open.nodes, "seconds": (open.seconds * 10.0).round() / 10.0,
+        })
+    };
+    fields["searching"] = counts.searching.iter().map(search).collect();
+    fields
+}
+
+pub(crate) fn phrases(counts: &SolveSummary) -> Vec<String> {
+    vec![
+        words::counts(statuses(counts)),
+        words::counts(counts.findings.iter().map(|(kind, rows)| (kind.as_str(), *rows))),
+        words::counts([("cut short by a limit", counts.limited)]),
+    ]
+}

@@ -1,0 +1,124 @@
+//! Puzzles and rows, to and from their messages.
+
+use plymill_chess::MateIn;
+use plymill_proto::v1;
+use plymill_puzzles::{Finding, FindingKind, Key, Limit, Puzzle, Rejection, Row, Status, Verdict};
+
+use super::reviews::{decode_plays, encode_play};
+
+pub(crate) fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
+    v1::Puzzle {
+        id: puzzle.id,
+        source: puzzle.source,
+        tags: puzzle.tags.into_iter().map(|(name, value)| v1::Tag { name, value }).collect(),
+        fen: puzzle.fen,
+        first_move: puzzle.first_move,
+        claimed: puzzle.claimed.map(MateIn::signed),
+        solution: puzzle.solution.into_iter().map(|moves| v1::MoveLine { moves }).collect(),
+        ignored: puzzle.ignored,
+        rejection: puzzle.rejection.map(|rejection| match rejection {
+            Rejection::Invalid(cause) => v1::puzzle::Rejection::Invalid(cause),
+            Rejection::Skipped(cause) => v1::puzzle::Rejection::Skipped(cause),
+        }),
+    }
+}
+
+pub fn decode_puzzle(puzzle: v1::Puzzle) -> Puzzle {
+    Puzzle {
+        id: puzzle.id,
+        source: puzzle.source,
+        tags: puzzle.tags.into_iter().map(|tag| (tag.name, tag.value)).collect(),
+        fen: puzzle.fen,
+        first_move: puzzle.first_move,
+        claimed: puzzle.claimed.and_then(MateIn::from_signed),
+        solution: puzzle.solution.into_iter().map(|line| line.moves).collect(),
+        ignored: puzzle.ignored,
+        rejection: puzzle.rejection.map(|rejection| match rejection {
+            v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
+            v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
+        }),
+    }
+}
+
+pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {
+    let status = match verdict.status {
+        Status::Mate => v1::Status::Mate,
+        Status::NoMate => v1::Status::NoMate,
+        Status::Unknown => v1::Status::Unknown,
+        Status::Invalid => v1::Status::Invalid,
+        Status::Skipped => v1::Status::Skipped,
+    };
+    let limit = match verdict.limit {
+        None => v1::Limit::None,
+        Some(Limit::Time) => v1::Limit::Time,
+        Some(Limit::Nodes) => v1::Limit::Nodes,
+    };
+    let key = |Key { uci, san, mate_in }| v1::Key { uci, san, mate_in };
+    let finding = |Finding { kind, message, ply, moves }| v1::Finding {
+        kind: kind.name().to_owned(),
+        message,
+        ply,
+        moves,
+    };
+    v1::Verdict {
+        fen: verdict.fen,
+        status: status.into(),
+        mate_in: verdict.mate_in.map(MateIn::signed),
+        no_mate_within: verdict.no_mate_within,
+        shortest: verdict.shortest,
+        all_keys: verdict.all_keys,
+        keys: verdict.keys.into_iter().map(key).collect(),
+        line: verdict.line,
+        study: verdict.study.iter().map(encode_play).collect(),
+        findings: verdict.findings.into_iter().map(finding).collect(),
+        limit: limit.into(),
+        message: verdict.message,
+        nodes: verdict.nodes,
+        seconds: verdict.seconds,
+    }
+}
+
+pub fn decode_verdict(verdict: v1::Verdict) -> Verdict {
+    let status = match verdict.status() {
+        v1::Status::Mate => Status::Mate,
+        v1::Status::NoMate => Status::NoMate,
+        v1::Status::Unknown => Status::Unknown,
+        v1::Status::Invalid => Status::Invalid,
+        v1::Status::Skipped => Status::Skipped,
+    };
+    let limit = match verdict.limit() {
+        v1::Limit::None => None,
+        v1::Limit::Time => Some(Limit::Time),
+        v1::Limit::Nodes => Some(Limit::Nodes),
+    };
+    let key = |v1::Key { uci, san, mate_in }| Key { uci, san, mate_in };
+    // A newer coordinator may report kinds that this release does not know.
+    let finding = |v1::Finding { kind, message, ply, moves }| {
+        let kind = FindingKind::ALL.into_iter().find(|known| known.name() == kind)?;
+        Some(Finding { kind, message, ply, moves })
+    };
+    Verdict {
+        status,
+        limit,
+        keys: verdict.keys.into_iter().map(key).collect(),
+        findings: verdict.findings.into_iter().filter_map(finding).collect(),
+        fen: verdict.fen,
+        line: verdict.line,
+        study: decode_plays(&verdict.study).unwrap_or_default(),
+        message: verdict.message,
+        mate_in: verdict.mate_in.and_then(MateIn::from_signed),
+        shortest: verdict.shortest,
+        all_keys: verdict.all_keys,
+        no_mate_within: verdict.no_mate_within,
+        nodes: verdict.nodes,
+        seconds: verdict.seconds,
+    }
+}
+
+pub(crate) fn decode_row(row: v1::Row) -> Row {
+    Row {
+        index: row.index,
+        puzzle: decode_puzzle(row.puzzle.unwrap_or_default()),
+        verdict: decode_verdict(row.verdict.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,10 @@
+//! Decides which worker runs which unit, and what becomes of each answer. It has no socket, disk or clock,
+//! so it can be simulated from a seed.
+
+mod scheduler;
+#[cfg(test)]
+mod simulation;
+mod tracker;
+
+pub use scheduler::{Delivery, Expired, Grant, LeaseId, Moment, Scheduler, Stage, Terms, UnknownWorker};
+pub use tracker::{Author, Effect, JobTracker, NoReport};

@@ -1,0 +1,84 @@
+//! A kind of job whose right answers are known, and whose planner insists on being treated properly.
+
+use std::collections::BTreeMap;
+
+use plymill_job_api::{
+    BadAnswer, BadRecord, Comparison, Finished, Offer, PartId, Planner, Question, Report, Source, Step,
+    Summary, UnitId, WorkerId,
+};
+
+pub(super) const TRUE: u8 = 1;
+/// The result of an item that was given up.
+pub(super) const FAILED: &[u8] = b"failed";
+/// Also the answer of a slice that ended too soon.
+pub(super) const UNANSWERED: u8 = 0;
+
+pub(super) fn answer(value: u8) -> Report {
+    Report::on_trust(value)
+}
+
+fn value(report: &Report) -> u8 {
+    *report.get().expect("the simulated workers send nothing else")
+}
+
+/// For each open item, the answers to its parts. These are also its progress and its result.
+#[derive(Default)]
+pub(super) struct Toy(BTreeMap<u64, Vec<u8>>);
+
+impl Toy {
+    fn step(&mut self, item: u64) -> Step {
+        let answers = self.0[&item].clone();
+        let open = (0..).zip(&answers).filter(|(_, answer)| **answer == UNANSWERED);
+        let offers: Vec<_> = open
+            .map(|(part, _)| Offer { part: PartId(part), rank: 0, easy: !item.is_multiple_of(5) })
+            .collect();
+        // For an even item one answer is enough, which makes its other units needless.
+        if offers.is_empty() || (item.is_multiple_of(2) && offers.len() < answers.len()) {
+            let mut result = self.0.remove(&item).unwrap();
+            result.retain(|answer| *answer != UNANSWERED);
+            return Step::Finished(Finished { result, blob: None });
+        }
+        Step::Open(offers)
+    }
+}
+
+impl Planner for Toy {
+    fn open(&mut self, item: u64, _: &[u8], progress: Option<&[u8]>) -> Result<Step, BadRecord> {
+        let answers = progress.map_or_else(|| vec![UNANSWERED; 1 + item as usize % 3], Vec::from);
+        assert!(self.0.insert(item, answers).is_none(), "an item is opened twice");
+        Ok(self.step(item))
+    }
+
+    fn question(&mut self, _: UnitId, _: WorkerId) -> Question {
+        unreachable!("the simulated workers read no questions")
+    }
+
+    fn accept(&mut self, unit: UnitId, report: Report, _: Source) -> Result<Step, BadAnswer> {
+        let answer =
+            &mut self.0.get_mut(&unit.item).expect("a finished item is answered")[unit.part.0 as usize];
+        assert_eq!(*answer, UNANSWERED, "a unit is counted twice");
+        *answer = value(&report);
+        Ok(self.step(unit.item))
+    }
+
+    fn progress(&self, item: u64) -> Option<Vec<u8>> {
+        Some(self.0[&item].clone())
+    }
+
+    fn compare(&self, _: UnitId, [one, other]: [&Report; 2], _: bool) -> Comparison {
+        match [value(one), value(other)] {
+            [UNANSWERED, _] | [_, UNANSWERED] => Comparison::Agreed(answer(UNANSWERED)),
+            [one, other] if one == other => Comparison::Agreed(answer(one)),
+            _ => Comparison::Contradiction,
+        }
+    }
+
+    fn give_up(&mut self, item: u64, _: &str) -> Finished {
+        self.0.remove(&item).expect("a finished item is given up");
+        Finished { result: FAILED.into(), blob: None }
+    }
+
+    fn summary(&self) -> Summary {
+        Summary::Extension(Default::default())
+    }
+}

@@ -1,0 +1,48 @@
+//! Why a request is not answered.
+
+use std::fmt::Display;
+
+use axum::response::{IntoResponse, Response};
+use plymill_coordinator::{EngineError, refusal_page, status_of_reading};
+use plymill_job_api::ReadError;
+use tonic::Status;
+
+pub(crate) struct Refusal(Status);
+
+impl Refusal {
+    pub(crate) fn invalid(cause: impl Display) -> Self {
+        Self(Status::invalid_argument(cause.to_string()))
+    }
+
+    pub(crate) fn missing(cause: impl Display) -> Self {
+        Self(Status::not_found(cause.to_string()))
+    }
+
+    pub(crate) fn internal(cause: impl Display) -> Self {
+        Self(Status::internal(cause.to_string()))
+    }
+}
+
+impl From<Status> for Refusal {
+    fn from(status: Status) -> Self {
+        Self(status)
+    }
+}
+
+impl From<ReadError> for Refusal {
+    fn from(error: ReadError) -> Self {
+        Self(status_of_reading(error))
+    }
+}
+
+impl From<EngineError> for Refusal {
+    fn from(error: EngineError) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        refusal_page(&self.0)
+    }
+}
