@@ -11,14 +11,12 @@ from pathlib import Path
 
 import timing
 
-ROOT = Path(__file__).resolve().parents[1]
-
 
 @contextlib.contextmanager
 def clean_checkout(commit: str) -> Iterator[None]:
     """The crates are downloaded beforehand, so that the network is not timed."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        subprocess.run(["git", "clone", "--quiet", "--no-checkout", str(ROOT), "."], check=True)
+        subprocess.run(["git", "clone", "--quiet", "--no-checkout", str(timing.ROOT), "."], check=True)
         subprocess.run(["git", "checkout", "--quiet", commit], check=True)
         subprocess.run(["cargo", "fetch", "--quiet", "--locked"], check=True)
         yield

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-RELEASE_BUILD = Path(__file__).resolve().parents[1] / "target/release/plymill"
+ROOT = Path(__file__).resolve().parents[1]
+RELEASE_BUILD = ROOT / "target/release/plymill"
 
 
 @dataclass
