@@ -37,7 +37,7 @@ async fn an_answer_that_cannot_be_true_never_becomes_a_row() {
     let mut jobs = JobsClient::connect(server.url.clone()).await.unwrap();
     jobs.create_job(new_job("key", Default::default())).await.unwrap();
     jobs.append_puzzles(chunk(1, 0, 1, 0)).await.unwrap();
-    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false }).await.unwrap();
+    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false, chunks: None }).await.unwrap();
 
     let mut worker = FakeWorker::register(&server).await;
     let no_mate_line =
@@ -57,7 +57,7 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
     let mut jobs = JobsClient::connect(server.url.clone()).await.unwrap();
     jobs.create_job(new_job("key", v1::SolveSpec { trees: Some(0), ..Default::default() })).await.unwrap();
     jobs.append_puzzles(chunk(1, 0, 1, 0)).await.unwrap();
-    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false }).await.unwrap();
+    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false, chunks: None }).await.unwrap();
 
     let mut worker = FakeWorker::register(&server).await;
     worker.answer(true_answer).await;
@@ -69,7 +69,11 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
         let move_counts = vec![0];
         let tree =
             v1::Tree { fen: fen.into(), attacker_moves, left, mate_in, move_counts, ..Default::default() };
-        worker.answer(|_| Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree.clone()) })).await;
+        worker
+            .answer(|_| {
+                Outcome::Subtree(v1::SubtreeAnswer { tree: Some(tree.clone()), ..Default::default() })
+            })
+            .await;
     }
     server.process.wait_to_say("the referee refused a subtree at the root: the leaf is no mate");
     server.process.wait_to_say("not the one that was asked for");

@@ -89,7 +89,7 @@ async fn a_reader_that_stalls_holds_up_nobody() {
     for number in 0..CHUNKS {
         jobs.append_puzzles(chunk(1, number, PUZZLES, 200_000)).await.unwrap();
     }
-    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false }).await.unwrap();
+    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false, chunks: None }).await.unwrap();
 
     let _worker = site.worker();
     site.run(NOBODY, &["job", "watch", "1"]).exits(0);

@@ -103,7 +103,7 @@ async fn it_is_stored_resumed_sliced_rechecked_streamed_listed_and_checked() {
         for (chunk, numbers) in [(0, vec![1, 27]), (0, vec![1, 27]), (1, vec![6, 97])] {
             append(&channel, Numbers { job: 1, chunk, numbers }).await.unwrap();
         }
-        jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false }).await.unwrap();
+        jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false, chunks: None }).await.unwrap();
     })
     .await;
 

@@ -2,7 +2,7 @@
 
 use plymill_client::follow::{self, RowsWanted};
 use plymill_client::{Client, Error};
-use plymill_job_api::{Job, words};
+use plymill_job_api::{Job, JobState, words};
 
 use crate::exit::{Exit, note};
 use crate::output::Output;
@@ -15,13 +15,24 @@ pub(crate) async fn watch(client: &Client, job: &Job) -> Result<(), Exit> {
 
 /// Shows progress until the job has ended, and gives the job as it is then.
 pub(crate) async fn wait(client: &Client, job: &Job) -> Result<Job, Error> {
-    until_ended(client, job, Progress::start(job)).await
+    until_ended(client, job, Progress::start(job, client.kinds())).await
+}
+
+/// Which of a job's rows a command is to write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rows {
+    /// Those up to the first that is not ready.
+    Ready,
+    /// Those that it has once it has ended.
+    Finished,
+    /// One for each record of the input. If the job fails, no output file appears.
+    All,
 }
 
 /// Writes the job's rows as they become ready, and then its summary.
-/// Without `wait`, stops at the first row that is not ready.
-pub(crate) async fn rows(client: &Client, job: &Job, output: Output, wait: bool) -> Result<(), Exit> {
-    let progress = Progress::start(job);
+pub(crate) async fn rows(client: &Client, job: &Job, output: Output, rows: Rows) -> Result<(), Exit> {
+    let progress = Progress::start(job, client.kinds());
+    let wait = rows != Rows::Ready;
     let written = write_rows(client, job, output, wait, progress.clone());
     let (output, job) = if wait {
         tokio::try_join!(written, until_ended(client, job, progress))?
@@ -29,12 +40,19 @@ pub(crate) async fn rows(client: &Client, job: &Job, output: Output, wait: bool)
         drop(progress);
         (written.await?, job.clone())
     };
+    if rows == Rows::All && job.state == JobState::Failed && output.is_draft() {
+        note(format_args!(
+            "The output file is not written, as it would lack rows. `plymill job results {}` gives those that there are.",
+            job.id
+        ));
+        return conclude(client, &job);
+    }
     let flagged = output.finish().map_err(Exit::of_output)?;
     conclude(client, &job)?;
     if flagged { Err(Exit::Flagged) } else { Ok(()) }
 }
 
-async fn until_ended(client: &Client, job: &Job, progress: Progress) -> Result<Job, Error> {
+async fn until_ended(client: &Client, job: &Job, mut progress: Progress) -> Result<Job, Error> {
     follow::until_ended(client, job.id, |job| progress.show(job)).await
 }
 

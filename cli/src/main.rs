@@ -16,6 +16,7 @@ mod session;
 mod signals;
 mod sink;
 mod submit;
+mod tree_folder;
 mod tree_input;
 mod uci;
 

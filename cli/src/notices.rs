@@ -31,7 +31,22 @@ pub(crate) fn tell(notice: Notice) {
 /// Tells a user who stopped following a job how to get back to it.
 pub(crate) fn explain_interruption(location: &Location, job: &Job) {
     let id = job.id;
+    let arrived = format!("Only the first {} records were submitted", job.total);
+    if *location != Location::Temporary && plymill_job_solve::settings(&job.spec).is_some() {
+        if job.sealed && job.failure.is_some() {
+            note(format_args!(
+                "{arrived}, and the rest cannot be sent later. The job solves these and then fails; \
+                 `job results` gives their rows. Submit the rest as a new job."
+            ));
+        } else if !job.sealed && job.origin.is_some() {
+            note(format_args!("{arrived}. While the files stay as they are, `job resume` sends the rest."));
+        }
+    }
     match location {
+        Location::Server(server) if !job.sealed && job.origin.is_some() => note(format_args!(
+            "Job {id} waits for them.\n  continue it: plymill job resume {id} --server {server}\n  \
+             cancel it:   plymill job cancel {id} --server {server}"
+        )),
         Location::Server(server) => {
             let read = match plymill_job_games::numbers(&job.spec) {
                 Some(_) => "export it:     plymill export --output games.pgn",

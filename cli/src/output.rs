@@ -1,7 +1,6 @@
 //! Where a job's rows go, in what form, and which of them.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,12 +9,11 @@ use plymill_client::draft::Draft;
 use plymill_client::files_in;
 use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
-use plymill_puzzles::{Format, RowWriter, Selector};
-use plymill_tree::Tree;
-use tempfile::TempPath;
+use plymill_puzzles::{FindingKind, Format, RowWriter, Selector};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, note};
 use crate::sink::{Sink, open_sink};
+use crate::tree_folder::TreeFolder;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -26,7 +24,7 @@ pub(crate) struct OutputArgs {
     /// Write to this file, which appears once it is complete
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write each mate's tree to this folder, named by its row's index
+    /// Write each mate's tree to this folder, named by its row's index, in place of earlier ones
     #[arg(long, value_name = "DIR")]
     trees: Option<PathBuf>,
     /// Write only the rows with one of these statuses or findings, such as no_mate,cooked
@@ -52,6 +50,28 @@ impl OutputArgs {
         self.asks_for_trees() || self.format.is_some() || self.output.is_some() || self.only.is_some()
     }
 
+    /// Has a job work out what this output shows. Unless its store is kept, nobody can ask for more later.
+    pub(crate) fn ask_in(&self, spec: &mut v1::SolveSpec, is_kept: bool) -> Result<(), Exit> {
+        let study = match self.format()? {
+            Format::Text => v1::Study::Phases,
+            Format::Pgn | Format::Html => v1::Study::Variations,
+            Format::Table | Format::Jsonl | Format::Csv | Format::Epd => v1::Study::None,
+        };
+        spec.set_study(study.max(spec.study()));
+        spec.trees = spec.trees.or(self.asks_for_trees().then_some(v1::Extent::Proof.into()));
+        let may_spare_trees = !is_kept && !self.fail_on.lists(FindingKind::NoTree);
+        spec.trees_only_for = self.only.filter(|_| may_spare_trees).map(|only| only.to_string());
+        Ok(())
+    }
+
+    /// As [`open`](Self::open), for a job that may be detached and then writes nothing.
+    pub(crate) fn open_unless(&self, detached: bool) -> Result<Option<Output>, Exit> {
+        if detached && self.asks_for_output() {
+            note("note: a detached job writes nothing; give the output flags to `job results`");
+        }
+        (!detached).then(|| self.open()).transpose()
+    }
+
     pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<(), Exit> {
         let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
             return Ok(());
@@ -70,7 +90,7 @@ impl OutputArgs {
         }
     }
 
-    pub(crate) fn format(&self) -> Result<Format, Exit> {
+    fn format(&self) -> Result<Format, Exit> {
         match (self.format, &self.output) {
             (Some(format), _) => Ok(format),
             (None, Some(path)) if path.extension().is_some() => {
@@ -84,17 +104,13 @@ impl OutputArgs {
     pub(crate) fn open(&self) -> Result<Output, Exit> {
         let format = self.format()?;
         let (sink, draft) = open_sink(self.output.as_deref().unwrap_or(Path::new("-")))?;
-        if let Some(folder) = &self.trees {
-            fs::create_dir_all(folder).map_err(|error| {
-                Exit::Usage(format!("cannot make the folder {}: {error}", folder.display()))
-            })?;
-        }
+        let trees = self.trees.as_deref().map(TreeFolder::make).transpose()?;
         let writer = RowWriter::new(format, sink).map_err(Exit::of_output)?;
         Ok(Output {
             writer,
             draft,
             decoder: RowDecoder::default(),
-            trees: self.trees.clone(),
+            trees,
             only: self.only,
             fail_on: self.fail_on,
             flagged: false,
@@ -110,7 +126,7 @@ pub(crate) struct Output {
     writer: RowWriter<Sink>,
     draft: Option<Draft>,
     decoder: RowDecoder,
-    trees: Option<PathBuf>,
+    trees: Option<TreeFolder>,
     only: Option<Selector>,
     fail_on: Selector,
     flagged: bool,
@@ -121,13 +137,19 @@ impl Output {
         self.trees.is_some()
     }
 
+    /// Whether it is a file that appears only when it is finished.
+    pub(crate) fn is_draft(&self) -> bool {
+        self.draft.is_some()
+    }
+
     pub(crate) fn write(&mut self, batch: v1::RowBatch) -> io::Result<()> {
+        self.trees.iter_mut().for_each(TreeFolder::clear);
         for result in self.decoder.take(batch) {
             let (row, tree) = result.map_err(io::Error::other)?;
             self.flagged |= self.fail_on.matches(&row.verdict);
             if self.only.is_none_or(|only| only.matches(&row.verdict)) {
                 if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {
-                    write_tree(&tree, &folder.join(format!("{}.json", row.index)))?;
+                    folder.write(row.index, &tree)?;
                 }
                 self.writer.write(&row)?;
             }
@@ -136,18 +158,10 @@ impl Output {
     }
 
     /// Completes the output, and says whether a row matched `--fail-on`.
-    pub(crate) fn finish(self) -> io::Result<bool> {
+    pub(crate) fn finish(mut self) -> io::Result<bool> {
+        self.trees.iter_mut().for_each(TreeFolder::clear);
         self.writer.finish()?.flush()?;
         self.draft.map_or(Ok(()), Draft::publish)?;
         Ok(self.flagged)
     }
-}
-
-/// The file appears whole. It is not synced, which would take longer than most searches.
-fn write_tree(tree: &Tree, path: &Path) -> io::Result<()> {
-    let draft = TempPath::try_from_path(path.with_extension("part"))?;
-    let mut file = BufWriter::new(File::create(&draft)?);
-    tree.write(&mut file)?;
-    file.flush()?;
-    Ok(draft.persist(path)?)
 }

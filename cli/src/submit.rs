@@ -4,16 +4,19 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use plymill_client::{Client, Inputs};
-use plymill_job_api::Job;
+use plymill_client::{Client, Inputs, Location};
+use plymill_job_api::{Job, JobSelector};
 use plymill_proto::v1;
+use tokio::time::timeout;
 
-use crate::exit::{Exit, note, print};
+use crate::exit::{Exit, print};
 use crate::flags::JobFlags;
+use crate::follow::{self, Rows};
 use crate::notices;
+use crate::output::OutputArgs;
 use crate::session::Session;
 
-/// How long a command that is ending spends on telling the coordinator that its input is cut off.
+/// How long a command that ends before its input does spends on the job that it leaves.
 const FAREWELL: Duration = Duration::from_secs(2);
 
 /// The flags of every command that starts a job of puzzles.
@@ -35,6 +38,21 @@ enum Split {
 }
 
 impl Submission {
+    /// Starts a job, and writes its rows unless it is detached.
+    pub(crate) async fn write_rows(
+        &self,
+        mut spec: v1::SolveSpec,
+        inputs: Inputs,
+        output: &OutputArgs,
+    ) -> Result<(), Exit> {
+        output.ask_in(&mut spec, self.job.cluster.location() != Location::Temporary)?;
+        let output = output.open_unless(self.job.detach)?;
+        let follow = async |client: &_, job: &_| {
+            follow::rows(client, job, output.expect("it is not detached"), Rows::All).await
+        };
+        self.run(spec, inputs, follow).await.map(drop)
+    }
+
     /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
     pub(crate) async fn run<T>(
         &self,
@@ -50,14 +68,15 @@ impl Submission {
         let JobFlags { cluster, detach, resources, .. } = &self.job;
         let location = cluster.location();
         let mut session = Session::open(&location, &cluster.setup())?;
+        let inputs = if location == Location::Temporary { inputs.without_origin() } else { inputs };
         let created = Cell::new(None);
-        let sealed = Cell::new(false);
+        let sent = Cell::new(false);
         let submit = async |client: &Client| {
             let job = inputs.create_job(client, self.job.terms(), spec).await?;
             created.set(Some(job.clone()));
             client.check_for_worker(&job).await?;
             let upload =
-                async { inputs.upload(client, job.id).await.map(|()| sealed.set(true)).map_err(Exit::from) };
+                async { inputs.upload(client, &job).await.map(|()| sent.set(true)).map_err(Exit::from) };
             if *detach {
                 return upload.await.and_then(|()| print(job.id)).map(|()| None);
             }
@@ -65,15 +84,15 @@ impl Submission {
         };
         let outcome = session.run(Some(resources), submit).await;
 
-        if let Some(job) = created.take() {
+        if let Some(mut job) = created.take() {
             let interrupted = matches!(outcome, Err(Exit::Interrupted));
-            // Left unsealed, the job would wait for the rest of its input for ever.
-            if !sealed.get()
-                && let Ok(Ok(job)) = tokio::time::timeout(FAREWELL, session.client().seal(job.id, true)).await
-                && interrupted
-                && job.failure.is_some()
-            {
-                note(format_args!("Only the first {} records were submitted.", job.total));
+            if sent.get() {
+                job.sealed = true;
+            } else if interrupted && job.origin.is_some() {
+                job = last_look(session.client(), job).await;
+            } else if let Ok(Ok(cut)) = timeout(FAREWELL, session.client().cut_off(job.id)).await {
+                // Left unsealed, it would wait for the rest of its input for ever.
+                job = cut;
             }
             if interrupted {
                 notices::explain_interruption(&location, &job);
@@ -81,4 +100,9 @@ impl Submission {
         }
         session.close(outcome)
     }
+}
+
+/// The job as it is now, if the coordinator says so soon.
+pub(crate) async fn last_look(client: &Client, job: Job) -> Job {
+    timeout(FAREWELL, client.job(JobSelector::Id(job.id))).await.ok().and_then(Result::ok).unwrap_or(job)
 }

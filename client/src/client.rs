@@ -1,14 +1,14 @@
 //! Calls to a coordinator, repeated while it is away.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::error::Error as _;
 use std::time::{Duration, Instant};
 
-use plymill_job_api::{Job, JobId, JobSelector, Kinds, NewJob, Spec};
+use plymill_job_api::{Job, JobId, JobSelector, JobStamp, Kinds, NewJob, Spec};
 use plymill_job_games::matches;
 use plymill_proto::v1::jobs_client::JobsClient;
-use plymill_proto::{USER_METADATA, v1};
+use plymill_proto::{JOB_METADATA, USER_METADATA, v1};
 use plymill_transport::{Backoff, Connection, ServerUrl, is_transient};
 use tonic::metadata::BinaryMetadataValue;
 use tonic::{Code, Request, Response, Status, Streaming};
@@ -30,7 +30,7 @@ pub struct JobTerms {
 impl JobTerms {
     /// Repeated under one key, it gives one job.
     pub(crate) fn new_job(self, key: String, title: String, spec: Spec) -> NewJob {
-        NewJob { key, title, spec, priority: self.priority, recheck: self.recheck }
+        NewJob { key, title, spec, priority: self.priority, recheck: self.recheck, origin: None }
     }
 }
 
@@ -42,6 +42,23 @@ pub struct Client {
     on_notice: fn(Notice),
     user: BinaryMetadataValue,
     contact: Cell<Contact>,
+    /// Each id stands for the job that it was first seen on, whatever becomes of the coordinator's store.
+    seen: RefCell<BTreeMap<JobId, Seen>>,
+}
+
+/// What a job has been seen to have. None of it is ever lost, unless the store is restored from a backup.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen {
+    stamp: JobStamp,
+    chunks: u64,
+    sealed: bool,
+}
+
+impl Seen {
+    pub(crate) fn check_input_of(self, job: &Job) -> Result<(), Error> {
+        let has_lost_input = job.chunks < self.chunks || (self.sealed && !job.sealed);
+        if has_lost_input { Err(Error::InputLost(job.id)) } else { Ok(()) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +77,7 @@ impl Client {
             on_notice: setup.on_notice,
             user: BinaryMetadataValue::from_bytes(whoami::username().unwrap_or_default().as_bytes()),
             contact: Cell::new(Contact::Never),
+            seen: RefCell::default(),
         }
     }
 
@@ -73,41 +91,53 @@ impl Client {
     }
 
     pub async fn create(&self, new: NewJob) -> Result<Job, Error> {
-        self.call_for_job(v1::CreateJobRequest::from(new), async |mut jobs, request| {
+        self.call_for_job(None, v1::CreateJobRequest::from(new), async |mut jobs, request| {
             jobs.create_job(request).await
         })
         .await
     }
 
     pub async fn job(&self, selector: JobSelector) -> Result<Job, Error> {
-        self.call_for_job(v1::JobSelector::from(selector), async |mut jobs, request| {
+        let about = if let JobSelector::Id(id) = selector { Some(id) } else { None };
+        self.call_for_job(about, v1::JobSelector::from(selector), async |mut jobs, request| {
             jobs.get_job(request).await
         })
         .await
     }
 
     pub async fn pause(&self, job: JobId) -> Result<Job, Error> {
-        self.call_for_job(selector(job), async |mut jobs, request| jobs.pause_job(request).await).await
+        self.call_for_job(Some(job), selector(job), async |mut jobs, request| jobs.pause_job(request).await)
+            .await
     }
 
     pub async fn resume(&self, job: JobId) -> Result<Job, Error> {
-        self.call_for_job(selector(job), async |mut jobs, request| jobs.resume_job(request).await).await
+        self.call_for_job(Some(job), selector(job), async |mut jobs, request| jobs.resume_job(request).await)
+            .await
     }
 
     pub async fn cancel(&self, job: JobId) -> Result<Job, Error> {
-        self.call_for_job(selector(job), async |mut jobs, request| jobs.cancel_job(request).await).await
+        self.call_for_job(Some(job), selector(job), async |mut jobs, request| jobs.cancel_job(request).await)
+            .await
     }
 
-    pub async fn seal(&self, job: JobId, incomplete: bool) -> Result<Job, Error> {
-        let request = v1::SealJobRequest { job: job.0, incomplete };
-        self.call_for_job(request, async |mut jobs, request| jobs.seal_job(request).await).await
+    /// Gives up on the rest of the job's input. What has arrived is worked on, and then the job fails.
+    pub async fn cut_off(&self, job: JobId) -> Result<Job, Error> {
+        self.seal(v1::SealJobRequest { job: job.0, incomplete: true, chunks: None }).await
+    }
+
+    pub(crate) async fn seal(&self, request: v1::SealJobRequest) -> Result<Job, Error> {
+        self.call_for_job(Some(JobId(request.job)), request, async |mut jobs, request| {
+            jobs.seal_job(request).await
+        })
+        .await
     }
 
     /// A job that is gone counts as deleted, since a repeated call finds it so.
     pub async fn delete(&self, job: JobId) -> Result<(), Error> {
         unless(
             Code::NotFound,
-            self.call(selector(job), async |mut jobs, request| jobs.delete_job(request).await).await,
+            self.call(Some(job), selector(job), async |mut jobs, request| jobs.delete_job(request).await)
+                .await,
         )
     }
 
@@ -123,15 +153,16 @@ impl Client {
         let mut jobs = BTreeMap::new();
         let open = async |mut jobs: Jobs, request| jobs.list_jobs(request).await;
         let keep = async |job: v1::Job, _: &mut _| {
-            jobs.insert(job.id, Job::from(job));
+            jobs.insert(job.id, self.recognise(job)?);
             Ok(())
         };
-        self.stream(v1::ListJobsRequest {}, open, keep).await?;
+        self.stream(None, v1::ListJobsRequest {}, open, keep).await?;
         Ok(jobs.into_values().collect())
     }
 
     pub async fn cluster(&self) -> Result<v1::Cluster, Error> {
-        self.call(v1::GetClusterRequest {}, async |mut jobs, request| jobs.get_cluster(request).await).await
+        self.call(None, v1::GetClusterRequest {}, async |mut jobs, request| jobs.get_cluster(request).await)
+            .await
     }
 
     /// Gives a [`Notice`] if the job is on a server where no worker could run it, and so would seem to hang.
@@ -141,7 +172,7 @@ impl Client {
         }
         let mut engines: Vec<_> = matches::engines(&job.spec).map(String::from).collect();
         engines.dedup();
-        let needed = if engines.is_empty() { Vec::new() } else { self.kinds.capabilities_for(&job.spec) };
+        let needed = self.kinds.capabilities_for(&job.spec);
         let can_run =
             |worker: &v1::WorkerStatus| needed.iter().all(|need| worker.capabilities.contains(need));
         if !self.cluster().await?.workers.iter().any(can_run) {
@@ -154,25 +185,45 @@ impl Client {
         (self.on_notice)(notice);
     }
 
+    /// Fails if this client knows another job by the same id.
+    pub(crate) fn recognise(&self, job: v1::Job) -> Result<Job, Error> {
+        let job = Job::from(job);
+        let mut seen = self.seen.borrow_mut();
+        let seen = seen.entry(job.id).or_insert(Seen { stamp: job.stamp(), chunks: 0, sealed: false });
+        if seen.stamp != job.stamp() {
+            return Err(Error::JobGone(job.id));
+        }
+        seen.chunks = seen.chunks.max(job.chunks);
+        seen.sealed |= job.sealed;
+        Ok(job)
+    }
+
+    pub(crate) fn seen(&self, job: JobId) -> Option<Seen> {
+        self.seen.borrow().get(&job).copied()
+    }
+
+    /// `about` is the job that the message names.
     pub(crate) async fn call_for_job<Q: Clone, F: Future<Output = Result<Response<v1::Job>, Status>>>(
         &self,
+        about: Option<JobId>,
         message: Q,
         call: impl Fn(Jobs, Request<Q>) -> F,
     ) -> Result<Job, Error> {
-        self.call(message, call).await.map(Job::from)
+        self.recognise(self.call(about, message, call).await?)
     }
 
     /// Passes each message of a stream to `take`. If the stream breaks, it is opened again with
     /// the request as `take` has left it.
     pub(crate) async fn stream<Q: Clone, A, F: Future<Output = Result<Response<Streaming<A>>, Status>>>(
         &self,
+        about: Option<JobId>,
         mut request: Q,
         open: impl Fn(Jobs, Request<Q>) -> F,
         mut take: impl AsyncFnMut(A, &mut Q) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut backoff = Backoff::default();
         loop {
-            let mut stream = self.call(request.clone(), &open).await?;
+            let mut stream = self.call(about, request.clone(), &open).await?;
             let broken = loop {
                 match stream.message().await {
                     Ok(Some(message)) => take(message, &mut request).await?,
@@ -186,6 +237,7 @@ impl Client {
 
     async fn call<Q: Clone, A, F: Future<Output = Result<Response<A>, Status>>>(
         &self,
+        about: Option<JobId>,
         message: Q,
         call: impl Fn(Jobs, Request<Q>) -> F,
     ) -> Result<A, Error> {
@@ -193,6 +245,9 @@ impl Client {
         loop {
             let mut request = Request::new(message.clone());
             request.metadata_mut().insert_bin(USER_METADATA, self.user.clone());
+            if let Some(Seen { stamp, .. }) = about.and_then(|job| self.seen(job)) {
+                request.metadata_mut().insert(JOB_METADATA, stamp.to_string().parse().expect("it is ASCII"));
+            }
             match call(self.jobs.clone(), request).await {
                 Ok(response) => {
                     self.contact.set(Contact::Present);

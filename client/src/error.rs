@@ -31,6 +31,10 @@ pub enum InputError {
     Puzzles(#[from] plymill_puzzles::ReadError),
     #[error(transparent)]
     Folder(#[from] walkdir::Error),
+    #[error("they are not as they were when the job began")]
+    FilesChanged,
+    #[error("another release began the job")]
+    OtherOrigin,
     #[error("standard input can be read only once")]
     StdinTwice,
     #[error("{TOKEN_VARIABLE}: {0}")]
@@ -97,6 +101,13 @@ pub enum Error {
     JobCancelled(JobId),
     #[error("job {0} failed: {1}")]
     JobFailed(JobId, String),
+    #[error("job {0} is gone: the coordinator's store was restored or replaced")]
+    JobGone(JobId),
+    #[error(
+        "job {0} has lost input that it had received, as the coordinator's store was restored; \
+         send that again with `plymill job resume {0}`"
+    )]
+    InputLost(JobId),
     /// A coordinator with a new store gives the same ids to other jobs.
     #[error("job {0} is not the job that {1} describes")]
     OtherJob(JobId, &'static str),

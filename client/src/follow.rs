@@ -1,5 +1,6 @@
 //! Follows a job: its state, its rows or its games. A stream that breaks goes on where it was.
 
+use std::cell::Cell;
 use std::io;
 use std::ops::RangeInclusive;
 
@@ -29,9 +30,15 @@ pub(crate) async fn until(
 ) -> Result<Job, Error> {
     let mut latest = Job::default();
     let enough = Notify::new();
-    let open = async |mut jobs: Jobs, request| jobs.watch_job(request).await;
+    // A stream shows nothing older than what was seen before it was opened.
+    let before = Cell::new(None);
+    let open = async |mut jobs: Jobs, request| {
+        before.set(client.seen(job));
+        jobs.watch_job(request).await
+    };
     let look = async |job: v1::Job, _: &mut _| {
-        latest = job.into();
+        latest = client.recognise(job)?;
+        before.get().map_or(Ok(()), |before| before.check_input_of(&latest))?;
         if is_enough(&latest) {
             enough.notify_one();
         }
@@ -39,7 +46,7 @@ pub(crate) async fn until(
     };
     tokio::select! {
         () = enough.notified() => {}
-        outcome = client.stream(selector(job), open, look) => outcome?,
+        outcome = client.stream(Some(job), selector(job), open, look) => outcome?,
     }
     Ok(latest)
 }
@@ -72,7 +79,7 @@ pub async fn rows(
         request.after = batch.rows.last().map_or(request.after, |row| row.index);
         take(batch).await
     };
-    client.stream(request, open, read).await
+    client.stream(Some(job), request, open, read).await
 }
 
 /// Passes `take` the job's games with these numbers, in order, up to the first that is not ready.
@@ -107,6 +114,6 @@ pub async fn games(
     tokio::select! {
         biased;
         () = enough.notified() => Ok(()),
-        outcome = client.stream(request, open, read) => outcome,
+        outcome = client.stream(Some(job), request, open, read) => outcome,
     }
 }

@@ -15,6 +15,7 @@ pub mod matches;
 mod network_file;
 mod notice;
 mod openings;
+mod origin;
 mod run_folder;
 pub mod selfplay;
 #[cfg(test)]

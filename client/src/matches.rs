@@ -95,7 +95,7 @@ impl<'a> MatchJob<'a> {
         let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
             jobs.create_match_job(request.map(tokio_stream::iter)).await
         };
-        client.call_for_job(upload_messages(new, &networks, openings.positions()), upload).await
+        client.call_for_job(None, upload_messages(new, &networks, openings.positions()), upload).await
     }
 
     fn settings(&self) -> Result<v1::MatchSpec, InputError> {

@@ -3,12 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use plymill_job_api::{Job, JobId};
-use plymill_job_solve::Chunks;
+use plymill_job_api::{Job, NewJob};
+use plymill_job_solve::{Chunks, wire};
 use plymill_proto::v1;
 use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
 use walkdir::WalkDir;
 
+use crate::client::Jobs;
+use crate::origin::Origin;
 use crate::{Client, Error, InputError, JobTerms};
 
 type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
@@ -17,7 +19,8 @@ type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
 pub struct Inputs {
     /// Names them for people.
     title: String,
-    sources: Vec<Records>,
+    puzzles: Box<dyn Iterator<Item = v1::Puzzle> + Send>,
+    origin: Option<Origin>,
 }
 
 impl Inputs {
@@ -29,25 +32,47 @@ impl Inputs {
         if files.iter().filter(|path| is_stdin(path)).count() > 1 {
             return Err(InputError::StdinTwice);
         }
-        let mut sources = files.iter().map(|path| open_path(path, options)).collect::<Result<Vec<_>, _>>()?;
-        sources.push(Box::new(
-            fens.iter().map(|fen| Puzzle::from_argument(fen)).collect::<Vec<_>>().into_iter(),
-        ));
+        Self::of_origin(Origin::new(files, fens, options))
+    }
+
+    /// The inputs that an unsealed job has as its [origin](Job::origin), if they are as they were.
+    pub fn reopen(origin: &str) -> Result<Self, InputError> {
+        Self::of_origin(Origin::read(origin)?)
+    }
+
+    pub fn of_position(fen: String) -> Self {
+        Self::of_puzzles(
+            "--fen".into(),
+            vec![v1::Puzzle { source: "--fen".into(), fen, ..v1::Puzzle::default() }],
+        )
+    }
+
+    pub fn of_puzzles(title: String, puzzles: Vec<v1::Puzzle>) -> Self {
+        Self { title, puzzles: Box::new(puzzles.into_iter()), origin: None }
+    }
+
+    /// For a store that will be gone before anyone could send the rest, which spares a look at every file.
+    pub fn without_origin(self) -> Self {
+        Self { origin: None, ..self }
+    }
+
+    fn of_origin(origin: Origin) -> Result<Self, InputError> {
+        let Origin { base, files, fens, .. } = &origin;
+        let options = origin.options();
+        let sources =
+            files.iter().map(|path| open_path(base, path, &options)).collect::<Result<Vec<_>, _>>()?;
+        let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen)).collect();
         let first = match files.first() {
             Some(path) if is_stdin(path) => "stdin".into(),
             Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
             None => "--fen".into(),
         };
-        let title = match files.len() + fens.len() - 1 {
-            0 => format!("{first:.50}"),
-            more => format!("{first:.50} and {more} more"),
+        let title = match files.len() + fens.len() {
+            0 | 1 => format!("{first:.50}"),
+            inputs => format!("{first:.50} and {} more", inputs - 1),
         };
-        Ok(Self { title, sources })
-    }
-
-    pub fn of_position(fen: String) -> Self {
-        let puzzle = Puzzle { source: "--fen".into(), fen, ..Puzzle::default() };
-        Self { title: "--fen".into(), sources: vec![Box::new(std::iter::once(puzzle))] }
+        let puzzles = Box::new(sources.into_iter().flatten().chain(arguments).map(wire::encode_puzzle));
+        Ok(Self { title, puzzles, origin: Some(origin) })
     }
 
     /// Makes the job that [`upload`](Self::upload) is to fill.
@@ -58,40 +83,57 @@ impl Inputs {
         settings: v1::SolveSpec,
     ) -> Result<Job, Error> {
         let key = uuid::Uuid::new_v4().to_string();
-        client.create(terms.new_job(key, self.title.clone(), plymill_job_solve::spec(settings))).await
+        let new = terms.new_job(key, self.title.clone(), plymill_job_solve::spec(settings));
+        client.create(NewJob { origin: self.origin.as_ref().and_then(Origin::text), ..new }).await
     }
 
-    /// Sends each record as soon as the chunk before it is stored, and then seals the job.
-    pub async fn upload(self, client: &Client, job: JobId) -> Result<(), Error> {
-        let mut chunks = Chunks::new(job, self.sources.into_iter().flatten());
+    /// Sends each record that the job lacks as soon as the chunk before it is stored, and then seals the job.
+    /// If another command is sending the same, the one that falls behind leaves the rest to the other.
+    pub async fn upload(self, client: &Client, job: &Job) -> Result<(), Error> {
+        let mut chunks = Chunks::new(job.id, job.chunks, self.puzzles.skip(job.total as usize));
+        let (mut sent, mut records) = (job.chunks, job.total);
         while let Some(chunk) = chunks.next().await {
-            client.call_for_job(chunk, async |mut jobs, request| jobs.append_puzzles(request).await).await?;
+            sent += 1;
+            records += chunk.puzzles.len() as u64;
+            let append = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
+            let now = client.call_for_job(Some(job.id), chunk, append).await?;
+            if (now.chunks, now.total) != (sent, records) {
+                return Ok(());
+            }
         }
-        client.seal(job, chunks.are_incomplete()).await.map(drop)
+        let seal =
+            v1::SealJobRequest { job: job.id.0, incomplete: chunks.are_incomplete(), chunks: Some(sent) };
+        client.seal(seal).await.map(drop)
     }
 }
 
-fn is_stdin(path: &Path) -> bool {
+pub(crate) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn open_path(path: &Path, options: &ReadOptions) -> Result<Records, InputError> {
-    if path.is_dir() {
-        let files = files_in(path)?;
-        let options = options.clone();
-        return Ok(Box::new(files.into_iter().flat_map(move |file| open_late(&file, &options))));
-    }
-    let reader = if is_stdin(path) {
-        Reader::of_stream("stdin", io::stdin(), options)
+fn open_path(base: &Path, path: &Path, options: &ReadOptions) -> Result<Records, InputError> {
+    let whole = base.join(path);
+    let files = if is_stdin(path) {
+        return Ok(Box::new(Reader::of_stream("stdin", io::stdin(), options)?));
+    } else if whole.is_dir() {
+        files_below(base, path)?
     } else {
-        Reader::open(path, options)
-    }?;
-    if is_stdin(path) || !path.is_file() {
-        return Ok(Box::new(reader));
-    }
-    // A plain file is opened again when its turn comes, so that thousands can be named at once.
-    let options = options.clone();
-    Ok(Box::new(std::iter::once(path.to_owned()).flat_map(move |path| open_late(&path, &options))))
+        let reader = Reader::open_in(base, path, options)?;
+        if !whole.is_file() {
+            return Ok(Box::new(reader));
+        }
+        // A plain file is opened again when its turn comes, so that thousands can be named at once.
+        vec![path.to_owned()]
+    };
+    let (base, options) = (base.to_owned(), options.clone());
+    Ok(Box::new(files.into_iter().flat_map(move |file| open_late(&base, &file, &options))))
+}
+
+/// As [`files_in`], for a folder that starts from `base`. So do the paths that it gives.
+pub(crate) fn files_below(base: &Path, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let whole = base.join(folder);
+    let relative = |file: PathBuf| folder.join(file.strip_prefix(&whole).unwrap_or(&file));
+    Ok(files_in(&whole)?.into_iter().map(relative).collect())
 }
 
 /// Every file below a folder that is not hidden, by name.
@@ -104,7 +146,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
 }
 
 /// By now the job is running, so a file that cannot be read becomes a row.
-fn open_late(path: &Path, options: &ReadOptions) -> Records {
+fn open_late(base: &Path, path: &Path, options: &ReadOptions) -> Records {
     let refusal = |error: ReadError| {
         let rejection = if error.holds_no_puzzles() { Rejection::Skipped } else { Rejection::Invalid };
         Puzzle {
@@ -113,7 +155,7 @@ fn open_late(path: &Path, options: &ReadOptions) -> Records {
             ..Puzzle::default()
         }
     };
-    match Reader::open(path, options) {
+    match Reader::open_in(base, path, options) {
         Ok(reader) => Box::new(reader),
         Err(error) => Box::new(std::iter::once(refusal(error))),
     }
@@ -141,7 +183,7 @@ mod tests {
         with_cluster(async |client| {
             let settings = v1::SolveSpec { trees: Some(v1::Extent::Proof.into()), ..Default::default() };
             let job = inputs.create_job(client, JobTerms::default(), settings).await.unwrap();
-            inputs.upload(client, job.id).await.unwrap();
+            inputs.upload(client, &job).await.unwrap();
             let mut decoder = RowDecoder::default();
             let mut rows = Vec::new();
             let keep = async |batch| {

@@ -1,8 +1,11 @@
 //! What a client may do with jobs. The gRPC services and the web routes both go through here, and so meet
 //! the same checks. No call returns before what it reports is on disk.
 
-use plymill_job_api::{Chunk, Contents, Job, JobId, JobSelector, Kinds, NewJob, Records};
-use plymill_proto::LONGEST_NAME;
+use std::path::Path;
+use std::sync::Arc;
+
+use plymill_job_api::{Chunk, Contents, Job, JobId, JobSelector, Kinds, NewJob, Records, Refusal};
+use plymill_proto::{LONGEST_NAME, LONGEST_ORIGIN};
 use tokio::sync::watch;
 
 use crate::access::Identity;
@@ -16,6 +19,8 @@ pub struct JobService {
     pub(crate) engine: EngineHandle,
     pub(crate) store: Store,
     pub(crate) kinds: Kinds,
+    /// The store's.
+    pub(crate) folder: Arc<Path>,
 }
 
 pub struct ListedJob {
@@ -54,6 +59,20 @@ impl JobService {
     /// With `incomplete`, what has arrived is worked on, and then the job fails.
     pub async fn seal(&self, caller: &Identity, job: JobId, incomplete: bool) -> Reply {
         self.on_job(caller, JobSelector::Id(job), move |engine, id| engine.seal_job(id, incomplete)).await
+    }
+
+    /// The same, unless the job holds another number of chunks than were sent.
+    pub(crate) async fn seal_after(
+        &self,
+        caller: &Identity,
+        job: JobId,
+        incomplete: bool,
+        chunks: u64,
+    ) -> Reply {
+        let seal = move |engine: &mut Engine, id| {
+            engine.check_chunks(id, chunks).and_then(|()| engine.seal_job(id, incomplete))
+        };
+        self.on_job(caller, JobSelector::Id(job), seal).await
     }
 
     pub async fn show(&self, caller: &Identity, job: JobSelector) -> Reply<ListedJob> {
@@ -117,7 +136,7 @@ impl JobService {
         self.engine.ask(|_| Ok(())).await
     }
 
-    /// Every call about an existing job goes through here, where its owner is checked.
+    /// Every call about an existing job goes through here, where it is checked to be the job that is meant, and the caller's.
     pub(crate) async fn on_job<T: Send + 'static>(
         &self,
         caller: &Identity,
@@ -126,6 +145,12 @@ impl JobService {
     ) -> Reply<T> {
         let caller = caller.clone();
         let checked = move |engine: &mut Engine| {
+            if let Some(meant) = caller.meant_job
+                && matches!(selector, JobSelector::Id(id) if id == meant.id)
+                && engine.job(meant.id).map(Job::stamp).ok() != Some(meant)
+            {
+                return Err(EngineError::JobGone(meant.id));
+            }
             let job = engine.select(selector, &caller.name)?;
             if !caller.may_reach(job) {
                 return Err(EngineError::NotOwner { job: job.id, owner: job.owner.clone() });
@@ -145,6 +170,9 @@ impl JobService {
             return Err(EngineError::NoKey);
         }
         let owner = caller.name.clone();
+        if new.origin.as_ref().is_some_and(|origin| origin.len() > LONGEST_ORIGIN) {
+            return Err(Refusal::Input(format!("a job's origin takes at most {LONGEST_ORIGIN} bytes")).into());
+        }
         check_name("job's key", &new.key)?;
         check_name("job's title", &new.title)?;
         check_name("user's name", &owner)?;

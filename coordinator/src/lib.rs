@@ -55,7 +55,15 @@ impl Coordinator {
     pub fn start(options: &Options) -> Result<Self, StoreError> {
         let store = Store::open(&options.data, options.temporary)?;
         let (engine, thread) = engine::start(store.clone(), options)?;
-        Ok(Self { jobs: JobService { engine, store, kinds: options.kinds.clone() }, thread })
+        Ok(Self {
+            jobs: JobService {
+                engine,
+                store,
+                kinds: options.kinds.clone(),
+                folder: options.data.as_path().into(),
+            },
+            thread,
+        })
     }
 
     pub fn jobs(&self) -> &JobService {

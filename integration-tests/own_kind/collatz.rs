@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 
 use plymill_job_api::{
     Answer, Answers, BadAnswer, BadRecord, BadSettings, Batch, Call, Checker, Chunk, Comparison, Effort,
-    Finished, FinishedItem, Handler, Job, JobId, Kind, Lease, Nouns, Offer, Planner, Question, ReadError,
-    Records, Refusal, Report, Resources, ResultsQuery, RunError, Runner, RunnerFactory, Source, Spec, Step,
-    Summary, Table, UnitId, WorkerId,
+    Finished, FinishedItem, Handler, Job, JobId, Kind, Lease, Nouns, Offer, Planner, Progress, Question,
+    ReadError, Records, Refusal, Report, Resources, ResultsQuery, RunError, Runner, RunnerFactory, Source,
+    Spec, Step, Summary, Table, UnitId, WorkerId,
 };
 use plymill_proto::v1::{Extension, job_spec};
 use prost::Message;
@@ -147,7 +147,11 @@ impl ResultsQuery for Query {
         true
     }
 
-    fn read(&self, records: &dyn Records, items: RangeInclusive<u64>) -> Result<Option<Batch>, ReadError> {
+    fn read(
+        &mut self,
+        records: &dyn Records,
+        items: RangeInclusive<u64>,
+    ) -> Result<Option<Batch>, ReadError> {
         let first = records.range(Table::Results, items).next().transpose()?;
         Ok(first.map(|(item, walk)| Batch { messages: vec![walk], last: item }))
     }
@@ -165,7 +169,7 @@ impl Walks {
     }
 
     fn finish(&mut self, item: u64) -> Finished {
-        let walk = self.open.remove(&item).expect("the item is open");
+        let walk = self.open.remove(&item).unwrap_or_default();
         self.steps += walk.steps;
         Finished { result: walk.encode_to_vec(), blob: None }
     }
@@ -188,8 +192,8 @@ impl Planner for Walks {
         Ok(self.step(unit.item, walk))
     }
 
-    fn progress(&self, item: u64) -> Option<Vec<u8>> {
-        Some(self.open[&item].encode_to_vec())
+    fn progress(&mut self, item: u64) -> Option<Progress> {
+        Some(Progress::Replace(self.open[&item].encode_to_vec()))
     }
 
     fn compare(&self, _: UnitId, [one, other]: [&Report; 2], _: bool) -> Comparison {

@@ -46,6 +46,29 @@ export function withQuery(path, query) {
 }
 
 /**
+ * The job that the page is about. A restored store may give its id to another, which the stamp tells apart.
+ * @type {{id: string, stamp: string} | undefined}
+ */
+let meant;
+
+/**
+ * Holds every later call to the job that has this id now, or to no job. Pages of one job share their stamp.
+ * @param {AbortSignal} signal
+ * @param {string | undefined} id
+ */
+export async function meanJob(signal, id) {
+  if (id === meant?.id) return;
+  meant = undefined;
+  if (id === undefined) return;
+  /** @type {{stamp: string}} */
+  const { stamp } = await get(signal, `jobs/${encodeURIComponent(id)}`);
+  if (!signal.aborted) meant = { id, stamp };
+}
+
+/** @type {(path: string, query: Query) => string} */
+export const route = (path, query) => withQuery(`api/${path}`, { ...query, stamp: meant?.stamp });
+
+/**
  * @template T
  * @param {string} path
  * @param {Query} query
@@ -53,7 +76,7 @@ export function withQuery(path, query) {
  * @returns {Promise<T>}
  */
 async function call(path, query, options) {
-  const response = await fetch(withQuery(`api/${path}`, query), options).catch((/** @type {unknown} */ error) => {
+  const response = await fetch(route(path, query), options).catch((/** @type {unknown} */ error) => {
     throw options.signal?.aborted ? error : new Error("The coordinator cannot be reached.");
   });
   if (!response.ok) throw new Error(await response.text());

@@ -1,5 +1,7 @@
 // Builds and updates elements. Strings only ever become text nodes or attribute values, never markup.
 
+import { route } from "./api.js";
+
 /**
  * @typedef {Node | string | number | false | null | undefined} Child
  * @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes
@@ -155,8 +157,8 @@ export const definitions = (entries) =>
 /** @type {(label: string, href: string | false) => HTMLElement} */
 export const pageLink = (label, href) => el("a", { class: "button", href, "aria-disabled": !href }, label);
 
-/** @type {(label: string, href: string) => HTMLElement} */
-export const download = (label, href) => el("a", { href: `api/${href}`, download: "" }, label);
+/** @type {(label: string, path: string, query: import("./api.js").Query) => HTMLElement} */
+export const download = (label, path, query) => el("a", { href: route(path, query), download: "" }, label);
 
 /**
  * Scrolls a pane, but not the page, to its current entry.

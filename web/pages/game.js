@@ -92,7 +92,7 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
     button("Flip", flip),
   );
   const files = ["pgn", "gif"].map((format) =>
-    download(format.toUpperCase(), withQuery(`jobs/${job}/download/games`, { format, game: number })),
+    download(format.toUpperCase(), `jobs/${job}/download/games`, { format, game: number }),
   );
   const downloads = el("div", { class: "controls" }, el("span", { class: "label" }, "download"), ...files);
   show(

@@ -74,7 +74,7 @@ export function gamesSection({ ids: [id], query, signal }) {
   const [summary, list] = [el("div"), el("div")];
   const link = (/** @type {number} */ after) => withQuery(`#/jobs/${id}`, { after: after > 0 ? after : null });
   const files = ["pgn", "jsonl"].map((format) =>
-    download(format.toUpperCase(), `jobs/${id}/download/games?format=${format}`),
+    download(format.toUpperCase(), `jobs/${id}/download/games`, { format }),
   );
   const play = el("a", { class: "button", href: `#/play?job=${id}` }, "Play against its network");
   return {

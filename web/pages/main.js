@@ -1,5 +1,6 @@
 // Shows the page that the address names.
 
+import { meanJob } from "./api.js";
 import { clusterPage } from "./cluster.js";
 import { attempt, el, fill, warn } from "./dom.js";
 import { gamePage } from "./game.js";
@@ -32,10 +33,12 @@ async function open() {
     fill(document.querySelector("main") ?? document.body, ...children);
   };
   warn("");
-  const worked = await attempt(() => {
+  const worked = await attempt(async () => {
     if (!pattern || !page) throw new Error("There is no such page.");
     const ids = pattern.exec(path)?.slice(1).map(Number) ?? [];
-    return page({ ids, query: Object.fromEntries(new URLSearchParams(query)), signal, show });
+    const given = Object.fromEntries(new URLSearchParams(query));
+    await meanJob(signal, ids[0]?.toString() ?? (Number(given.job) > 0 ? given.job : undefined));
+    return page({ ids, query: given, signal, show });
   });
   if (!worked) show("Not shown", el("p", {}, el("a", { href: "#/" }, "Back to the cluster")));
 }

@@ -44,7 +44,7 @@ function record(job, { row, tree }) {
   const about = tree
     ? [
         `The tree has ${count(tree.nodes)} nodes.`,
-        download("Download it", `jobs/${job}/download/tree?row=${row.index}`),
+        download("Download it", `jobs/${job}/download/tree`, { row: row.index }),
       ]
     : row.status === "mate" && ["This job kept only the main line.", button("Build the whole proof", build)];
   const facts = [["source", row.source], ["FEN", row.fen], ["claimed", row.claimed], ...Object.entries(row.tags)];

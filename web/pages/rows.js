@@ -104,7 +104,7 @@ export function rowsSection({ ids: [id = 0], query, signal }) {
     location.hash = link({ after: Number(from.value) - 1 });
   };
   const files = FORMATS.map((format) =>
-    download(format.toUpperCase(), withQuery(`jobs/${id}/download/rows`, { format, ...filter })),
+    download(format.toUpperCase(), `jobs/${id}/download/rows`, { format, ...filter }),
   );
   const downloads = el("div", { class: "controls" }, el("span", { class: "label" }, "download"), ...files);
   const paging = el(

@@ -116,6 +116,10 @@ mod tests {
             let found = self.0.range((self.1, *items.start())..=(self.1, *items.end()));
             Box::new(found.map(record).collect::<Vec<_>>().into_iter())
         }
+
+        fn part_of_blob(&self, _: u64, _: std::ops::Range<usize>) -> Result<Vec<u8>, ReadError> {
+            unreachable!("a filter reads no tree")
+        }
     }
 
     fn rare_verdict(rng: &mut fastrand::Rng) -> Verdict {

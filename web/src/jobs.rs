@@ -7,7 +7,7 @@ use plymill_job_api::{JobId, JobSelector, JobState, fields};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Answer, Visit};
+use crate::{Answer, Refusal, Visit};
 
 const JOBS_PER_PAGE: usize = 50;
 
@@ -44,8 +44,13 @@ pub(crate) async fn cancel(visit: Visit, Path(id): Path<u64>) -> Answer {
 
 pub(crate) async fn resume(visit: Visit, Path(id): Path<u64>) -> Answer {
     let ListedJob { job, is_served } = visit.jobs().show(&visit.caller, selector(id)).await?;
-    // Its command is gone, so no more of its input will come.
     if job.state == JobState::Running && !is_served {
+        if job.origin.is_some() {
+            return Err(Refusal::invalid(format!(
+                "only part of its input has arrived; close this program, and send the rest with `plymill job resume {id}`"
+            )));
+        }
+        // Its command is gone, so no more of its input will come.
         visit.jobs().seal(&visit.caller, job.id, true).await?;
     }
     visit.jobs().resume(&visit.caller, selector(id)).await?;

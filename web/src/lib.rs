@@ -14,12 +14,13 @@ mod upload;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, State};
+use axum::extract::{FromRequestParts, Query, State};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use http::request::Parts;
 use plymill_coordinator::{Identity, JobService, off_runtime};
 use plymill_job_api::{Job, JobId, JobSelector, NewJob, Spec};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::watch;
 
@@ -39,6 +40,12 @@ struct Site {
 struct Visit {
     site: Arc<Site>,
     caller: Identity,
+}
+
+/// A page that stays open says which job it means, since a restored store gives ids out again.
+#[derive(Deserialize)]
+struct Meant {
+    stamp: Option<String>,
 }
 
 type Answer<T = Json<Value>> = Result<T, Refusal>;
@@ -83,6 +90,8 @@ impl FromRequestParts<Arc<Site>> for Visit {
         if caller.name.is_empty() {
             caller.name = NAMELESS_OWNER.into();
         }
+        let Query(Meant { stamp }) = Query::try_from_uri(&request.uri).map_err(Refusal::invalid)?;
+        caller.meant_job = stamp.map(|stamp| stamp.parse()).transpose().map_err(Refusal::invalid)?;
         Ok(Self { site: site.clone(), caller })
     }
 }

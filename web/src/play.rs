@@ -63,6 +63,9 @@ pub(crate) async fn position(game: Query<Game>) -> Answer {
 }
 
 pub(crate) async fn reply(visit: Visit, game: Query<Game>) -> Answer {
+    if let Some(lender) = visit.caller.meant_job {
+        visit.watch(lender.id).await?;
+    }
     let spec = game.spec();
     let position = *best_move::checked_line(&spec).map_err(Refusal::invalid)?.position();
     // In a task of its own, so that a browser that leaves does not leave the job behind.

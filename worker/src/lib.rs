@@ -21,6 +21,8 @@ use crate::session::{Session, retry};
 
 /// After this long, a worker that is told to hand its units back stops whether or not it could.
 const HAND_BACK_TIME: Duration = Duration::from_secs(3);
+/// One pull may bring a lease for each thread, and a question about a large tree has a few megabytes of notes.
+const LARGEST_DELIVERY: usize = 1 << 30;
 
 pub struct Options {
     pub kinds: Kinds,
@@ -69,7 +71,7 @@ pub async fn run(
         tokio::time::sleep(HAND_BACK_TIME).await;
     };
     tokio::select! {
-        outcome = serve(WorkClient::new(channel), options, &pool, &directives) => Ok(outcome?),
+        outcome = serve(WorkClient::new(channel).max_decoding_message_size(LARGEST_DELIVERY), options, &pool, &directives) => Ok(outcome?),
         () = out_of_time => Ok(()),
     }
 }
@@ -80,7 +82,8 @@ async fn serve(
     pool: &Pool,
     directives: &watch::Receiver<Directive>,
 ) -> Result<(), Status> {
-    let names = options.kinds.iter().map(|kind| kind.name().to_owned());
+    let names =
+        options.kinds.iter().flat_map(|kind| [&[kind.name()], kind.skills()].concat()).map(String::from);
     let request = v1::RegisterRequest {
         name: options.name.clone(),
         version: env!("CARGO_PKG_VERSION").into(),

@@ -5,7 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Instant;
 
-use plymill_job_api::{Answer, Answers, Kinds, Lease, Question, Resources, RunError, Runner, RunnerFactory};
+use plymill_job_api::{
+    Answer, Answers, JobId, JobStamp, Kinds, Lease, Question, Resources, RunError, Runner, RunnerFactory,
+};
 use plymill_proto::v1;
 use tokio::sync::watch;
 
@@ -64,6 +66,7 @@ impl Runners {
         let spec = task.lease.spec.as_ref().ok_or_else(unknown_kind)?;
         let kind = self.factories.kinds.of(spec).ok_or_else(unknown_kind)?.name();
         let lease = Lease {
+            job: JobStamp { id: JobId(task.lease.job), created_unix_ms: task.lease.job_created_unix_ms },
             spec,
             questions: &questions.ok_or_else(RunError::unknown_question)?,
             files: task.files.as_ref().map_err(RunError::clone)?,

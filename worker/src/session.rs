@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -128,20 +129,22 @@ impl<'a> Session<'a> {
                 bytes += next.encoded_len();
                 request.leases.push(next);
             }
+            let completed: Vec<_> = request.leases.iter().map(|lease| lease.id).collect();
             if bytes < 2 * PIECE_BYTES {
                 retry(&self.client, &request, async |mut client, request| client.complete(request).await)
                     .await?;
             } else {
-                let whole = request.encode_to_vec();
-                let pieces: Vec<_> =
-                    whole.chunks(PIECE_BYTES).map(|bytes| v1::Piece { bytes: bytes.into() }).collect();
-                let send = async |mut client: WorkClient<_>, pieces| {
+                let whole: Arc<[u8]> = mem::take(&mut request).encode_to_vec().into();
+                let send = async |mut client: WorkClient<_>, whole: Arc<[u8]>| {
+                    let pieces = (0..whole.len()).step_by(PIECE_BYTES).map(move |at| v1::Piece {
+                        bytes: whole[at..whole.len().min(at + PIECE_BYTES)].into(),
+                    });
                     client.complete_in_pieces(tokio_stream::iter(pieces)).await
                 };
-                retry(&self.client, &pieces, send).await?;
+                retry(&self.client, &whole, send).await?;
             }
             self.held.send_modify(|all| {
-                let completed = request.leases.iter().filter_map(|lease| all.remove(&lease.id));
+                let completed = completed.iter().filter_map(|lease| all.remove(lease));
                 self.past_nodes.fetch_add(completed.map(|held| held.control.nodes()).sum(), Relaxed);
             });
         }

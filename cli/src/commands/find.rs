@@ -136,7 +136,10 @@ impl Find {
         if !matches!(verdict.status, Status::Mate | Status::NoMate) {
             return Err(Exit::failed(verdict.message.unwrap_or_default()));
         }
-        if verdict.findings.iter().any(|finding| finding.kind == FindingKind::NoTree) {
+        if let Some(finding) = verdict.findings.iter().find(|finding| finding.kind == FindingKind::NoTree) {
+            if !finding.message.starts_with(plymill_job_solve::TREE_TOO_LARGE) {
+                return Err(Exit::failed(&finding.message));
+            }
             return Err(too_large(
                 format!("the tree passes the limit of {} nodes", plymill_tree::Size::LIMIT.nodes),
                 self.skip_wrong_moves,

@@ -1,5 +1,8 @@
 //! `plymill job`
 
+mod resume;
+mod retry;
+
 use std::cell::Cell;
 
 use clap::{Args, Subcommand};
@@ -11,10 +14,11 @@ use plymill_job_games::matches;
 use crate::exit::{Exit, note};
 use crate::flags::values::job_selector;
 use crate::flags::{ClusterFlags, Resources};
+use crate::follow::{self, Rows};
 use crate::listing::Listing;
 use crate::output::{Output, OutputArgs};
 use crate::session::Session;
-use crate::{follow, notices};
+use crate::{notices, submit};
 
 /// List, follow and control jobs
 #[derive(Subcommand)]
@@ -58,7 +62,7 @@ pub(crate) enum JobCommand {
     /// Stop working on a job for now
     #[command(after_help = "Example:\n  plymill job pause 3 --server localhost")]
     Pause(Target),
-    /// Continue a paused or interrupted job; with --data or an output flag, also write its rows
+    /// Continue a paused or interrupted job, and send any input that it lacks; with --data or an output flag, also write its rows
     #[command(after_help = "Example:\n  plymill job resume last --data store --output results.csv")]
     Resume {
         #[command(flatten)]
@@ -68,6 +72,9 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         resources: Resources,
     },
+    /// Give more time to the puzzles that a limit cut short, in a new job that starts from what was proved
+    #[command(after_help = "Example:\n  plymill job retry last --data store --time 10m --output more.csv")]
+    Retry(Box<retry::Retry>),
     /// End a job for good, keeping the rows or games that are finished
     #[command(after_help = "Example:\n  plymill job cancel last --server localhost")]
     Cancel(Target),
@@ -87,19 +94,22 @@ pub(crate) struct Target {
 
 impl JobCommand {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        let (cluster, resources) = match &self {
-            Self::List { cluster, .. } => (cluster, None),
-            Self::Resume { target, resources, .. } => (&target.cluster, Some(resources)),
-            Self::Show { target, .. } | Self::Results { target, .. } => (&target.cluster, None),
-            Self::Watch(target) | Self::Pause(target) | Self::Cancel(target) | Self::Delete(target) => {
-                (&target.cluster, None)
-            }
+        let (cluster, resources) = match self {
+            Self::Retry(retry) => return retry.run().await,
+            Self::List { ref cluster, .. } => (cluster, None),
+            Self::Resume { ref target, ref resources, .. } => (&target.cluster, Some(resources)),
+            Self::Show { ref target, .. } | Self::Results { ref target, .. } => (&target.cluster, None),
+            Self::Watch(ref target)
+            | Self::Pause(ref target)
+            | Self::Cancel(ref target)
+            | Self::Delete(ref target) => (&target.cluster, None),
         };
         let location = cluster.location();
         let mut session = Session::open_existing(&location, &cluster.setup())?;
         let followed = Cell::new(None);
         let outcome = session.run(resources, async |client| self.call(client, &followed).await).await;
         if let (Err(Exit::Interrupted), Some(job)) = (&outcome, followed.take()) {
+            let job = if job.sealed { job } else { submit::last_look(session.client(), job).await };
             notices::explain_interruption(&location, &job);
         }
         session.close(outcome)
@@ -113,10 +123,6 @@ impl JobCommand {
             let job = client.job(target.job).await?;
             followed.set((!job.has_ended()).then(|| job.clone()));
             Ok::<_, Exit>(job)
-        };
-        let confirm = |job: Job| {
-            note(format_args!("Job {} is {}.", job.id, job.state.name()));
-            Ok(())
         };
         match self {
             Self::List { listing, .. } => {
@@ -137,27 +143,19 @@ impl JobCommand {
             },
             Self::Results { target, output, no_wait } => {
                 let job = find(target).await?;
-                follow::rows(client, &job, open_for(&job, output)?, served && !no_wait).await
+                follow::rows(
+                    client,
+                    &job,
+                    open_for(&job, output)?,
+                    if served && !no_wait { Rows::Finished } else { Rows::Ready },
+                )
+                .await
             }
             Self::Pause(target) => confirm(client.pause(find(target).await?.id).await?),
             Self::Resume { target, output, resources } => {
-                let job = find(target).await?;
-                if !served && !job.has_ended() {
-                    resources.engines.require(&job.spec)?;
-                }
-                let writes_rows =
-                    output.asks_for_output() || (!served && plymill_job_solve::settings(&job.spec).is_some());
-                let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
-                if !served && !job.sealed {
-                    client.seal(job.id, true).await?;
-                }
-                let job = client.resume(job.id).await?;
-                match output {
-                    Some(output) => follow::rows(client, &job, output, true).await,
-                    None if !served => follow::watch(client, &job).await,
-                    None => confirm(job),
-                }
+                resume::resume(client, find(target).await?, output, resources).await
             }
+            Self::Retry(_) => unreachable!("it has a session of its own"),
             Self::Cancel(target) => confirm(client.cancel(find(target).await?.id).await?),
             Self::Delete(target) => {
                 let job = find(target).await?;
@@ -167,6 +165,11 @@ impl JobCommand {
             }
         }
     }
+}
+
+fn confirm(job: Job) -> Result<(), Exit> {
+    note(format_args!("Job {} is {}.", job.id, job.state.name()));
+    Ok(())
 }
 
 fn open_for(job: &Job, output: &OutputArgs) -> Result<Output, Exit> {

@@ -10,13 +10,11 @@ use plymill_chess::{MAX_DISTANCE, MateIn};
 use plymill_client::Inputs;
 use plymill_job_solve::wire::encode_extent;
 use plymill_proto::v1;
-use plymill_puzzles::Format;
 use plymill_tree::Extent;
 
-use crate::exit::{Exit, note};
+use crate::exit::Exit;
 use crate::flags::InputFlags;
 use crate::flags::values::{self, Expected, expected};
-use crate::follow;
 use crate::output::OutputArgs;
 use crate::submit::Submission;
 
@@ -55,6 +53,9 @@ pub(crate) struct Solve {
     /// Build a tree of this extent for each mate [default with --trees: proof]
     #[arg(long, ignore_case = true, value_parser = extent_parser())]
     extent: Option<Extent>,
+    /// Time for each tree, after which its row gets the finding no_tree [default: no limit]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    tree_time: Option<Duration>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -98,40 +99,23 @@ impl Solve {
             return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
         }
         let inputs = Inputs::open(&self.files, &self.fen, &self.input.options())?;
-        let output = if self.submission.job.detach {
-            if self.output.asks_for_output() {
-                note("note: a detached job writes nothing; give the output flags to `job results`");
-            }
-            None
-        } else {
-            Some(self.output.open()?)
-        };
-        let follow = async |client: &_, job: &_| {
-            follow::rows(client, job, output.expect("it is not detached"), true).await
-        };
-        self.submission.run(self.spec(self.output.format()?), inputs, follow).await.map(drop)
+        self.submission.write_rows(self.spec(), inputs, &self.output).await
     }
 
-    fn spec(&self, format: Format) -> v1::SolveSpec {
+    fn spec(&self) -> v1::SolveSpec {
         let goal = match self.goal {
             Goal::Keys => v1::Goal::Keys,
             Goal::Shortest => v1::Goal::Shortest,
             Goal::Any => v1::Goal::Any,
         };
-        let extent = self.extent.or(self.output.asks_for_trees().then_some(Extent::Proof));
-        let study = match format {
-            Format::Text => v1::Study::Phases,
-            Format::Pgn | Format::Html => v1::Study::Variations,
-            Format::Table | Format::Jsonl | Format::Csv | Format::Epd => v1::Study::None,
-        };
         v1::SolveSpec {
             mate: self.mate.map(MateIn::signed),
             slack: self.slack.into(),
-            study: study.into(),
             goal: goal.into(),
             seconds: Some(self.time.as_secs_f64()),
             nodes: self.nodes,
-            trees: extent.map(|extent| encode_extent(extent).into()),
+            trees: self.extent.map(|extent| encode_extent(extent).into()),
+            tree_seconds: self.tree_time.unwrap_or_default().as_secs_f64(),
             ..v1::SolveSpec::default()
         }
     }

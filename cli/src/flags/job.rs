@@ -19,7 +19,7 @@ pub(crate) struct JobFlags {
     priority: i32,
     /// Have a second worker repeat this share of the work, from 0 to 1
     #[arg(long, value_name = "FRACTION", default_value_t = 0.0, value_parser = fraction)]
-    recheck: f64,
+    pub recheck: f64,
     #[command(flatten)]
     pub resources: Resources,
 }

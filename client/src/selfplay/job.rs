@@ -35,6 +35,8 @@ impl SelfPlayJob<'_> {
         let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
             jobs.create_self_play_job(request.map(tokio_stream::iter)).await
         };
-        client.call_for_job(upload_messages(new, file.as_slice(), self.openings.positions()), upload).await
+        client
+            .call_for_job(None, upload_messages(new, file.as_slice(), self.openings.positions()), upload)
+            .await
     }
 }

@@ -32,6 +32,8 @@ pub struct Record {
 pub struct Part {
     /// A part is recorded before its job is made, so that a command killed in between submits the same job again.
     pub id: Option<u64>,
+    /// Tells the job from another that a restored store has given its id. The first release did not record it.
+    pub created_unix_ms: Option<u64>,
     pub first_game: u64,
     pub games: u64,
     /// The cancelled job whose games it finishes.
@@ -89,7 +91,11 @@ impl Record {
                 && selfplay::network_name(spec) == self.network
                 && selfplay::decode_settings(spec).is_ok_and(|settings| settings == self.settings)
         });
-        if is_ours { Ok(Some(job)) } else { Err(Error::OtherJob(id, Self::FILE_NAME)) }
+        if is_ours && part.created_unix_ms.is_none_or(|created| created == job.created_unix_ms) {
+            Ok(Some(job))
+        } else {
+            Err(Error::OtherJob(id, Self::FILE_NAME))
+        }
     }
 
     /// Fails unless a run of `games` in all can go on from `kept` with this record.

@@ -32,6 +32,7 @@ impl SelfPlayRun {
         if games > before {
             self.record.jobs.push(Part {
                 id: None,
+                created_unix_ms: None,
                 first_game: before + 1,
                 games: games - before,
                 replaces: None,
@@ -99,7 +100,8 @@ impl SelfPlayRun {
             games: part.games,
         };
         let job = job.create(client).await?;
-        self.record.jobs[at].id = Some(job.id.0);
+        self.record.jobs[at] =
+            Part { id: Some(job.id.0), created_unix_ms: Some(job.created_unix_ms), ..part };
         self.folder.save(&self.record).map(|()| job)
     }
 
@@ -109,6 +111,7 @@ impl SelfPlayRun {
         let kept = Part { games: job.ready, ..part };
         let rest = Part {
             id: None,
+            created_unix_ms: None,
             first_game: part.first_game + job.ready,
             games: part.games - job.ready,
             replaces: Some(job.id.0),

@@ -1,7 +1,8 @@
 //! Who may do what. A call that is neither listed here nor declared by a kind of job is refused to every token.
 
 use axum::extract::Request;
-use plymill_job_api::{Call, Handler, Job};
+use plymill_job_api::{BadStamp, Call, Handler, Job, JobStamp};
+use plymill_proto::JOB_METADATA;
 use tonic::Status;
 
 use crate::credentials::{Holder, Role};
@@ -56,7 +57,11 @@ impl Allowed {
             (Self::Anyone | Self::AnyToken, _)
             | (Self::Workers, Role::Worker)
             | (Self::Users | Self::Owner, Role::User | Role::Admin) => {
-                return Ok(Identity { name, own_jobs_only: self == Self::Owner && role != Role::Admin });
+                return Ok(Identity {
+                    name,
+                    own_jobs_only: self == Self::Owner && role != Role::Admin,
+                    meant_job: None,
+                });
             }
             (Self::Workers, _) => "worker",
             (Self::Users | Self::Owner, _) => "user or admin",
@@ -74,16 +79,24 @@ impl Allowed {
 pub struct Identity {
     pub name: String,
     own_jobs_only: bool,
+    /// The job that the caller means by its id.
+    pub meant_job: Option<JobStamp>,
 }
 
 impl Identity {
     /// Without tokens, callers name themselves and may do anything.
     pub(super) fn self_declared(name: String) -> Self {
-        Self { name, own_jobs_only: false }
+        Self { name, own_jobs_only: false, meant_job: None }
     }
 
     pub(crate) fn of<T>(request: &tonic::Request<T>) -> Result<Self, Status> {
-        request.extensions().get().cloned().ok_or_else(|| Status::internal("the call has no caller"))
+        let caller =
+            request.extensions().get().cloned().ok_or_else(|| Status::internal("the call has no caller"))?;
+        let stamp =
+            request.metadata().get(JOB_METADATA).map(|stamp| stamp.to_str().unwrap_or_default().parse());
+        let meant_job =
+            stamp.transpose().map_err(|cause: BadStamp| Status::invalid_argument(cause.to_string()))?;
+        Ok(Self { meant_job, ..caller })
     }
 
     /// Whether this request may be about this job.

@@ -1,33 +1,77 @@
-//! The thread that does planners' slow work, away from the engine.
+//! The threads that do planners' slow work, away from the engine.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::collections::VecDeque;
 use std::{io, thread};
 
 use crossbeam_channel::Sender;
-use plymill_job_api::{BackgroundTask, JobId};
+use plymill_job_api::{BackgroundTask, JobId, Report, Table, guarded};
 
 use super::EngineHandle;
+use crate::store::{Changes, Store};
 
-/// The thread ends once this is dropped.
-pub(super) struct Background(Sender<(JobId, u64, BackgroundTask)>);
+/// A task whose item has more pieces of progress than this is a large one.
+const MOST_SMALL_PIECES: u32 = 256;
+/// How many results of each lane may wait for the disk. They are about as large as the progress.
+const UNSTORED_SMALL: usize = 64;
+const UNSTORED_LARGE: usize = 1;
+
+/// An idle thread holds no store, which can then be opened again as soon as the engine has stopped.
+type Queued = (Store, JobId, u64, BackgroundTask);
+
+/// Large tasks run one at a time, which bounds their memory, and no small one waits behind them.
+/// The threads end once this is dropped.
+pub(super) struct Background {
+    store: Store,
+    small: Sender<Queued>,
+    large: Sender<Queued>,
+}
 
 impl Background {
-    pub(super) fn new(engine: EngineHandle) -> io::Result<Self> {
-        let (queue, queued) = crossbeam_channel::unbounded::<(_, _, BackgroundTask)>();
-        thread::Builder::new().name("background".into()).spawn(move || {
-            for (job, item, task) in queued {
-                let report = panic::catch_unwind(AssertUnwindSafe(task)).ok();
-                engine.send(move |engine| {
-                    engine.with_tracker(job, |tracker, scheduler| {
-                        tracker.finish_background(item, report, scheduler)
-                    })
-                });
-            }
-        })?;
-        Ok(Self(queue))
+    pub(super) fn new(engine: &EngineHandle, store: &Store) -> io::Result<Self> {
+        let lane = |unstored| start_lane(engine.clone(), unstored);
+        Ok(Self { store: store.clone(), small: lane(UNSTORED_SMALL)?, large: lane(UNSTORED_LARGE)? })
     }
 
-    pub(super) fn start(&self, job: JobId, item: u64, task: BackgroundTask) {
-        self.0.send((job, item, task)).expect("the thread outlives its queue");
+    /// It starts once `changes` have brought the item's progress, of so many pieces, up to date.
+    pub(super) fn start(
+        &self,
+        job: JobId,
+        item: u64,
+        pieces: u32,
+        task: BackgroundTask,
+        changes: &mut Changes,
+    ) {
+        let lane = if pieces > MOST_SMALL_PIECES { &self.large } else { &self.small }.clone();
+        let queued = (self.store.clone(), job, item, task);
+        changes.when_durable(move || drop(lane.send(queued)));
     }
+}
+
+fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued>> {
+    let (queue, queued) = crossbeam_channel::unbounded::<Queued>();
+    thread::Builder::new().name("background".into()).spawn(move || {
+        let mut receipts = VecDeque::new();
+        for (store, job, item, task) in queued {
+            let report = run(task, store, job, item);
+            // It is dropped once the result is stored, or can no longer be.
+            let (pending, receipt) = crossbeam_channel::bounded::<()>(0);
+            engine.send(move |engine| {
+                engine.with_tracker(job, |tracker, scheduler| {
+                    tracker.finish_background(item, report, scheduler)
+                });
+                engine.changes.when_durable(move || drop(pending));
+            });
+            receipts.push_back(receipt);
+            if receipts.len() >= unstored {
+                receipts.pop_front().map(|receipt| receipt.recv());
+            }
+        }
+    })?;
+    Ok(queue)
+}
+
+fn run(task: BackgroundTask, store: Store, job: JobId, item: u64) -> Result<Report, String> {
+    let progress = store.record(job, Table::Progress, item).map_err(|error| error.to_string())?;
+    let report = guarded(|| task(&progress.unwrap_or_default())).map_err(|panicked| panicked.to_string())?;
+    report.map_err(|cause| cause.to_string())
 }

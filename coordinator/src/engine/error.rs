@@ -32,6 +32,8 @@ pub enum EngineError {
 
     #[error("there is no job {0}")]
     NoSuchJob(JobId),
+    #[error("job {0} is gone: it was deleted, or the coordinator's store was restored or replaced")]
+    JobGone(JobId),
     #[error("you have no job here")]
     NoOwnJob,
     #[error("job {job} belongs to {owner:?}, and only its owner or an admin may change it")]
@@ -44,6 +46,8 @@ pub enum EngineError {
     Sealed(JobId),
     #[error("job {job} expects chunk {expected}, not {given}")]
     ChunkLeftOut { job: JobId, expected: u64, given: u64 },
+    #[error("job {job} holds {held} chunks of input, but {sent} were sent; the store may have been restored")]
+    ChunksDiffer { job: JobId, held: u64, sent: u64 },
     /// The job is in the store, but this coordinator cannot plan it.
     #[error(transparent)]
     Unplannable(BadSettings),

@@ -1,20 +1,25 @@
 //! How a job comes in: created, filled and sealed.
 
+use std::fmt::Display;
 use std::mem;
 
-use plymill_job_api::{Chunk, Contents, Intake, Job, JobId, NewJob, Refusal, Table};
+use plymill_job_api::{BadSettings, Chunk, Contents, Intake, Job, JobId, NewJob, Refusal, Table, guarded};
 use plymill_proto::PRIORITIES;
+use prost::Message;
 
-use super::jobs::{JobEntry, refuse_if_ended, unix_ms};
+use super::jobs::{refuse_if_ended, unix_ms};
 use super::{Engine, EngineError};
 use crate::store::{FileSlot, JobRecord};
+
+/// A job's own record is the only one that is not cut into pieces, and sled syncs only small ones.
+const LARGEST_SETTINGS: usize = 6 << 10;
 
 impl Engine {
     /// Creates a job in the way that its kind says.
     pub(crate) fn admit_job(&mut self, mut new: NewJob, owner: String) -> Result<Job, EngineError> {
         let kind = self.kinds.of(&new.spec).ok_or(EngineError::UnknownKind)?;
         let spec_of = |id| self.job(id).ok().map(|job| job.spec.clone());
-        match kind.admit(&mut new.spec, &spec_of)? {
+        match guarded(|| kind.admit(&mut new.spec, &spec_of)).map_err(unplannable)?? {
             Intake::InChunks => self.create_job(new, owner),
             Intake::Whole(contents) => self.create_whole_job(new, owner, &contents),
         }
@@ -53,8 +58,15 @@ impl Engine {
         self.add_inputs(job.id, &chunk.inputs, chunk.inputs.len() as u64)
     }
 
+    /// Fails unless the job has so many chunks. A store that was restored may have lost some.
+    pub(crate) fn check_chunks(&self, id: JobId, sent: u64) -> Result<(), EngineError> {
+        let held = self.job(id)?.chunks;
+        if held == sent { Ok(()) } else { Err(EngineError::ChunksDiffer { job: id, held, sent }) }
+    }
+
     pub(crate) fn seal_job(&mut self, id: JobId, incomplete: bool) -> Result<Job, EngineError> {
         self.change_job(id, |job| {
+            job.origin = None;
             if !mem::replace(&mut job.sealed, true) && incomplete {
                 job.failure = Some(format!("its input was cut off after {} records", job.total));
             }
@@ -62,24 +74,37 @@ impl Engine {
     }
 
     fn create_job(&mut self, new: NewJob, owner: String) -> Result<Job, EngineError> {
-        let NewJob { key, title, spec, priority, recheck } = new;
-        if let Some(job) = self.job_with_key(&key, &owner) {
+        let NewJob { key, title, spec, priority, recheck, origin } = new;
+        if let Some(job) = self.book.with_key(&key, &owner) {
             return if job.spec == spec { Ok(job.clone()) } else { Err(EngineError::KeyTaken(job.id)) };
         }
         self.check_room_for_job(&owner)?;
         if !PRIORITIES.contains(&priority) || !(0.0..=1.0).contains(&recheck) {
             return Err(EngineError::PriorityOrRecheck);
         }
-        let kind = self.kinds.of(&spec).ok_or(EngineError::UnknownKind)?;
-        let summary = Some(kind.planner(&spec, None).map_err(Refusal::Settings)?.summary());
+        if spec.encoded_len() > LARGEST_SETTINGS {
+            return Err(unplannable(format!("a job's settings take at most {LARGEST_SETTINGS} bytes")).into());
+        }
+        let planner = self.planner(&spec, None).map_err(Refusal::Settings)?;
+        let summary = Some(guarded(|| planner.summary()).map_err(unplannable)?);
         let id = JobId(self.last_job.0 + 1);
         let created_unix_ms = unix_ms();
-        let job =
-            Job { id, title, owner, spec, priority, recheck, created_unix_ms, summary, ..Job::default() };
+        let job = Job {
+            id,
+            title,
+            owner,
+            spec,
+            priority,
+            recheck,
+            created_unix_ms,
+            summary,
+            origin,
+            ..Job::default()
+        };
         tracing::info!(job = id.0, title = job.title, owner = job.owner, "created");
         self.last_job = id;
         self.changes.set_last_job(id);
-        self.jobs.insert(id, JobEntry::new(JobRecord { job, key }));
+        self.book.insert(JobRecord { job, key });
         self.resume_job(id)
     }
 
@@ -92,7 +117,11 @@ impl Engine {
             job.chunks += 1;
             job.total += items;
         });
-        self.changes.when_durable(move || handle.wake());
+        self.changes.when_durable(move || handle.send(move |engine| engine.window.hungry.extend([id])));
         job
     }
+}
+
+fn unplannable(cause: impl Display) -> Refusal {
+    Refusal::Settings(BadSettings::new(cause))
 }

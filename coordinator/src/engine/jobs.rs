@@ -3,26 +3,43 @@
 use std::mem;
 use std::time::SystemTime;
 
-use plymill_job_api::{BadSettings, Job, JobFailure, JobId, JobSelector, JobState};
+use plymill_job_api::{
+    BadSettings, Job, JobFailure, JobId, JobSelector, JobState, Planner, Spec, Summary, guarded,
+};
 use plymill_scheduler::{JobTracker, Terms};
 use tokio::sync::watch;
 
+use super::book::JobEntry;
+use super::window::ServedJob;
 use super::{Engine, EngineError};
 use crate::store::JobRecord;
 
-pub(super) struct JobEntry {
-    pub(super) record: JobRecord,
-    /// The job as it stands on disk. Watchers see nothing newer.
-    pub(super) durable: watch::Sender<Job>,
-}
-
-impl JobEntry {
-    pub(super) fn new(record: JobRecord) -> Self {
-        Self { durable: watch::Sender::new(record.job.clone()), record }
-    }
-}
-
 impl Engine {
+    /// Takes up a job from the store. Whatever is wrong with it, the other jobs go on.
+    pub(super) fn inherit(&mut self, record: JobRecord, resume: bool) {
+        let Job { id, state, ref spec, .. } = record.job;
+        let is_fleeting = self.kinds.of(spec).map(|kind| kind.is_fleeting());
+        if is_fleeting == Some(true) {
+            return self.changes.delete_job(id);
+        }
+        self.book.insert(record);
+        if state != JobState::Running || !resume {
+            return;
+        }
+        match self.start_tracker(id) {
+            Ok(()) => tracing::info!(job = id.0, "resuming"),
+            // Its record is left as it is, for the release that made it.
+            Err(cause) if is_fleeting.is_none() => tracing::error!(job = id.0, %cause, "cannot resume"),
+            Err(cause) => {
+                let fail = |job: &mut Job| {
+                    job.failure = Some(format!("it cannot be resumed: {cause}"));
+                    end(job, JobState::Failed);
+                };
+                self.change_job(id, fail).ok();
+            }
+        }
+    }
+
     pub(crate) fn pause_job(&mut self, id: JobId) -> Result<Job, EngineError> {
         refuse_if_ended(self.job(id)?)?;
         self.scheduler.set_paused(id, true);
@@ -53,7 +70,7 @@ impl Engine {
         if !self.job(id)?.has_ended() {
             return Err(EngineError::NotEnded(id));
         }
-        self.jobs.remove(&id);
+        self.book.remove(id);
         self.changes.delete_job(id);
         tracing::info!(job = id.0, "deleted");
         Ok(())
@@ -62,21 +79,12 @@ impl Engine {
     pub(crate) fn select(&self, selector: JobSelector, owner: &str) -> Result<&Job, EngineError> {
         match selector {
             JobSelector::Id(id) => self.job(id),
-            JobSelector::Last => self.jobs_of(owner).next_back().ok_or(EngineError::NoOwnJob),
+            JobSelector::Last => self.job(self.book.last_of(owner).ok_or(EngineError::NoOwnJob)?),
         }
     }
 
     pub(crate) fn job(&self, id: JobId) -> Result<&Job, EngineError> {
         Ok(&self.entry(id)?.record.job)
-    }
-
-    pub(super) fn jobs_of(&self, owner: &str) -> impl DoubleEndedIterator<Item = &Job> {
-        self.jobs().filter(move |job| job.owner == owner)
-    }
-
-    pub(super) fn job_with_key(&self, key: &str, owner: &str) -> Option<&Job> {
-        let mut records = self.jobs.values().map(|entry| &entry.record);
-        records.rfind(|record| record.key == key && record.job.owner == owner).map(|record| &record.job)
     }
 
     pub(crate) fn watch_job(&self, id: JobId) -> Result<watch::Receiver<Job>, EngineError> {
@@ -85,11 +93,11 @@ impl Engine {
 
     /// The oldest first.
     pub(crate) fn jobs(&self) -> impl DoubleEndedIterator<Item = &Job> + Clone {
-        self.jobs.values().map(|entry| &entry.record.job)
+        self.book.jobs()
     }
 
     pub(crate) fn serves(&self, id: JobId) -> bool {
-        self.trackers.contains_key(&id)
+        self.served.contains_key(&id)
     }
 
     pub(super) fn start_tracker(&mut self, id: JobId) -> Result<(), EngineError> {
@@ -97,39 +105,48 @@ impl Engine {
             return Ok(());
         }
         let job = self.job(id)?;
-        let kind = self.kinds.of(&job.spec).ok_or_else(|| BadSettings::new(EngineError::UnknownKind));
-        let planner = kind.and_then(|kind| kind.planner(&job.spec, job.summary.as_ref()));
-        let tracker = JobTracker::new(job, planner.map_err(EngineError::Unplannable)?, fastrand::u64(..));
+        let planner = self.planner(&job.spec, job.summary.as_ref()).map_err(EngineError::Unplannable)?;
+        let tracker = JobTracker::new(job, planner, fastrand::u64(..));
         let capabilities = self.kinds.capabilities_for(&job.spec);
         self.scheduler.add_job(id, Terms { capabilities, owner: job.owner.clone(), priority: job.priority });
-        self.trackers.insert(id, tracker);
+        self.served.insert(id, ServedJob::new(tracker));
+        self.window.hungry.insert(id);
+        self.book.note_change(id, true);
         Ok(())
+    }
+
+    pub(super) fn planner(
+        &self,
+        spec: &Spec,
+        summary: Option<&Summary>,
+    ) -> Result<Box<dyn Planner>, BadSettings> {
+        let kind = self.kinds.of(spec).ok_or_else(|| BadSettings::new(EngineError::UnknownKind))?;
+        guarded(|| kind.planner(spec, summary)).map_err(BadSettings::new)?
     }
 
     /// Brings each changed job up to date with its tracker, ends it if it is finished, and stores it.
     pub(super) fn record_changed_jobs(&mut self) {
         for id in mem::take(&mut self.changed_jobs) {
-            let Some(JobEntry { record, durable }) = self.jobs.get_mut(&id) else { continue };
-            let job = &mut record.job;
-            if let Some(tracker) = self.trackers.get(&id) {
-                tracker.report(job);
-                if let Some(JobFailure { cause, ends_job }) = tracker.planner.failure() {
-                    job.failure = Some(cause);
-                    if ends_job && !job.has_ended() {
-                        end(job, JobState::Failed);
-                    }
+            let Some(job) = self.book.job_mut(id) else { continue };
+            if let Some(JobFailure { cause, ends_job }) =
+                self.served.get(&id).and_then(|served| served.tracker.report(job))
+            {
+                job.failure = Some(cause);
+                if ends_job && !job.has_ended() {
+                    end(job, JobState::Failed);
                 }
             }
             if !job.has_ended() && job.sealed && job.done == job.total {
                 end(job, if job.failure.is_some() { JobState::Failed } else { JobState::Done });
             }
+            let job = job.clone();
             if job.has_ended() {
-                self.trackers.remove(&id);
-                self.scheduler.remove_job(id);
+                self.stop_serving(id);
             }
+            self.book.note_change(id, job.state == JobState::Running && self.serves(id));
+            let JobEntry { record, durable, .. } = self.book.get(id).expect("the job was just found");
             self.changes.put_job(record);
             let durable = durable.clone();
-            let job = record.job.clone();
             self.changes.when_durable(move || drop(durable.send_replace(job)));
         }
     }
@@ -139,14 +156,15 @@ impl Engine {
         id: JobId,
         change: impl FnOnce(&mut Job),
     ) -> Result<Job, EngineError> {
-        change(&mut self.jobs.get_mut(&id).ok_or(EngineError::NoSuchJob(id))?.record.job);
+        change(self.book.job_mut(id).ok_or(EngineError::NoSuchJob(id))?);
+        self.window.hungry.insert(id);
         self.changed_jobs.insert(id);
         self.record_changed_jobs();
         self.job(id).cloned()
     }
 
     fn entry(&self, id: JobId) -> Result<&JobEntry, EngineError> {
-        self.jobs.get(&id).ok_or(EngineError::NoSuchJob(id))
+        self.book.get(id).ok_or(EngineError::NoSuchJob(id))
     }
 }
 

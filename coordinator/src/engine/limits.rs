@@ -19,7 +19,7 @@ impl JobLimits {
 impl Engine {
     pub(super) fn check_room_for_job(&self, owner: &str) -> Result<(), EngineError> {
         let limit = self.limits.unfinished_jobs;
-        let unfinished = self.jobs_of(owner).filter(|job| !job.has_ended()).count() as u64;
+        let unfinished = self.book.unfinished_of(owner) as u64;
         if unfinished >= limit { Err(EngineError::TooManyJobs(limit)) } else { Ok(()) }
     }
 

@@ -2,6 +2,7 @@
 //! is dropped half-way changes nothing; what it decides goes to the store's writer.
 
 mod background;
+mod book;
 mod clock;
 mod error;
 mod handle;
@@ -19,18 +20,19 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use plymill_job_api::{JobId, JobState, Kinds, WorkerId};
-use plymill_scheduler::{JobTracker, Scheduler};
+use plymill_job_api::{JobId, Kinds, WorkerId};
+use plymill_scheduler::Scheduler;
 
 use self::background::Background;
+use self::book::JobBook;
 use self::clock::Clock;
 pub use self::error::EngineError;
 use self::handle::Command;
 pub(crate) use self::handle::EngineHandle;
-use self::jobs::JobEntry;
 pub use self::limits::JobLimits;
 pub use self::status::ClusterStatus;
 pub(crate) use self::status::{Counts, WorkerStatus};
+use self::window::{ServedJob, Window};
 use self::workers::WorkerEntry;
 pub(crate) use self::workers::{Applicant, CompletedLease, NewLease, News, Registration};
 use crate::Options;
@@ -47,9 +49,9 @@ pub(crate) struct Engine {
     store: Store,
     background: Background,
     scheduler: Scheduler,
-    jobs: BTreeMap<JobId, JobEntry>,
-    /// The unfinished jobs that this coordinator is working on, or has paused.
-    trackers: BTreeMap<JobId, JobTracker>,
+    book: JobBook,
+    served: BTreeMap<JobId, ServedJob>,
+    window: Window,
     workers: BTreeMap<WorkerId, WorkerEntry>,
     last_job: JobId,
     /// What the commands since the last commit have changed.
@@ -73,10 +75,11 @@ pub(crate) fn start(
         kinds: options.kinds.clone(),
         limits: options.limits,
         store: store.clone(),
-        background: Background::new(handle.clone())?,
+        background: Background::new(&handle, &store)?,
         scheduler: Scheduler::new(options.lease),
-        jobs: BTreeMap::new(),
-        trackers: BTreeMap::new(),
+        book: JobBook::default(),
+        served: BTreeMap::new(),
+        window: Window::default(),
         workers: BTreeMap::new(),
         last_job: store.last_job()?,
         changes: Changes::default(),
@@ -88,13 +91,12 @@ pub(crate) fn start(
         stopping: false,
     };
     for record in store.jobs() {
-        let record = record?;
-        let id = record.job.id;
-        let running = record.job.state == JobState::Running;
-        engine.jobs.insert(id, JobEntry::new(record));
-        if running && options.resume_jobs {
-            engine.start_tracker(id).map_err(|_| StoreError::Damaged)?;
-            tracing::info!(job = id.0, "resuming");
+        match record {
+            Ok(record) => engine.inherit(record, options.resume_jobs),
+            Err(cause @ StoreError::Damaged) => {
+                tracing::error!(%cause, "passing over a job that cannot be read")
+            }
+            Err(error) => return Err(error),
         }
     }
     let writer = Writer::start(store)?;
@@ -110,7 +112,7 @@ impl Engine {
     fn serve(&mut self, commands: &Receiver<Command>, writer: &Writer) -> Result<(), StoreError> {
         let mut next_tick = Instant::now() + TICK;
         loop {
-            let more_to_load = self.refill()?;
+            self.refill()?;
             self.deliver();
             self.record_changed_jobs();
             if !self.changes.is_empty() {
@@ -119,7 +121,11 @@ impl Engine {
             if self.stopping || writer.has_failed() {
                 return Ok(());
             }
-            let first = commands.recv_deadline(if more_to_load { Instant::now() } else { next_tick });
+            let first = commands.recv_deadline(if self.window.hungry.is_empty() {
+                next_tick
+            } else {
+                Instant::now()
+            });
             self.clock.advance();
             for command in first.into_iter().chain(commands.try_iter().take(commands.len())) {
                 command(self);

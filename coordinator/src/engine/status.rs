@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use plymill_job_api::{JobState, WorkerId};
+use plymill_job_api::WorkerId;
 
 use super::Engine;
 use super::workers::{Applicant, WorkerEntry};
@@ -46,14 +46,13 @@ impl Engine {
             units_per_second: worker.units.per_second(),
             nodes_per_second: worker.nodes.per_second(),
         };
-        let jobs = self.trackers.keys().map(|id| &self.jobs[id].record.job);
-        let running = jobs.filter(|job| job.state == JobState::Running);
+        let load = self.book.load();
         ClusterStatus {
             workers: self.workers.iter().map(status).collect(),
-            running_jobs: running.clone().count(),
+            running_jobs: load.jobs,
             queued_units: self.scheduler.queued_units(),
             leased_units: self.scheduler.leased_units(),
-            unfinished_items: running.map(|job| job.total - job.done).sum(),
+            unfinished_items: load.unfinished_items,
             counts: self.counts,
             shut_out: self.shut_out.clone(),
         }

@@ -1,103 +1,168 @@
 //! Between the trackers and the store: loads their next items, and carries out what they decide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
-use plymill_job_api::{Finished, JobId, JobState, Table};
+use plymill_job_api::{Finished, JobId, JobState, Progress, Table};
 use plymill_scheduler::{Effect, JobTracker, Scheduler};
 
 use super::Engine;
-use crate::store::{Store, StoreError};
+use crate::store::StoreError;
 
 /// Units that the scheduler holds for each thread, and the least and most for all jobs together.
 const WINDOW_PER_THREAD: usize = 1024;
 const WINDOW: (usize, usize) = (2048, 32_768);
-/// However many jobs there are, each has this many.
+/// However many jobs there are, each may have this many.
 const SMALLEST_JOB_WINDOW: usize = 64;
-/// Items read from the store in one go, between two rounds of commands.
+/// For the open items of all jobs. Past it, a job opens another only when it has no unit waiting.
+const WINDOW_BYTES: usize = 96 << 20;
+/// About what an open item takes beside its input.
+const ITEM_BYTES: usize = 2 << 10;
+/// What is read of one job from the store between two rounds of commands.
 const ITEMS_PER_LOAD: u64 = 128;
+const BYTES_PER_LOAD: usize = 1 << 20;
+
+/// An unfinished job that this coordinator is working on, or has paused.
+pub(super) struct ServedJob {
+    pub tracker: JobTracker,
+    items: BTreeMap<u64, OpenItem>,
+}
+
+struct OpenItem {
+    /// What it counts for in the window.
+    bytes: usize,
+    /// Of its stored progress.
+    pieces: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Window {
+    /// Every job that could open another item is among these.
+    pub hungry: BTreeSet<JobId>,
+    bytes: usize,
+}
+
+impl ServedJob {
+    pub(super) fn new(tracker: JobTracker) -> Self {
+        Self { tracker, items: BTreeMap::new() }
+    }
+}
 
 impl Engine {
-    /// Tops up each job's window from the store. Returns whether there is more to load at once.
-    pub(super) fn refill(&mut self) -> Result<bool, StoreError> {
-        let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
-        let window = (window / self.trackers.len().max(1)).max(SMALLEST_JOB_WINDOW);
-        let mut loaded = Vec::new();
-        let mut more_to_load = false;
-        for (&id, tracker) in &mut self.trackers {
-            let entry = &self.jobs[&id];
-            let stored = entry.durable.borrow().total;
-            let wants_more = |tracker: &JobTracker, scheduler: &Scheduler| {
-                tracker.loaded < stored && scheduler.units_of(id).max(tracker.open_items()) < window
-            };
-            if entry.record.job.state == JobState::Running && wants_more(tracker, &self.scheduler) {
-                load(id, tracker, stored, &self.store, &mut self.scheduler)?;
-                loaded.push(id);
-                more_to_load |= wants_more(tracker, &self.scheduler);
+    /// Tops up the jobs' windows from the store.
+    pub(super) fn refill(&mut self) -> Result<(), StoreError> {
+        for id in mem::take(&mut self.window.hungry) {
+            if self.wants_more(id) {
+                self.load(id)?;
             }
         }
-        for id in loaded {
-            self.carry_out(id);
-        }
-        Ok(more_to_load)
+        Ok(())
     }
 
     /// Does nothing if the job has ended.
     pub(super) fn with_tracker(&mut self, id: JobId, act: impl FnOnce(&mut JobTracker, &mut Scheduler)) {
-        if let Some(tracker) = self.trackers.get_mut(&id) {
-            act(tracker, &mut self.scheduler);
+        if let Some(served) = self.served.get_mut(&id) {
+            act(&mut served.tracker, &mut self.scheduler);
             self.carry_out(id);
         }
     }
 
-    fn carry_out(&mut self, id: JobId) {
+    pub(super) fn stop_serving(&mut self, id: JobId) {
+        if let Some(served) = self.served.remove(&id) {
+            self.window.bytes -= served.items.values().map(|item| item.bytes).sum::<usize>();
+            self.scheduler.remove_job(id);
+        }
+    }
+
+    fn wants_more(&self, id: JobId) -> bool {
+        let Some((ServedJob { tracker, .. }, entry)) = self.served.get(&id).zip(self.book.get(id)) else {
+            return false;
+        };
+        let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
+        let window = (window / self.served.len()).max(SMALLEST_JOB_WINDOW);
+        entry.record.job.state == JobState::Running
+            && tracker.loaded < entry.durable.borrow().total
+            && self.scheduler.units_of(id).max(tracker.open_items()) < window
+            && self.has_room_for(id)
+    }
+
+    fn has_room_for(&self, id: JobId) -> bool {
+        self.window.bytes < WINDOW_BYTES || !self.scheduler.has_waiting_units(id)
+    }
+
+    /// Opens the job's next few items.
+    fn load(&mut self, id: JobId) -> Result<(), StoreError> {
+        let stored = self.book.get(id).map_or(0, |entry| entry.durable.borrow().total);
+        let JobTracker { loaded, inherited, .. } = self.served[&id].tracker;
+        let mut read = 0;
+        // Many items in a row may start from one input.
+        let mut latest: Option<(u64, Option<Vec<u8>>)> = None;
+        for item in loaded + 1..=stored.min(loaded + ITEMS_PER_LOAD) {
+            if read >= BYTES_PER_LOAD || !self.has_room_for(id) {
+                break;
+            }
+            let served = self.served.get_mut(&id).expect("only a served job is loaded");
+            served.tracker.loaded = item;
+            if item <= inherited && self.store.record(id, Table::Results, item)?.is_some() {
+                continue;
+            }
+            let (progress, pieces) =
+                if item <= inherited { self.store.progress(id, item)?.unzip() } else { (None, None) };
+            let number = served.tracker.input_of(item);
+            let input = match latest.take() {
+                Some((known, input)) if known == number => input,
+                _ => self.store.record(id, Table::Inputs, number)?,
+            };
+            let bytes = ITEM_BYTES + input.as_ref().map_or(0, Vec::len);
+            read += bytes + progress.as_ref().map_or(0, Vec::len);
+            self.window.bytes += bytes;
+            served.items.insert(item, OpenItem { bytes, pieces: pieces.unwrap_or(0) });
+            served.tracker.open(item, input.as_deref(), progress.as_deref(), &mut self.scheduler);
+            latest = Some((number, input));
+        }
+        self.carry_out(id);
+        Ok(())
+    }
+
+    pub(super) fn carry_out(&mut self, id: JobId) {
         self.changed_jobs.insert(id);
-        for (item, effect) in self.trackers.get_mut(&id).map(JobTracker::take_effects).unwrap_or_default() {
-            match effect {
-                Effect::Progress(progress) => self.changes.set_progress(id, item, progress),
+        self.window.hungry.insert(id);
+        let Some(ServedJob { tracker, items }) = self.served.get_mut(&id) else { return };
+        let mut blames = Vec::new();
+        for (item, effect) in tracker.take_effects() {
+            // Blame may follow the end of its item.
+            let pieces = items.get(&item).map_or(0, |open| open.pieces);
+            let now = match effect {
+                Effect::Progress(Progress::Append(more)) => {
+                    self.changes.append_progress(id, item, pieces, &more)
+                }
+                Effect::Progress(Progress::Replace(progress)) => {
+                    let now = self.changes.append_progress(id, item, 0, &progress);
+                    self.changes.remove_progress(id, item, now..pieces);
+                    now
+                }
                 Effect::Finished(Finished { result, blob }) => {
                     self.changes.add_record(id, Table::Results, item, &result);
                     if let Some(blob) = blob {
                         self.changes.add_record(id, Table::Blobs, item, &blob);
                     }
+                    self.changes.remove_progress(id, item, 0..pieces);
+                    self.window.bytes -= items.remove(&item).map_or(0, |open| open.bytes);
+                    continue;
                 }
-                Effect::Background(task) => self.background.start(id, item, task),
-                Effect::Blame { worker, cause, outvoted } => self.blame(worker, id, item, &cause, outvoted),
-            }
+                Effect::Background(task) => {
+                    self.background.start(id, item, pieces, task, &mut self.changes);
+                    continue;
+                }
+                Effect::Blame { worker, cause, outvoted } => {
+                    blames.push((worker, item, cause, outvoted));
+                    continue;
+                }
+            };
+            items.entry(item).and_modify(|open| open.pieces = now);
+        }
+        for (worker, item, cause, outvoted) in blames {
+            self.blame(worker, id, item, &cause, outvoted);
         }
     }
-}
-
-/// Opens the next few of the first `stored` items.
-fn load(
-    id: JobId,
-    tracker: &mut JobTracker,
-    stored: u64,
-    store: &Store,
-    scheduler: &mut Scheduler,
-) -> Result<(), StoreError> {
-    let (first, last) = (tracker.loaded + 1, stored.min(tracker.loaded + ITEMS_PER_LOAD));
-    let earlier = |table| -> Result<BTreeMap<u64, Vec<u8>>, StoreError> {
-        if first > tracker.inherited {
-            Ok(BTreeMap::new())
-        } else {
-            store.records(id, table, first..=last).collect()
-        }
-    };
-    let finished = earlier(Table::Results)?;
-    let progress = earlier(Table::Progress)?;
-    // Many items in a row may start from one input.
-    let mut latest: Option<(u64, Vec<u8>)> = None;
-    for item in (first..=last).filter(|item| !finished.contains_key(item)) {
-        let number = tracker.planner.input_of(item);
-        let input = match latest.take() {
-            Some((known, input)) if known == number => input,
-            _ => store.record(id, Table::Inputs, number)?.ok_or(StoreError::Damaged)?,
-        };
-        tracker
-            .open(item, &input, progress.get(&item).map(Vec::as_slice), scheduler)
-            .map_err(|_| StoreError::Damaged)?;
-        latest = Some((number, input));
-    }
-    tracker.loaded = last;
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use plymill_job_api::{JobId, Question, Report, Spec, UnitId, WorkerId};
+use plymill_job_api::{JobId, JobStamp, Question, Report, Spec, UnitId, WorkerId};
 use plymill_proto::PROTOCOL;
 use plymill_scheduler::{Author, Delivery, Grant, LeaseId, Moment, NoReport, Stage, UnknownWorker};
 use tokio::sync::oneshot;
@@ -43,7 +43,7 @@ pub(crate) struct News {
 
 pub(crate) struct NewLease {
     pub id: LeaseId,
-    pub job: JobId,
+    pub job: JobStamp,
     pub spec: Spec,
     pub units: Vec<(UnitId, Question)>,
 }
@@ -197,15 +197,20 @@ impl Engine {
     }
 
     fn news(&mut self, worker: WorkerId, delivery: &Delivery) -> News {
-        let lease = |grant: &Grant| {
-            let planner = &mut self.trackers.get_mut(&grant.job).expect("a leased job has a tracker").planner;
-            NewLease {
-                id: grant.lease,
-                job: grant.job,
-                spec: self.jobs[&grant.job].record.job.spec.clone(),
-                units: grant.units.iter().map(|&unit| (unit, planner.question(unit, worker))).collect(),
-            }
-        };
-        News { leases: delivery.grants.iter().map(lease).collect(), revoked: delivery.revoked.clone() }
+        let leases = delivery.grants.iter().filter_map(|grant| self.lease(worker, grant)).collect();
+        News { leases, revoked: delivery.revoked.clone() }
+    }
+
+    /// `None` if the planner has failed on each of its units.
+    fn lease(&mut self, worker: WorkerId, grant: &Grant) -> Option<NewLease> {
+        let tracker = &mut self.served.get_mut(&grant.job)?.tracker;
+        let ask = |&unit| Some((unit, tracker.question(unit, worker, &mut self.scheduler)?));
+        let units: Vec<_> = grant.units.iter().filter_map(ask).collect();
+        if units.len() < grant.units.len() {
+            self.carry_out(grant.job);
+        }
+        self.window.hungry.insert(grant.job);
+        let job = self.job(grant.job).ok().filter(|_| !units.is_empty())?;
+        Some(NewLease { id: grant.lease, job: job.stamp(), spec: job.spec.clone(), units })
     }
 }

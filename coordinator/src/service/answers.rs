@@ -1,6 +1,6 @@
 //! Has the kinds verify what workers send, before the engine hears of it.
 
-use plymill_job_api::{Answer, BadAnswer, Effort, Kinds, PartId, Report, UnitId, words};
+use plymill_job_api::{Answer, BadAnswer, Effort, Kinds, PartId, Report, UnitId, guarded, words};
 use plymill_proto::v1;
 use plymill_scheduler::{LeaseId, NoReport};
 
@@ -30,7 +30,10 @@ fn verify_one(kinds: &Kinds, answer: Option<Answer>) -> Result<Report, NoReport>
         Answer::Failure(cause) => Err(NoReport::Declared(words::tidy(&cause))),
         answer => {
             let kind = kinds.iter().find(|kind| kind.effort_to_verify(&answer).is_some());
-            kind.ok_or_else(unknown)?.verify(answer).map_err(NoReport::Invalid)
+            let kind = kind.ok_or_else(unknown)?;
+            let verified =
+                guarded(|| kind.verify(answer)).map_err(|panicked| NoReport::Declared(panicked.to_string()));
+            verified?.map_err(NoReport::Invalid)
         }
     }
 }

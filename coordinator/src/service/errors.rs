@@ -15,12 +15,13 @@ impl From<EngineError> for Status {
             NoKey | NameTooLong(_) | PriorityOrRecheck | UnknownKind => Code::InvalidArgument,
             KeyTaken(_) => Code::AlreadyExists,
             TooManyJobs(_) | TooManyItems { .. } => Code::ResourceExhausted,
-            NoSuchJob(_) | NoOwnJob | UnknownWorker(_) => Code::NotFound,
+            NoSuchJob(_) | JobGone(_) | NoOwnJob | UnknownWorker(_) => Code::NotFound,
             NotOwner { .. } | ShutOut(_) => Code::PermissionDenied,
             Ended(..)
             | NotEnded(_)
             | Sealed(_)
             | ChunkLeftOut { .. }
+            | ChunksDiffer { .. }
             | Unplannable(_)
             | OtherProtocol { .. } => Code::FailedPrecondition,
         };

@@ -30,8 +30,12 @@ impl Jobs for JobCalls {
     }
 
     async fn seal_job(&self, request: Request<v1::SealJobRequest>) -> Reply<v1::Job> {
-        let v1::SealJobRequest { job, incomplete } = *request.get_ref();
-        reply(self.0.seal(&Identity::of(&request)?, JobId(job), incomplete).await)
+        let v1::SealJobRequest { job, incomplete, chunks } = *request.get_ref();
+        let caller = Identity::of(&request)?;
+        reply(match chunks {
+            Some(chunks) => self.0.seal_after(&caller, JobId(job), incomplete, chunks).await,
+            None => self.0.seal(&caller, JobId(job), incomplete).await,
+        })
     }
 
     async fn get_job(&self, request: Request<v1::JobSelector>) -> Reply<v1::Job> {

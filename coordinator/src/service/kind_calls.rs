@@ -89,7 +89,7 @@ async fn results(
 ) -> Reply<BoxStream<Vec<u8>>> {
     let job = jobs.watch(caller, JobSelector::Id(query.job())).await?;
     addressee.check(&jobs.kinds, &job.borrow()).map_err(status_of_refusal)?;
-    Ok(Response::new(streams::of_results(jobs.store.clone(), job, query.into())))
+    Ok(Response::new(streams::of_results(jobs.store.clone(), job, query)))
 }
 
 fn reply(job: Job) -> Response<Vec<u8>> {

@@ -17,10 +17,16 @@ impl From<News> for v1::PullResponse {
 impl From<NewLease> for v1::Lease {
     fn from(NewLease { id, job, spec, units }: NewLease) -> Self {
         let unit = |(UnitId { item, part }, question): (_, Question)| v1::Unit {
-            id: Some(v1::UnitId { job: job.0, item, part: part.0 }),
+            id: Some(v1::UnitId { job: job.id.0, item, part: part.0 }),
             question: Some(question),
         };
-        Self { id: id.0, units: units.into_iter().map(unit).collect(), job: job.0, spec: Some(spec) }
+        Self {
+            id: id.0,
+            units: units.into_iter().map(unit).collect(),
+            job: job.id.0,
+            spec: Some(spec),
+            job_created_unix_ms: job.created_unix_ms,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod answers;
 mod errors;
+mod intake;
 mod jobs;
 mod kind_calls;
 mod messages;
@@ -30,7 +31,7 @@ type Reply<T> = Result<Response<T>, Status>;
 pub(crate) fn routes(jobs: &JobService) -> Routes {
     Routes::from(kind_calls::router(jobs))
         .add_service(JobsServer::new(JobCalls(jobs.clone())).max_decoding_message_size(LARGEST_MESSAGE))
-        .add_service(WorkServer::new(WorkCalls(jobs.clone())).max_decoding_message_size(LARGEST_MESSAGE))
+        .add_service(WorkServer::new(WorkCalls::new(jobs.clone())).max_decoding_message_size(LARGEST_MESSAGE))
 }
 
 /// Adds gRPC's own health and reflection services.

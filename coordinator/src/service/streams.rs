@@ -1,6 +1,5 @@
 //! Streams that follow a job. They read the store at their reader's pace, away from the engine.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use plymill_job_api::{Batch, Job, ResultsQuery};
@@ -64,7 +63,7 @@ pub(super) fn of_job(mut job: watch::Receiver<Job>) -> BoxStream<v1::Job> {
 pub(super) fn of_results(
     store: Store,
     mut job: watch::Receiver<Job>,
-    query: Arc<dyn ResultsQuery>,
+    mut query: Box<dyn ResultsQuery>,
 ) -> BoxStream<Vec<u8>> {
     let mut sent = query.after(&job.borrow());
     stream(|sink| async move {
@@ -75,8 +74,8 @@ pub(super) fn of_results(
             };
             while sent < last {
                 let records = store.records_of(query.job());
-                let query = query.clone();
-                let batch = off_runtime(move || query.read(&records, sent + 1..=last)).await?;
+                let batch;
+                (batch, query) = off_runtime(move || (query.read(&records, sent + 1..=last), query)).await?;
                 // Results may be missing if the job was deleted meanwhile.
                 job.has_changed().map_err(|_| gone())?;
                 let Some(Batch { messages, last }) = batch.map_err(status_of_reading)? else { break };

@@ -8,6 +8,7 @@ use prost::Message;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status, Streaming};
 
+use super::intake::AnswerIntake;
 use super::{Reply, answers, off_runtime, status_of_reading, streams};
 use crate::JobService;
 use crate::engine::{Applicant, Registration};
@@ -16,38 +17,43 @@ use crate::store::FileSlot;
 
 const MOST_THREADS: u32 = 4096;
 const MOST_CAPABILITIES: usize = 256;
-/// Several times the largest answer.
-const LARGEST_COMPLETION_MIB: usize = 256;
 
-pub(super) struct WorkCalls(pub JobService);
+pub(super) struct WorkCalls {
+    jobs: JobService,
+    intake: AnswerIntake,
+}
 
 impl WorkCalls {
+    pub(super) fn new(jobs: JobService) -> Self {
+        Self { intake: AnswerIntake::new(jobs.folder.to_path_buf()), jobs }
+    }
+
     /// A lease stays held while its answers are verified, so no worker can outrun that.
     async fn record(
         &self,
         v1::CompleteRequest { worker, leases }: v1::CompleteRequest,
     ) -> Reply<v1::CompleteResponse> {
-        let kinds = self.0.kinds.clone();
+        let kinds = self.jobs.kinds.clone();
         let leases = if answers::are_heavy(&kinds, &leases) {
             off_runtime(move || answers::verify(&kinds, leases)).await?
         } else {
             answers::verify(&kinds, leases)
         };
-        self.0.engine.commit(move |engine| engine.complete(WorkerId(worker), leases)).await?;
+        self.jobs.engine.commit(move |engine| engine.complete(WorkerId(worker), leases)).await?;
         Ok(Response::new(v1::CompleteResponse {}))
     }
 
     async fn file(&self, job: JobId, index: usize) -> Result<Vec<u8>, Status> {
         let missing = |job| Status::not_found(format!("job {job} has no such network"));
-        let spec = self.0.engine.ask(move |engine| Ok(engine.job(job)?.spec.clone())).await?;
-        let files = self.0.kinds.of(&spec).map_or_else(Vec::new, |kind| kind.files(&spec));
+        let spec = self.jobs.engine.ask(move |engine| Ok(engine.job(job)?.spec.clone())).await?;
+        let files = self.jobs.kinds.of(&spec).map_or_else(Vec::new, |kind| kind.files(&spec));
         let (file, &slot) = files.get(index).zip(FileSlot::ALL.get(index)).ok_or_else(|| missing(job))?;
         let holder = match file.source {
             FileSource::BuiltIn(bytes) => return Ok(bytes.into()),
             FileSource::Own => job,
             FileSource::Job(other) => other,
         };
-        let store = self.0.store.clone();
+        let store = self.jobs.store.clone();
         let stored = off_runtime(move || store.file(holder, slot)).await?;
         stored.map_err(|error| status_of_reading(error.into()))?.ok_or_else(|| missing(holder))
     }
@@ -70,13 +76,13 @@ impl Work for WorkCalls {
         capabilities.iter().try_for_each(|capability| check_name("capability", capability))?;
         let applicant = Applicant { name, version, protocol, threads, capabilities };
         let Registration { worker, heartbeat } =
-            self.0.engine.ask(|engine| engine.register(applicant)).await?;
+            self.jobs.engine.ask(|engine| engine.register(applicant)).await?;
         Ok(Response::new(v1::Registration { worker: worker.0, heartbeat_ms: heartbeat.as_millis() as u32 }))
     }
 
     async fn pull(&self, request: Request<v1::PullRequest>) -> Reply<v1::PullResponse> {
         let worker = WorkerId(request.get_ref().worker);
-        let news = self.0.engine.ask(move |engine| engine.pull(worker)).await?;
+        let news = self.jobs.engine.ask(move |engine| engine.pull(worker)).await?;
         Ok(Response::new(news.await.unwrap_or_default().into()))
     }
 
@@ -89,13 +95,14 @@ impl Work for WorkCalls {
         };
         let leases = leases.iter().map(|lease| (LeaseId(lease.id), stage(lease))).collect();
         let revoked =
-            self.0.engine.ask(move |engine| engine.heartbeat(WorkerId(worker), leases, nodes)).await?;
+            self.jobs.engine.ask(move |engine| engine.heartbeat(WorkerId(worker), leases, nodes)).await?;
         Ok(Response::new(v1::HeartbeatResponse {
             revoked: revoked.into_iter().map(|lease| lease.0).collect(),
         }))
     }
 
     async fn complete(&self, request: Request<v1::CompleteRequest>) -> Reply<v1::CompleteResponse> {
+        let _room = self.intake.admit(request.get_ref().encoded_len()).await;
         self.record(request.into_inner()).await
     }
 
@@ -103,18 +110,9 @@ impl Work for WorkCalls {
         &self,
         request: Request<Streaming<v1::Piece>>,
     ) -> Reply<v1::CompleteResponse> {
-        let mut pieces = request.into_inner();
-        let mut whole = Vec::new();
-        while let Some(piece) = pieces.message().await? {
-            if whole.len() + piece.bytes.len() > LARGEST_COMPLETION_MIB << 20 {
-                return Err(Status::invalid_argument(format!(
-                    "a worker sends at most {LARGEST_COMPLETION_MIB} MiB at once"
-                )));
-            }
-            whole.extend(piece.bytes);
-        }
-        self.record(Message::decode(&*whole).map_err(|error| Status::invalid_argument(error.to_string()))?)
-            .await
+        let (whole, _room) = self.intake.admit_pieces(request.into_inner()).await?;
+        let decoded = off_runtime(move || Message::decode(&*whole)).await?;
+        self.record(decoded.map_err(|error| Status::invalid_argument(error.to_string()))?).await
     }
 
     async fn fetch_network(&self, request: Request<v1::FetchNetworkRequest>) -> Reply<BoxStream<v1::Piece>> {
@@ -126,7 +124,7 @@ impl Work for WorkCalls {
 
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::LeaveResponse> {
         let worker = WorkerId(request.get_ref().worker);
-        let left = self.0.engine.ask(move |engine| {
+        let left = self.jobs.engine.ask(move |engine| {
             engine.leave(worker);
             Ok(v1::LeaveResponse {})
         });

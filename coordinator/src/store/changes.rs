@@ -1,5 +1,7 @@
 //! Writes that reach the store together or not at all, and what is to happen once they have.
 
+use std::ops::Range;
+
 use plymill_job_api::{JobId, Table};
 
 use super::JobRecord;
@@ -47,15 +49,32 @@ impl Changes {
         self.add(job, RecordId::File(slot), file);
     }
 
-    /// A record may be of any size, and must never be replaced.
-    fn add(&mut self, job: JobId, id: RecordId, record: &[u8]) {
-        let pieces = record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record));
-        self.writes
-            .extend((0..).zip(pieces).map(|(at, piece)| (keys::piece(job, id, at), Some(piece.to_vec()))));
+    /// Adds to the end of an item's progress, which has so many pieces. Gives their number afterwards.
+    pub(crate) fn append_progress(&mut self, job: JobId, item: u64, pieces: u32, bytes: &[u8]) -> u32 {
+        self.put_pieces(job, RecordId::Item(Table::Progress, item), pieces, bytes.chunks(PIECE_BYTES))
     }
 
-    /// Replaces or removes an item's progress, which is small enough for one piece.
-    pub(crate) fn set_progress(&mut self, job: JobId, item: u64, progress: Option<Vec<u8>>) {
-        self.writes.push((keys::piece(job, RecordId::Item(Table::Progress, item), 0), progress));
+    pub(crate) fn remove_progress(&mut self, job: JobId, item: u64, pieces: Range<u32>) {
+        let id = RecordId::Item(Table::Progress, item);
+        self.writes.extend(pieces.map(|at| (keys::piece(job, id, at), None)));
+    }
+
+    /// A record may be of any size, and must never be replaced.
+    fn add(&mut self, job: JobId, id: RecordId, record: &[u8]) {
+        self.put_pieces(job, id, 0, record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record)));
+    }
+
+    /// Gives the number that a next piece would have.
+    fn put_pieces<'a>(
+        &mut self,
+        job: JobId,
+        id: RecordId,
+        first: u32,
+        pieces: impl Iterator<Item = &'a [u8]>,
+    ) -> u32 {
+        pieces.fold(first, |at, piece| {
+            self.writes.push((keys::piece(job, id, at), Some(piece.to_vec())));
+            at + 1
+        })
     }
 }

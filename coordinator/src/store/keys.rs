@@ -66,11 +66,9 @@ impl StoreKey {
             COMMITS => Self::Commits,
             [JOBS, ..] if key.len() == 9 => Self::Job(job_in(key)?),
             [DELETED, ..] if key.len() == 9 => Self::Deleted,
-            [RECORDS, ..] if key.len() == 22 => Self::Piece {
-                job: job_in(key)?,
-                record: record_in(key)?,
-                piece: u32::from_be_bytes(*key.last_chunk()?),
-            },
+            [RECORDS, ..] if key.len() == 22 => {
+                Self::Piece { job: job_in(key)?, record: record_in(key)?, piece: piece_in(key)? }
+            }
             _ => return None,
         })
     }
@@ -96,6 +94,10 @@ pub(super) fn piece(job: JobId, record: RecordId, piece: u32) -> Vec<u8> {
 
 pub(super) fn record_in(piece: &[u8]) -> Option<RecordId> {
     Some(RecordId::at(*TABLES.get(usize::from(*piece.get(9)?))?, number_at(piece, 10)?))
+}
+
+pub(super) fn piece_in(key: &[u8]) -> Option<u32> {
+    key.last_chunk().map(|number| u32::from_be_bytes(*number))
 }
 
 pub(super) fn number_at(bytes: &[u8], offset: usize) -> Option<u64> {

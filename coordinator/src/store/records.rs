@@ -1,11 +1,12 @@
 //! Reads records, and joins their pieces.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use plymill_job_api::{Job, JobId, ReadError, RecordIter, Records, Table};
 use plymill_proto::v1;
 use prost::{DecodeError, Message};
 
+use super::changes::PIECE_BYTES;
 use super::keys::{self, FileSlot, RecordId};
 use super::{Store, StoreError};
 
@@ -57,6 +58,15 @@ impl Store {
         Ok(self.records(job, table, item..=item).next().transpose()?.map(|(_, bytes)| bytes))
     }
 
+    /// An item's progress, and the number that its next piece is to have.
+    pub(crate) fn progress(&self, job: JobId, item: u64) -> Result<Option<(Vec<u8>, u32)>, StoreError> {
+        let Some(progress) = self.record(job, Table::Progress, item)? else { return Ok(None) };
+        let [first, last] =
+            [0, u32::MAX].map(|at| keys::piece(job, RecordId::Item(Table::Progress, item), at));
+        let last = self.db.range(first..=last).keys().next_back().transpose()?;
+        Ok(Some((progress, last.and_then(|key| keys::piece_in(&key)).map_or(0, |at| at.saturating_add(1)))))
+    }
+
     pub(crate) fn file(&self, job: JobId, slot: FileSlot) -> Result<Option<Vec<u8>>, StoreError> {
         let file = RecordId::File(slot);
         Ok(self.between(job, file, file).next().transpose()?.map(|(_, bytes)| bytes))
@@ -99,6 +109,18 @@ pub(crate) struct JobRecords {
 impl Records for JobRecords {
     fn range(&self, table: Table, items: RangeInclusive<u64>) -> RecordIter {
         Box::new(self.store.records(self.job, table, items).map(|record| Ok(record?)))
+    }
+
+    fn part_of_blob(&self, item: u64, bytes: Range<usize>) -> Result<Vec<u8>, ReadError> {
+        let key = |piece| keys::piece(self.job, RecordId::Item(Table::Blobs, item), piece as u32);
+        let mut part = Vec::new();
+        for piece in self.store.db.range(key(bytes.start / PIECE_BYTES)..key(bytes.end.div_ceil(PIECE_BYTES)))
+        {
+            part.extend_from_slice(&piece.map_err(StoreError::from)?.1);
+        }
+        part.drain(..part.len().min(bytes.start % PIECE_BYTES));
+        part.truncate(bytes.len());
+        Ok(part)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Limits a search by nodes, by time and by another thread's request.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use plymill_control::Control;
+
+use crate::Limits;
 
 /// Nodes between looks at the clock and the control: well under a millisecond.
 const CHECK_INTERVAL: u64 = 1024;
@@ -18,6 +20,8 @@ pub struct Budget<'a> {
     control: &'a Control,
     limit: u64,
     deadline: Option<Instant>,
+    /// The time that is allowed once the clock is started.
+    unstarted: Option<Duration>,
     spent: u64,
     reported: u64,
     next_check: u64,
@@ -25,7 +29,25 @@ pub struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub fn new(control: &'a Control, nodes: Option<u64>, deadline: Option<Instant>) -> Self {
-        Budget { control, limit: nodes.unwrap_or(u64::MAX), deadline, spent: 0, reported: 0, next_check: 0 }
+        let limit = nodes.unwrap_or(u64::MAX);
+        Budget { control, limit, deadline, unstarted: None, spent: 0, reported: 0, next_check: 0 }
+    }
+
+    /// Its time counts from [`start_clock`](Self::start_clock).
+    pub(crate) fn unstarted(control: &'a Control, limits: Limits) -> Self {
+        Budget { unstarted: limits.time, ..Self::new(control, limits.nodes, None) }
+    }
+
+    /// Only the first call counts.
+    pub(crate) fn start_clock(&mut self) {
+        if let Some(time) = self.unstarted.take() {
+            self.deadline = Instant::now().checked_add(time);
+        }
+    }
+
+    /// Whether it is for lack of nodes that searches stop.
+    pub(crate) fn is_out_of_nodes(&self) -> bool {
+        self.spent == self.limit
     }
 
     /// The nodes spent.

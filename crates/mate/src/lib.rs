@@ -3,6 +3,7 @@
 mod board;
 mod budget;
 mod hunt;
+mod notes;
 mod perft;
 mod review;
 mod search;
@@ -13,12 +14,14 @@ mod testing;
 
 pub use budget::{Budget, Stopped};
 pub use hunt::{TRAITS, traits_of_attacks};
+pub use notes::Notes;
 pub use perft::perft;
 pub use plymill_control::Control;
 pub use review::{Audit, Detail, Dual, Failure, Review, ReviewQuestion};
 pub use search::Searcher;
 pub use solve::{
-    Answer, BadAnswer, Bounds, Capacity, Goal, KeyMove, Knowledge, Limit, Limits, Part, Plan, Problem,
-    Question, Slice, Solution, Split, SplitPoint, Standing, SubtreeQuestion, TreePlan, Unbuilt, Wanted,
+    Answer, BadAnswer, Bookmark, Bounds, Built, Capacity, Change, Goal, KeyMove, Knowledge, Limit, Limits,
+    NotWon, Part, Plan, Problem, Question, Slice, Solution, Split, SplitPoint, Standing, Subtree,
+    SubtreeAnswer, SubtreeOutcome, SubtreeQuestion, TreePlan, Wanted, slice_after,
 };
 pub use table::{Fact, Table};

@@ -1,5 +1,6 @@
 //! Picks rows by their status or findings.
 
+use std::fmt;
 use std::str::FromStr;
 
 use plymill_chess::excerpt;
@@ -38,8 +39,21 @@ impl Selector {
         }
     }
 
+    pub fn lists(self, kind: FindingKind) -> bool {
+        self.kinds & 1 << kind as u8 != 0
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.statuses & other.statuses != 0 || self.kinds & other.kinds != 0
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let statuses = Status::ALL.into_iter().filter(|&status| self.statuses & 1 << status as u8 != 0);
+        let kinds = FindingKind::ALL.into_iter().filter(|&kind| self.lists(kind));
+        let names: Vec<_> = statuses.map(Status::name).chain(kinds.map(FindingKind::name)).collect();
+        if names.is_empty() { out.write_str("none") } else { out.write_str(&names.join(",")) }
     }
 }
 

@@ -137,6 +137,12 @@ fn check_nesting(text: &[u8]) -> Result<(), ReadError> {
 }
 
 impl Tree {
+    /// Whether this is JSON that calls itself a Plymill tree, of any version. It keeps none of the nodes.
+    pub fn is_in(input: impl Read) -> bool {
+        serde_json::from_reader(input)
+            .is_ok_and(|signature: Signature| signature.format.as_deref() == Some(FORMAT))
+    }
+
     /// Writes the heading on the first line, and then one node to a line.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let heading = serde_json::to_string(&File {

@@ -10,7 +10,7 @@ mod tree;
 
 pub use file::{Document, ReadError};
 pub use finder::{FinderView, FinderWriteError};
-pub use merge::merge;
+pub use merge::Merger;
 pub use notation::{Notation, TooLong};
 pub use outline::{Branch, Ending, Outline, Spot};
 pub use play::{Play, pass};

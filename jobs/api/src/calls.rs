@@ -41,7 +41,7 @@ pub struct Chunk {
     pub inputs: Vec<Vec<u8>>,
 }
 
-pub trait ResultsQuery: Send + Sync {
+pub trait ResultsQuery: Send {
     fn job(&self) -> JobId;
 
     /// The stream starts after this item.
@@ -51,13 +51,15 @@ pub trait ResultsQuery: Send + Sync {
     fn waits(&self) -> bool;
 
     /// The first results among these items, up to about [`Batch::BYTES`]. `None` if there are none.
-    fn read(&self, records: &dyn Records, items: RangeInclusive<u64>) -> Result<Option<Batch>, ReadError>;
+    /// A result that is larger takes several calls, so that no reader holds much memory.
+    fn read(&mut self, records: &dyn Records, items: RangeInclusive<u64>)
+    -> Result<Option<Batch>, ReadError>;
 }
 
 pub struct Batch {
     /// Encoded replies, each within gRPC's 4 MiB.
     pub messages: Vec<Vec<u8>>,
-    /// The last item among them.
+    /// The last item that has now been sent whole.
     pub last: u64,
 }
 

@@ -1,6 +1,7 @@
 //! The ways in which a kind says no. The type decides who bears the fault.
 
 use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
 
 use crate::JobId;
 
@@ -68,6 +69,15 @@ impl RunError {
     pub fn unknown_question() -> Self {
         Self::new("this worker does not know the unit's kind")
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the coordinator panicked; its log has the details")]
+pub struct Panicked;
+
+/// Runs a kind's code for the coordinator, which must outlive any fault in it.
+pub fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, Panicked> {
+    panic::catch_unwind(AssertUnwindSafe(call)).map_err(|_| Panicked)
 }
 
 /// Why a kind turns down a client's call.

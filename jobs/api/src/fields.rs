@@ -21,6 +21,7 @@ pub fn outline(kinds: &Kinds, job: &Job, served: bool) -> Value {
 pub fn details(kinds: &Kinds, job: &Job, served: bool) -> Value {
     let mut fields = outline(kinds, job, served);
     fields["ended"] = job.ended_unix_ms.map(timestamp).into();
+    fields["stamp"] = job.stamp().to_string().into();
     fields["sealed"] = job.sealed.into();
     fields["failure"] = job.failure.clone().into();
     let Rechecks { agreed, contradicted, unchecked } = job.rechecks;

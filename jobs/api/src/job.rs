@@ -2,7 +2,7 @@
 
 use plymill_proto::v1::{self, job_selector};
 
-use crate::{JobId, Spec, Summary};
+use crate::{JobId, JobStamp, Spec, Summary};
 
 /// What a client asks for.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,8 @@ pub struct NewJob {
     pub priority: i32,
     /// The share of items whose units a second worker repeats.
     pub recheck: f64,
+    /// What the client needs to send the rest of the input after an interruption, in a form of its own.
+    pub origin: Option<String>,
 }
 
 /// All that a job holds if it is whole from the start.
@@ -50,6 +52,8 @@ pub struct Job {
     pub ended_unix_ms: Option<u64>,
     pub summary: Option<Summary>,
     pub rechecks: Rechecks,
+    /// As it was created with, until it is sealed.
+    pub origin: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,6 +83,10 @@ pub enum JobSelector {
 }
 
 impl Job {
+    pub fn stamp(&self) -> JobStamp {
+        JobStamp { id: self.id, created_unix_ms: self.created_unix_ms }
+    }
+
     pub fn has_ended(&self) -> bool {
         !matches!(self.state, JobState::Running | JobState::Paused)
     }
@@ -107,14 +115,16 @@ impl JobState {
 }
 
 impl From<NewJob> for v1::CreateJobRequest {
-    fn from(NewJob { key, title, spec, priority, recheck }: NewJob) -> Self {
-        Self { key, title, spec: Some(spec), priority, recheck }
+    fn from(NewJob { key, title, spec, priority, recheck, origin }: NewJob) -> Self {
+        Self { key, title, spec: Some(spec), priority, recheck, origin }
     }
 }
 
 impl From<v1::CreateJobRequest> for NewJob {
-    fn from(v1::CreateJobRequest { key, title, spec, priority, recheck }: v1::CreateJobRequest) -> Self {
-        Self { key, title, spec: spec.unwrap_or_default(), priority, recheck }
+    fn from(
+        v1::CreateJobRequest { key, title, spec, priority, recheck, origin }: v1::CreateJobRequest,
+    ) -> Self {
+        Self { key, title, spec: spec.unwrap_or_default(), priority, recheck, origin }
     }
 }
 
@@ -154,6 +164,7 @@ impl From<Job> for v1::Job {
             ready: job.ready,
             created_unix_ms: job.created_unix_ms,
             ended_unix_ms: job.ended_unix_ms,
+            origin: job.origin,
             summary: job.summary,
             rechecks: Some(v1::Rechecks { agreed, contradicted, unchecked }),
         }
@@ -186,6 +197,7 @@ impl From<v1::Job> for Job {
             ready: job.ready,
             created_unix_ms: job.created_unix_ms,
             ended_unix_ms: job.ended_unix_ms,
+            origin: job.origin,
             summary: job.summary,
             rechecks: Rechecks { agreed, contradicted, unchecked },
         }

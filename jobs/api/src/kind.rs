@@ -36,6 +36,16 @@ pub trait Kind: Send + Sync {
         Vec::new()
     }
 
+    /// The capabilities, beside the kind's name, that stand for what this release's runner understands.
+    fn skills(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether a job serves only the request that made it, and so is deleted at a restart.
+    fn is_fleeting(&self) -> bool {
+        false
+    }
+
     /// What every unit of the job needs, such as a network. There are at most two.
     fn files(&self, _spec: &Spec) -> Vec<JobFile> {
         Vec::new()
@@ -54,7 +64,7 @@ pub trait Kind: Send + Sync {
     /// For `store check`.
     fn checker<'a>(&self, job: &'a Job) -> Result<Box<dyn Checker + 'a>, BadSettings>;
 
-    /// The capabilities, beside the kind's name, that this process announces as a worker.
+    /// The capabilities that stand for what this worker's operator has given it, such as another program.
     fn equipment(&self) -> Vec<String> {
         Vec::new()
     }
@@ -75,6 +85,11 @@ pub trait Kind: Send + Sync {
 
     /// The same in a few phrases, such as "11 mate, 1 no_mate". Empty ones are left out.
     fn summary_phrases(&self, job: &Job) -> Vec<String>;
+
+    /// How far the job's long items have come, a phrase for each.
+    fn standing_phrases(&self, _summary: &Summary) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// What messages call a job's things, in the singular.

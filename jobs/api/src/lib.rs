@@ -19,12 +19,14 @@ pub mod words;
 
 pub use calls::{Batch, Call, Chunk, Handler, ResultsQuery, Upload};
 pub use checker::{Checker, FinishedItem};
-pub use error::{BadAnswer, BadRecord, BadSettings, Refusal, RunError};
-pub use ids::{JobId, PartId, UnitId, WorkerId};
+pub use error::{BadAnswer, BadRecord, BadSettings, Panicked, Refusal, RunError, guarded};
+pub use ids::{BadStamp, JobId, JobStamp, PartId, UnitId, WorkerId};
 pub use job::{Contents, Job, JobSelector, JobState, NewJob, Rechecks};
 pub use kind::{FileSource, Intake, JobFile, Kind, Kinds, Nouns};
 pub use parts::Parts;
-pub use planner::{BackgroundTask, Capacity, Comparison, Finished, JobFailure, Offer, Planner, Source, Step};
+pub use planner::{
+    BackgroundTask, Capacity, Comparison, Finished, JobFailure, Offer, Planner, Progress, Source, Step,
+};
 pub use plymill_control::Control;
 /// The protocol's four unions, which only a kind looks into.
 pub use plymill_proto::v1::{JobSpec as Spec, job::Summary, unit::Question, unit_result::Outcome as Answer};

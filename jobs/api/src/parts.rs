@@ -34,6 +34,15 @@ impl<T: Eq + Hash> Parts<T> {
         units.into_iter().map(number).collect()
     }
 
+    /// Takes one unit off offer.
+    pub fn withdraw(&mut self, id: PartId) {
+        self.offered.remove(&id);
+    }
+
+    pub fn count(&self) -> usize {
+        self.offered.len()
+    }
+
     pub fn get(&self, id: PartId) -> Option<&T> {
         self.offered.get(&id)
     }

@@ -5,7 +5,7 @@ use crate::{BadAnswer, BadRecord, PartId, Question, Report, Summary, UnitId, Wor
 /// One job's state machine. It does no I/O and reads no clock, so a seeded simulation can drive it.
 ///
 /// Its methods run on the one thread that serves every job, so each must be quick, whatever the size of the
-/// item. An error is about one item, and must leave the others as they were. Unless a limit cuts it short,
+/// item. An error or a panic is about one item, and must leave the others as they were. Unless a limit cuts it short,
 /// a result must not depend on which workers answered, in what order or how often.
 pub trait Planner: Send {
     /// Which of the job's stored inputs an item starts from.
@@ -15,6 +15,11 @@ pub trait Planner: Send {
 
     /// Starts on an item, from its stored input and any stored progress.
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, BadRecord>;
+
+    /// Whether an open item has taken findings from its input on trust. No worker is blamed for contradicting those.
+    fn has_head_start(&self, _item: u64) -> bool {
+        false
+    }
 
     /// The question that an offered unit asks now. It should take a runner no more than about a second:
     /// longer work is asked for in slices, whose answers say how far they came.
@@ -28,16 +33,15 @@ pub trait Planner: Send {
         Err(BadAnswer::wrong_kind())
     }
 
-    /// What [`open`](Self::open) would need to resume an open item after a restart, if that is worth a write.
-    /// The coordinator chooses when to ask, and how to store it.
-    fn progress(&self, _item: u64) -> Option<Vec<u8>> {
+    /// What is to be stored after a step of an open item, so that [`open`](Self::open) can resume it.
+    fn progress(&mut self, _item: u64) -> Option<Progress> {
         None
     }
 
     /// Sets two workers' reports on one unit side by side.
     fn compare(&self, unit: UnitId, reports: [&Report; 2], same_release: bool) -> Comparison;
 
-    /// Finishes an open item as failed.
+    /// Finishes an item as failed, even one that could not be opened.
     fn give_up(&mut self, item: u64, cause: &str) -> Finished;
 
     /// Counts over every finished item. It is stored with each change, so it must stay small.
@@ -53,12 +57,24 @@ pub trait Planner: Send {
 pub enum Step {
     /// With every unit that matters now. Those that were offered before and are left out are cancelled.
     Open(Vec<Offer>),
+    /// The units that were offered stand, but for one that is over. A large item need not list them all each time.
+    Unchanged {
+        except: Option<PartId>,
+    },
     /// Work too slow for the engine's thread. The item has no units until it is done.
     Background(BackgroundTask),
     Finished(Finished),
 }
 
-pub type BackgroundTask = Box<dyn FnOnce() -> Report + Send>;
+/// It is given the item's stored progress. What is large belongs there, and not in the task, which may have to wait.
+pub type BackgroundTask = Box<dyn FnOnce(&[u8]) -> Result<Report, BadRecord> + Send>;
+
+/// A change to an item's stored progress, which may be of any size.
+pub enum Progress {
+    Replace(Vec<u8>),
+    /// So that a step need not write more than it has changed.
+    Append(Vec<u8>),
+}
 
 /// What is stored of an item, once. Both may be of any size.
 pub struct Finished {

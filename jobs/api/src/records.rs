@@ -1,7 +1,7 @@
 //! Reading what a job has stored.
 
 use std::error::Error;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// What a job keeps about each of its items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,9 @@ pub type RecordIter = Box<dyn Iterator<Item = Result<(u64, Vec<u8>), ReadError>>
 pub trait Records {
     /// Those that exist for these items, in order, each with its item.
     fn range(&self, table: Table, items: RangeInclusive<u64>) -> RecordIter;
+
+    /// These bytes of an item's blob, or as many of them as there are.
+    fn part_of_blob(&self, item: u64, bytes: Range<usize>) -> Result<Vec<u8>, ReadError>;
 
     fn get(&self, table: Table, item: u64) -> Result<Option<Vec<u8>>, ReadError> {
         Ok(self.range(table, item..=item).next().transpose()?.map(|(_, record)| record))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::{Answer, Control, Question, RunError, Spec};
+use crate::{Answer, Control, JobStamp, Question, RunError, Spec};
 
 /// What is left of a bundle after this long is handed back, for other threads to share.
 pub const BUNDLE_TIME: Duration = Duration::from_millis(50);
@@ -14,6 +14,7 @@ pub const BUNDLE_TIME: Duration = Duration::from_millis(50);
 ///
 /// Nothing interrupts it, so it gives the thread back by itself: within about a second, and at once if the
 /// lease's control is cancelled. Meanwhile it reports progress there, or the coordinator takes it for hung.
+/// What another worker has said in one job must have no bearing on any other job.
 pub trait Runner {
     /// Units without an answer are handed back. An error or a panic fails the first of them, keeps the
     /// answers so far, and drops this runner.
@@ -42,6 +43,7 @@ pub type Answers = Vec<(usize, Answer)>;
 
 /// Work for one thread: one unit, or a bundle of easy ones.
 pub struct Lease<'a> {
+    pub job: JobStamp,
     pub spec: &'a Spec,
     pub questions: &'a [Question],
     pub files: &'a Files,

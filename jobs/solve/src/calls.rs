@@ -10,7 +10,7 @@ use prost::Message;
 
 const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
 /// So that any row fits in a message.
-const LARGEST_PUZZLE: usize = 256 << 10;
+pub(crate) const LARGEST_PUZZLE: usize = 256 << 10;
 
 /// Said of a job of another kind.
 pub const NO_ROWS: &str = "has no rows, as it solves no puzzles";
@@ -26,7 +26,7 @@ pub(crate) const APPEND_PUZZLES: Call = Call {
 pub(crate) const STREAM_ROWS: Call = Call {
     path: "/plymill.v1.Jobs/StreamRows",
     handler: Handler::Results {
-        read: |request| Ok(Box::new(RowsQuery(Message::decode(request)?))),
+        read: |request| Ok(Box::new(RowsQuery { request: Message::decode(request)?, sent_of_tree: 0 })),
         other_kind: NO_ROWS,
     },
 };
@@ -45,27 +45,49 @@ pub fn chunk_of(
     Ok(Chunk { job: JobId(job), number: chunk, inputs })
 }
 
-struct RowsQuery(v1::StreamRowsRequest);
+struct RowsQuery {
+    request: v1::StreamRowsRequest,
+    /// The bytes of the next row's tree that have gone ahead of it.
+    sent_of_tree: usize,
+}
 
 impl ResultsQuery for RowsQuery {
     fn job(&self) -> JobId {
-        JobId(self.0.job)
+        JobId(self.request.job)
     }
 
     fn after(&self, _: &Job) -> u64 {
-        self.0.after
+        self.request.after
     }
 
     fn waits(&self) -> bool {
-        !self.0.no_wait
+        !self.request.no_wait
     }
 
-    fn read(&self, records: &dyn Records, items: RangeInclusive<u64>) -> Result<Option<Batch>, ReadError> {
+    fn read(
+        &mut self,
+        records: &dyn Records,
+        items: RangeInclusive<u64>,
+    ) -> Result<Option<Batch>, ReadError> {
         let mut puzzles = records.range(Table::Inputs, items.clone());
         let mut batch = v1::RowBatch::default();
+        let mut last = None;
         let mut bytes = 0;
         for verdict in records.range(Table::Results, items) {
             let (index, verdict) = verdict?;
+            if self.request.trees {
+                let offset = self.sent_of_tree;
+                let piece = records.part_of_blob(index, offset..offset + PIECE_BYTES)?;
+                let goes_on = piece.len() == PIECE_BYTES;
+                self.sent_of_tree = if goes_on { offset + PIECE_BYTES } else { 0 };
+                bytes += piece.len();
+                let piece = v1::TreePiece { index, offset: offset as u64, bytes: piece };
+                batch.trees.extend(Some(piece).filter(|piece| !piece.bytes.is_empty()));
+                if goes_on {
+                    last = Some(index - 1);
+                    break;
+                }
+            }
             let puzzle = puzzles.find(|puzzle| !matches!(puzzle, Ok((earlier, _)) if *earlier != index));
             let (_, puzzle) = puzzle.ok_or(ReadError::Damaged)??;
             batch.rows.push(v1::Row {
@@ -73,30 +95,12 @@ impl ResultsQuery for RowsQuery {
                 puzzle: Some(Message::decode(&*puzzle)?),
                 verdict: Some(Message::decode(&*verdict)?),
             });
+            last = Some(index);
             bytes += puzzle.len() + verdict.len();
-            if self.0.trees
-                && let Some(tree) = records.get(Table::Blobs, index)?
-            {
-                let pieces = (0..).step_by(PIECE_BYTES).zip(tree.chunks(PIECE_BYTES));
-                batch.trees.extend(pieces.map(|(offset, bytes)| v1::TreePiece {
-                    index,
-                    offset,
-                    bytes: bytes.into(),
-                }));
-                bytes += tree.len();
-            }
             if bytes >= Batch::BYTES {
                 break;
             }
         }
-        let Some(last) = batch.rows.last().map(|row| row.index) else { return Ok(None) };
-        let mut messages = Vec::new();
-        // A large tree goes ahead of its row, piece by piece.
-        if bytes > PIECE_BYTES {
-            let alone = |piece| v1::RowBatch { rows: Vec::new(), trees: vec![piece] }.encode_to_vec();
-            messages.extend(batch.trees.drain(..).map(alone));
-        }
-        messages.push(batch.encode_to_vec());
-        Ok(Some(Batch { messages, last }))
+        Ok(last.map(|last| Batch { messages: vec![batch.encode_to_vec()], last }))
     }
 }

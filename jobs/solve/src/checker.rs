@@ -6,11 +6,13 @@ use plymill_proto::v1;
 use plymill_puzzles::{FindingKind, Status, Verdict};
 use prost::Message;
 
+use crate::tree_choice::TreeChoice;
 use crate::{own_settings, summary, wire};
 
 pub(crate) struct RowChecker<'a> {
     total: u64,
     builds_trees: bool,
+    tree_choice: TreeChoice,
     stated: &'a v1::SolveSummary,
     counted: v1::SolveSummary,
 }
@@ -20,6 +22,7 @@ impl<'a> RowChecker<'a> {
         Ok(Self {
             total: job.total,
             builds_trees: own_settings(&job.spec).trees.is_some(),
+            tree_choice: TreeChoice::of(own_settings(&job.spec)).map_err(BadSettings::new)?,
             stated: job.summary.as_ref().and_then(summary::counts_in).ok_or_else(BadSettings::unlike_job)?,
             counted: v1::SolveSummary::default(),
         })
@@ -39,7 +42,9 @@ impl Checker for RowChecker<'_> {
         let undecodable = |error| BadRecord::new(format!("the row does not decode: {error}"));
         let verdict = wire::decode_verdict(v1::Verdict::decode(result).map_err(undecodable)?);
         summary::count(&mut self.counted, &verdict);
-        let needs_tree = verdict.status == Status::Mate && !verdict.kinds().contains(&FindingKind::NoTree);
+        let needs_tree = verdict.status == Status::Mate
+            && !verdict.kinds().contains(&FindingKind::NoTree)
+            && self.tree_choice.includes(|| verdict.clone());
         match blob {
             Some(tree) if self.builds_trees => check_tree(tree, &verdict),
             Some(_) => Err(BadRecord::new("it has a tree, but the job builds none")),

@@ -4,11 +4,8 @@ use std::thread::{self, JoinHandle};
 
 use plymill_job_api::JobId;
 use plymill_proto::v1;
-use plymill_puzzles::Puzzle;
 use prost::Message;
 use tokio::sync::mpsc;
-
-use crate::wire;
 
 const CHUNK_PUZZLES: usize = 2048;
 const CHUNK_BYTES: usize = 1 << 20;
@@ -22,12 +19,15 @@ pub struct Chunks {
 }
 
 impl Chunks {
-    pub fn new(job: JobId, mut puzzles: impl Iterator<Item = Puzzle> + Send + 'static) -> Self {
+    /// The job has so many chunks already.
+    pub fn new(
+        job: JobId,
+        sent: u64,
+        mut puzzles: impl Iterator<Item = v1::Puzzle> + Send + 'static,
+    ) -> Self {
         let (sender, receiver) = mpsc::channel(CHUNK_PUZZLES);
-        let reader = thread::spawn(move || {
-            puzzles.try_for_each(|puzzle| sender.blocking_send(wire::encode_puzzle(puzzle)).ok())
-        });
-        Self { job, sent: 0, puzzles: receiver, reader }
+        let reader = thread::spawn(move || puzzles.try_for_each(|puzzle| sender.blocking_send(puzzle).ok()));
+        Self { job, sent, puzzles: receiver, reader }
     }
 
     /// Waits for one puzzle, and takes with it those that have been read, so that a slow input is solved as it comes.

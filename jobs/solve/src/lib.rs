@@ -7,11 +7,13 @@ mod chunks;
 mod explorer;
 mod planner;
 mod report;
+mod retry;
 mod rows;
 mod runner;
 #[cfg(test)]
 mod simulation;
 mod summary;
+mod tree_choice;
 pub mod wire;
 
 use plymill_job_api::{
@@ -24,7 +26,14 @@ use serde_json::Value;
 pub use crate::calls::{NO_ROWS, chunk_of};
 pub use crate::chunks::Chunks;
 pub use crate::explorer::{ExploreError, explore, tree_of_line};
+pub use crate::retry::retry_of;
 pub use crate::rows::RowDecoder;
+
+/// How the finding `no_tree` begins if the cause is the size.
+pub const TREE_TOO_LARGE: &str = "the tree passes the limit";
+
+/// A worker of the first release would build a subtree whole, whatever `--tree-time` says.
+const TREE_SLICES: &str = "tree-slices";
 
 pub struct Solve;
 
@@ -58,6 +67,15 @@ impl Kind for Solve {
         vec![calls::APPEND_PUZZLES, calls::STREAM_ROWS]
     }
 
+    fn needs(&self, spec: &Spec) -> Vec<String> {
+        let spec = own_settings(spec);
+        Vec::from_iter((spec.trees.is_some() && spec.tree_seconds > 0.0).then(|| TREE_SLICES.into()))
+    }
+
+    fn skills(&self) -> &'static [&'static str] {
+        &[TREE_SLICES]
+    }
+
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {
         let so_far = so_far.and_then(summary::counts_in).cloned().unwrap_or_default();
         Ok(Box::new(planner::SolvePlanner::new(own_settings(spec), so_far)?))
@@ -89,5 +107,13 @@ impl Kind for Solve {
 
     fn summary_phrases(&self, job: &Job) -> Vec<String> {
         job.summary.as_ref().and_then(summary::counts_in).map_or_else(Vec::new, summary::phrases)
+    }
+
+    fn standing_phrases(&self, so_far: &Summary) -> Vec<String> {
+        summary::counts_in(so_far)
+            .into_iter()
+            .flat_map(|counts| &counts.searching)
+            .map(summary::standing)
+            .collect()
     }
 }

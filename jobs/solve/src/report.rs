@@ -1,24 +1,34 @@
 //! What workers send, checked as far as it can be without knowing what was asked.
 
+use std::time::Duration;
+
 use plymill_job_api::{Answer, BadAnswer, Effort, Report};
+use plymill_mate::{Bookmark, Built};
 use plymill_proto::v1;
-use plymill_tree::Tree;
-use shakmaty::Chess;
+use prost::Message;
 
 use crate::wire;
 
-/// A search and a review reach the planner as their messages, and a subtree as this.
+/// A search and a review reach the planner as their messages, and a slice of a subtree as this.
+#[derive(Clone)]
+pub(crate) struct SubtreeSlice {
+    pub outcome: Subtree,
+    pub nodes: u64,
+    pub time: Duration,
+}
+
 #[derive(Clone)]
 pub(crate) enum Subtree {
-    /// The referee has accepted it as a tree of this position.
-    Verified(Tree, Box<Chess>),
+    /// The referee has accepted it. It stays encoded, which takes a tenth of the memory.
+    Verified(Box<Built>, Vec<u8>),
     TooLarge,
+    Paused(Bookmark),
 }
 
 pub(crate) fn effort(answer: &Answer) -> Option<Effort> {
     match answer {
-        Answer::Mate(_) | Answer::Review(_) => Some(Effort::Slight),
-        Answer::Subtree(_) => Some(Effort::Heavy),
+        Answer::Subtree(v1::SubtreeAnswer { tree: Some(_), .. }) => Some(Effort::Heavy),
+        Answer::Mate(_) | Answer::Review(_) | Answer::Subtree(_) => Some(Effort::Slight),
         _ => None,
     }
 }
@@ -27,13 +37,23 @@ pub(crate) fn verify(answer: Answer) -> Result<Report, BadAnswer> {
     match answer {
         Answer::Mate(answer) => Ok(Report::on_trust(answer)),
         Answer::Review(answer) => Ok(Report::on_trust(answer)),
-        Answer::Subtree(v1::SubtreeAnswer { tree: None }) => Ok(Report::conclusive(Subtree::TooLarge)),
-        Answer::Subtree(v1::SubtreeAnswer { tree: Some(tree) }) => {
-            let tree = wire::decode_tree(tree)?;
-            let position = plymill_referee::verify(&tree)
-                .map_err(|fault| BadAnswer::new(format!("the referee refused a subtree {fault}")))?;
-            Ok(Report::conclusive(Subtree::Verified(tree, Box::new(position))))
+        Answer::Subtree(v1::SubtreeAnswer { tree, paused, nodes, nanoseconds }) => {
+            let outcome = match (tree, paused) {
+                (Some(tree), _) => referee(tree)?,
+                (None, Some(reached)) => Subtree::Paused(wire::decode_bookmark(&reached)?),
+                (None, None) => Subtree::TooLarge,
+            };
+            // What a slice notes ends in a subtree, which the referee sees.
+            Ok(Report::conclusive(SubtreeSlice { outcome, nodes, time: Duration::from_nanos(nanoseconds) }))
         }
         _ => Err(BadAnswer::wrong_kind()),
     }
+}
+
+fn referee(tree: v1::Tree) -> Result<Subtree, BadAnswer> {
+    let encoded = tree.encode_to_vec();
+    let tree = wire::decode_tree(tree)?;
+    let position = plymill_referee::verify(&tree)
+        .map_err(|fault| BadAnswer::new(format!("the referee refused a subtree {fault}")))?;
+    Ok(Subtree::Verified(Box::new(Built::new(&tree, position)), encoded))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use plymill_job_api::{Finished, Job, JobId, Kind, Report, UnitId, WorkerId};
+use plymill_job_api::{Finished, Job, JobId, Kind, Progress, Report, UnitId, WorkerId};
 use plymill_mate::{Control, Question, Searcher, Table};
 use plymill_proto::v1::{self, unit};
 use plymill_scheduler::{Author, Effect, JobTracker, LeaseId, Moment, Scheduler, Terms};
@@ -90,11 +90,12 @@ fn solve(fen: &str, moves: i32, workers: u64, restart: Moment) -> Outcome {
         };
         let mut workers: BTreeMap<_, _> = (0..workers).map(worker).collect();
         let mut tracker = JobTracker::new(&job, Solve.planner(&job.spec, None).unwrap(), 0);
-        tracker.open(1, &input, Option::<Vec<u8>>::as_deref(&progress), &mut scheduler).unwrap();
+        tracker.open(1, Some(&input), Option::<Vec<u8>>::as_deref(&progress), &mut scheduler);
         while now < stop {
             for (_, effect) in tracker.take_effects() {
                 match effect {
-                    Effect::Progress(stored) => progress = stored,
+                    Effect::Progress(Progress::Replace(stored)) => progress = Some(stored),
+                    Effect::Progress(Progress::Append(more)) => progress.as_mut().unwrap().extend(more),
                     Effect::Finished(Finished { result, .. }) => {
                         let running = workers.values().filter_map(|worker| worker.running.as_ref());
                         searching +=
@@ -137,7 +138,7 @@ fn deliver(
         worker.queued.retain(|queued| !delivery.revoked.contains(&queued.lease));
         let cancelled = worker.running.take_if(|running| delivery.revoked.contains(&running.lease));
         wasted += cancelled.map_or(Duration::ZERO, |running| now.saturating_sub(running.start));
-        let mut ask = |unit| match tracker.planner.question(unit, id) {
+        let mut ask = |unit| match tracker.question(unit, id, scheduler).unwrap() {
             unit::Question::Mate(question) => (unit, wire::decode_question(&question).unwrap()),
             _ => panic!("it is no search"),
         };

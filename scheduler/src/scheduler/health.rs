@@ -55,7 +55,9 @@ impl Scheduler {
                 worker.advanced = now;
             }
         }
-        worker.hung.retain(|lease| gone.contains(lease));
+        if worker.hung.extract_if(.., |lease| !gone.contains(lease)).count() > 0 {
+            self.takers.insert(id);
+        }
         Ok(gone)
     }
 
@@ -71,7 +73,8 @@ impl Scheduler {
             self.remove_worker(id);
             expired.silent.push(id);
         }
-        for id in self.leases_where(|lease| self.is_unlisted(lease) || self.is_stalled(lease)) {
+        let lost = self.leases.iter().filter(|(_, lease)| self.is_unlisted(lease) || self.is_stalled(lease));
+        for id in lost.map(|(id, _)| *id).collect::<Vec<_>>() {
             let lease = &self.leases[&id];
             if matches!(lease.stage, Stage::Running(_)) && self.is_stalled(lease) {
                 expired.hung.push(lease.worker);
@@ -98,6 +101,7 @@ impl Scheduler {
 
     fn suspect(&mut self, id: LeaseId, expired: &mut Expired) {
         let lease = &self.leases[&id];
+        // Its units are leased, so this does not change the job's standing.
         let queue = &mut self.jobs.get_mut(&lease.job).expect("a lease has a job").queue;
         let fatal = lease.units.iter().filter(|&&unit| queue.note_loss(unit));
         expired.fatal.extend(fatal.map(|&unit| (lease.job, unit)));

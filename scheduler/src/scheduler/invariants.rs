@@ -1,5 +1,6 @@
 //! What holds of the scheduler's state after every call.
 
+use super::dispatch::Round;
 use super::{LeaseId, Scheduler};
 
 impl Scheduler {
@@ -8,10 +9,11 @@ impl Scheduler {
     }
 
     pub(crate) fn check_invariants(&self) {
-        let Self { jobs, owners, workers, leases, .. } = self;
+        let Self { jobs, workers, leases, .. } = self;
         assert_eq!(self.threads, workers.values().map(|worker| worker.threads).sum::<usize>());
         assert_eq!(leases.len(), workers.values().map(|worker| worker.leases.len()).sum::<usize>());
-        for worker in workers.values() {
+        for (id, worker) in workers {
+            assert!(self.takers.contains(id) || !worker.pulling || !worker.has_room(Round::Prefetch));
             let most = if worker.exclusive { 1 } else { worker.threads + worker.threads.div_ceil(4) };
             assert!(worker.leases.len() <= most, "a worker holds too many leases");
         }
@@ -32,9 +34,10 @@ impl Scheduler {
             assert_eq!(orphaned, None);
         }
         assert_eq!(leased, self.leased_units(), "a unit is in two leases");
-        for (owner, share) in owners {
-            let shares = jobs.values().filter(|job| job.terms.owner == *owner).map(|job| job.share.leases);
-            assert_eq!(Some(share.leases), shares.reduce(|sum, leases| sum + leases));
-        }
+        self.turns.check_invariants(jobs);
+        let standings = || jobs.iter().map(|(id, job)| (*id, job.standing(*id)));
+        assert_eq!(self.queued, standings().map(|(_, standing)| standing.queued).sum::<usize>());
+        let lone = standings().filter(|(_, standing)| standing.has_lone_units).map(|(id, _)| id);
+        assert!(lone.eq(self.lone_jobs.iter().copied()));
     }
 }

@@ -8,7 +8,9 @@ mod invariants;
 mod queue;
 #[cfg(test)]
 mod tests;
+mod turns;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -18,6 +20,7 @@ pub use self::dispatch::{Delivery, Grant};
 pub use self::health::{Expired, Stage};
 use self::queue::Queue;
 pub(crate) use self::queue::{MOST_LOSSES_ALONE, Placement};
+use self::turns::{Capabilities, OwnerId, Place, Share, Turns};
 
 /// Time since the scheduler started.
 pub type Moment = Duration;
@@ -40,19 +43,34 @@ pub struct Terms {
 #[error("this worker is not registered")]
 pub struct UnknownWorker;
 
-/// What an owner or a job has had of the cluster. The least goes next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Share {
-    leases: usize,
-    last_lease: Option<LeaseId>,
-}
-
 #[derive(Debug)]
 struct ScheduledJob {
-    terms: Terms,
+    needs: Capabilities,
+    owner: OwnerId,
+    owner_name: String,
+    priority: i32,
     paused: bool,
     queue: Queue,
     share: Share,
+}
+
+/// What the scheduler's indexes hold of a job.
+struct Standing {
+    /// `None` unless a unit of it could be leased.
+    place: Option<Place>,
+    queued: usize,
+    has_lone_units: bool,
+}
+
+impl ScheduledJob {
+    fn standing(&self, job: JobId) -> Standing {
+        let queued = if self.paused { 0 } else { self.queue.waiting() };
+        Standing {
+            place: (queued > 0).then_some(Place { priority: Reverse(self.priority), share: self.share, job }),
+            queued,
+            has_lone_units: queued > 0 && self.queue.lone_units().next().is_some(),
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -88,8 +106,16 @@ struct Lease {
 pub struct Scheduler {
     lease_time: Duration,
     jobs: BTreeMap<JobId, ScheduledJob>,
-    owners: BTreeMap<String, Share>,
+    turns: Turns,
+    /// The waiting units of the jobs that are not paused.
+    queued: usize,
+    /// The jobs with a waiting unit that must run alone.
+    lone_jobs: BTreeSet<JobId>,
     workers: BTreeMap<WorkerId, Worker>,
+    /// Every pulling worker that has room is among these.
+    takers: BTreeSet<WorkerId>,
+    /// The workers that may have become pulling ones with revoked leases since the last dispatch.
+    to_tell: BTreeSet<WorkerId>,
     leases: BTreeMap<LeaseId, Lease>,
     threads: usize,
     leases_granted: u64,
@@ -100,27 +126,31 @@ impl Scheduler {
         Self { lease_time, ..Self::default() }
     }
 
-    pub fn add_job(&mut self, job: JobId, terms: Terms) {
-        self.owners.entry(terms.owner.clone()).or_default();
-        self.jobs
-            .insert(job, ScheduledJob { terms, paused: false, queue: Queue::new(), share: Share::default() });
+    pub fn add_job(&mut self, id: JobId, Terms { capabilities, owner, priority }: Terms) {
+        let job = ScheduledJob {
+            needs: capabilities.into(),
+            owner: self.turns.add_job_of(&owner, id),
+            owner_name: owner,
+            priority,
+            paused: false,
+            queue: Queue::new(),
+            share: Share::default(),
+        };
+        self.jobs.insert(id, job);
     }
 
     pub fn remove_job(&mut self, job: JobId) {
         self.set_paused(job, true);
-        if let Some(ScheduledJob { terms, .. }) = self.jobs.remove(&job)
-            && self.jobs.values().all(|other| other.terms.owner != terms.owner)
-        {
-            self.owners.remove(&terms.owner);
+        if let Some(job) = self.jobs.remove(&job) {
+            self.turns.remove_job_of(&job.owner_name);
         }
     }
 
     /// Pausing revokes the job's leases.
     pub fn set_paused(&mut self, job: JobId, paused: bool) {
-        let Some(entry) = self.jobs.get_mut(&job) else { return };
-        entry.paused = paused;
+        self.change_job(job, |job| job.paused = paused);
         if paused {
-            for id in self.leases_where(|lease| lease.job == job) {
+            for id in self.jobs.get(&job).map(|job| job.queue.leases()).unwrap_or_default() {
                 self.revoke(id);
             }
         }
@@ -128,14 +158,19 @@ impl Scheduler {
 
     /// Makes `offers` the item's only units. A lease that is left with none is revoked.
     pub(crate) fn want(&mut self, job: JobId, item: u64, offers: &[Offer]) {
-        let Some(job) = self.jobs.get_mut(&job) else { return };
-        for (id, unit) in job.queue.replace_item(item, offers) {
+        for (id, unit) in self.change_job(job, |job| job.queue.replace_item(item, offers)).unwrap_or_default()
+        {
             let lease = self.leases.get_mut(&id).expect("a leased unit has a lease");
             lease.units.retain(|held| *held != unit);
             if lease.units.is_empty() {
                 self.revoke(id);
             }
         }
+    }
+
+    /// Drops a unit that is waiting.
+    pub(crate) fn withdraw(&mut self, job: JobId, unit: UnitId) {
+        self.change_job(job, |job| job.queue.withdraw(unit));
     }
 
     pub fn register(&mut self, id: WorkerId, threads: usize, capabilities: Vec<String>, now: Moment) {
@@ -147,6 +182,7 @@ impl Scheduler {
     pub fn remove_worker(&mut self, id: WorkerId) {
         let Some(worker) = self.workers.remove(&id) else { return };
         self.threads -= worker.threads;
+        self.takers.remove(&id);
         for lease in worker.leases {
             self.end(lease);
         }
@@ -158,6 +194,8 @@ impl Scheduler {
     /// Says whether the worker is waiting for a delivery.
     pub fn set_pulling(&mut self, worker: WorkerId, pulling: bool) -> Result<(), UnknownWorker> {
         self.workers.get_mut(&worker).ok_or(UnknownWorker)?.pulling = pulling;
+        self.takers.insert(worker);
+        self.to_tell.insert(worker);
         Ok(())
     }
 
@@ -188,9 +226,7 @@ impl Scheduler {
         placement.preferred.take_if(|preferred| {
             !self.workers.contains_key(preferred) || placement.avoid.contains(&Some(*preferred))
         });
-        if let Some(job) = self.jobs.get_mut(&job) {
-            job.queue.place(unit, placement, has_failed);
-        }
+        self.change_job(job, |job| job.queue.place(unit, placement, has_failed));
     }
 
     /// Offers an item's new units first to the worker whose answer led to them, since its table is warm.
@@ -219,7 +255,7 @@ impl Scheduler {
     }
 
     pub fn queued_units(&self) -> usize {
-        self.jobs.values().filter(|job| !job.paused).map(|job| job.queue.waiting()).sum()
+        self.queued
     }
 
     pub fn leased_units(&self) -> usize {
@@ -230,17 +266,44 @@ impl Scheduler {
         self.jobs.get(&job).map_or(0, |job| job.queue.len())
     }
 
+    pub fn has_waiting_units(&self, job: JobId) -> bool {
+        self.jobs.get(&job).is_some_and(|job| job.queue.waiting() > 0)
+    }
+
     pub fn leases_of(&self, worker: WorkerId) -> usize {
         self.workers.get(&worker).map_or(0, |worker| worker.leases.len())
     }
 
-    fn leases_where(&self, condition: impl Fn(&Lease) -> bool) -> Vec<LeaseId> {
-        self.leases.iter().filter(|(_, lease)| condition(lease)).map(|(id, _)| *id).collect()
+    /// Whatever may change a job's standing goes through here, which keeps the indexes up to date.
+    fn change_job<T>(&mut self, id: JobId, change: impl FnOnce(&mut ScheduledJob) -> T) -> Option<T> {
+        let job = self.jobs.get_mut(&id)?;
+        let before = job.standing(id);
+        let outcome = change(job);
+        let after = job.standing(id);
+        self.queued = self.queued + after.queued - before.queued;
+        if before.place != after.place {
+            after.place.into_iter().for_each(|place| self.turns.enter(&job.needs, job.owner, place));
+            before.place.into_iter().for_each(|place| self.turns.leave(&job.needs, job.owner, place));
+        }
+        if after.has_lone_units {
+            self.lone_jobs.insert(id);
+        } else {
+            self.lone_jobs.remove(&id);
+        }
+        Some(outcome)
+    }
+
+    /// Of the job, and of its owner.
+    fn change_shares(&mut self, job: JobId, change: impl Fn(&mut Share)) {
+        self.change_job(job, |job| change(&mut job.share));
+        self.turns.change_share(self.jobs[&job].owner, change);
     }
 
     fn revoke(&mut self, id: LeaseId) {
-        if let Some(worker) = self.end(id).and_then(|lease| self.workers.get_mut(&lease.worker)) {
-            worker.revoked.push(id);
+        let Some(Lease { worker, .. }) = self.end(id) else { return };
+        if let Some(entry) = self.workers.get_mut(&worker) {
+            entry.revoked.push(id);
+            self.to_tell.insert(worker);
         }
     }
 
@@ -249,13 +312,14 @@ impl Scheduler {
         if let Some(worker) = self.workers.get_mut(&lease.worker) {
             worker.leases.remove(&id);
             worker.exclusive = false;
+            self.takers.insert(lease.worker);
         }
-        let job = self.jobs.get_mut(&lease.job).expect("a lease has a job");
-        job.share.leases -= 1;
-        self.owners.get_mut(&job.terms.owner).expect("a job has an owner").leases -= 1;
-        for &unit in &lease.units {
-            job.queue.release(unit);
-        }
+        self.change_shares(lease.job, |share| share.leases -= 1);
+        self.change_job(lease.job, |job| {
+            for &unit in &lease.units {
+                job.queue.release(unit);
+            }
+        });
         Some(lease)
     }
 }

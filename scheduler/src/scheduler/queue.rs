@@ -120,6 +120,16 @@ impl Queue {
         dropped
     }
 
+    pub(super) fn withdraw(&mut self, id: UnitId) {
+        if self.is_waiting(id) {
+            self.set(id, None);
+        }
+    }
+
+    pub(super) fn leases(&self) -> BTreeSet<LeaseId> {
+        self.units.values().filter_map(|unit| unit.lease).collect()
+    }
+
     /// For a unit whose lease has ended.
     pub(super) fn release(&mut self, id: UnitId) {
         self.change(id, |unit| {

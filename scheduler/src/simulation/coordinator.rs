@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use plymill_job_api::{Finished, Job, JobId, UnitId, WorkerId};
+use plymill_job_api::{Finished, Job, JobId, Progress, UnitId, WorkerId};
 
 use super::toy::{FAILED, TRUE, Toy};
 use super::worker::is_liar;
@@ -95,7 +95,7 @@ impl Coordinator {
                 tracker.loaded += 1;
                 if !stored.results.contains_key(&tracker.loaded) {
                     let progress = stored.progress.get(&tracker.loaded).map(Vec::as_slice);
-                    tracker.open(tracker.loaded, &[], progress, &mut self.scheduler).unwrap();
+                    tracker.open(tracker.loaded, Some(&[]), progress, &mut self.scheduler);
                 }
             }
             self.carry_out(id);
@@ -181,9 +181,10 @@ impl Coordinator {
         for (item, effect) in tracker.take_effects() {
             let excuses = self.excuses.entry((id, item)).or_default();
             match effect {
-                Effect::Progress(Some(progress)) => drop(stored.progress.insert(item, progress)),
-                Effect::Progress(None) => drop(stored.progress.remove(&item)),
+                Effect::Progress(Progress::Replace(progress)) => drop(stored.progress.insert(item, progress)),
+                Effect::Progress(Progress::Append(_)) => unreachable!("the toy's progress is small"),
                 Effect::Finished(Finished { result, .. }) => {
+                    stored.progress.remove(&item);
                     if result == FAILED {
                         let excused = excuses.lone_losses >= 3 || excuses.failures >= 3 || excuses.lies > 0;
                         assert!(excused, "an item is given up without cause");
@@ -203,7 +204,7 @@ impl Coordinator {
                 Effect::Background(_) => unreachable!("the toy has no background tasks"),
             }
         }
-        tracker.report(&mut stored.job);
+        assert!(tracker.report(&mut stored.job).is_none());
         assert_eq!(stored.job.done, stored.results.len() as u64);
         assert!(
             (1..=stored.job.ready).all(|item| stored.results.contains_key(&item)),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use plymill_job_api::{
-    BadAnswer, BadRecord, Comparison, Finished, Offer, PartId, Planner, Question, Report, Source, Step,
-    Summary, UnitId, WorkerId,
+    BadAnswer, BadRecord, Comparison, Finished, Offer, Panicked, PartId, Planner, Progress, Question, Report,
+    Source, Step, Summary, UnitId, WorkerId,
 };
 
 pub(super) const TRUE: u8 = 1;
@@ -61,8 +61,8 @@ impl Planner for Toy {
         Ok(self.step(unit.item))
     }
 
-    fn progress(&self, item: u64) -> Option<Vec<u8>> {
-        Some(self.0[&item].clone())
+    fn progress(&mut self, item: u64) -> Option<Progress> {
+        Some(Progress::Replace(self.0[&item].clone()))
     }
 
     fn compare(&self, _: UnitId, [one, other]: [&Report; 2], _: bool) -> Comparison {
@@ -73,7 +73,9 @@ impl Planner for Toy {
         }
     }
 
-    fn give_up(&mut self, item: u64, _: &str) -> Finished {
+    fn give_up(&mut self, item: u64, cause: &str) -> Finished {
+        // The tracker would otherwise take a failed assertion here for the fault of one item.
+        assert!(!cause.contains(&Panicked.to_string()));
         self.0.remove(&item).expect("a finished item is given up");
         Finished { result: FAILED.into(), blob: None }
     }

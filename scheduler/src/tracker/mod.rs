@@ -1,5 +1,5 @@
 //! A job in progress: its open items, between its planner and the scheduler. It decides what becomes
-//! of each report, and leaves the writing to its caller.
+//! of each report, and leaves the writing to its caller. No panic of the planner gets past it.
 
 mod recheck;
 
@@ -8,8 +8,8 @@ use std::mem;
 use std::sync::Arc;
 
 use plymill_job_api::{
-    BackgroundTask, BadAnswer, BadRecord, Capacity, Finished, Job, JobId, Planner, Report, Source, Step,
-    UnitId, WorkerId,
+    BackgroundTask, BadAnswer, BadRecord, Capacity, Finished, Job, JobFailure, JobId, Panicked, Planner,
+    Progress, Question, Report, Source, Step, UnitId, WorkerId, guarded,
 };
 
 use self::recheck::{Rechecker, Ruling};
@@ -36,8 +36,8 @@ pub enum NoReport {
 
 /// What the caller is to do about an item.
 pub enum Effect {
-    /// Replace or remove its stored progress.
-    Progress(Option<Vec<u8>>),
+    Progress(Progress),
+    /// Its stored progress goes.
     Finished(Finished),
     Background(BackgroundTask),
     /// `outvoted` means that two other workers got the item right.
@@ -65,14 +65,13 @@ impl Sources {
 
 #[derive(Default)]
 struct OpenItem {
-    has_stored_progress: bool,
     sources: Sources,
     failed_on: Vec<WorkerId>,
 }
 
 pub struct JobTracker {
     id: JobId,
-    pub planner: Box<dyn Planner>,
+    planner: Box<dyn Planner>,
     /// Every item up to this one is open or finished.
     pub loaded: u64,
     /// Items up to this one may have results or progress from before a restart.
@@ -82,6 +81,8 @@ pub struct JobTracker {
     rechecker: Rechecker,
     is_rechecked: bool,
     effects: Vec<(u64, Effect)>,
+    /// The planner could not even give up an item, so the job cannot go on.
+    is_broken: bool,
 }
 
 impl JobTracker {
@@ -97,6 +98,7 @@ impl JobTracker {
             rechecker: Rechecker::new(job, secret),
             is_rechecked: job.recheck > 0.0,
             effects: Vec::new(),
+            is_broken: false,
         }
     }
 
@@ -109,21 +111,51 @@ impl JobTracker {
         mem::take(&mut self.effects)
     }
 
+    /// Which of the job's stored inputs an item starts from.
+    pub fn input_of(&mut self, item: u64) -> u64 {
+        let number = guarded(|| self.planner.input_of(item));
+        self.is_broken |= number.is_err();
+        number.unwrap_or(item)
+    }
+
+    /// An item whose progress cannot be read starts again, and one whose input cannot be read fails.
     pub fn open(
         &mut self,
         item: u64,
-        input: &[u8],
+        input: Option<&[u8]>,
         progress: Option<&[u8]>,
         scheduler: &mut Scheduler,
-    ) -> Result<(), BadRecord> {
-        let sources = if progress.is_some() { Sources::Others } else { Sources::Nobody };
-        self.open.insert(
-            item,
-            OpenItem { has_stored_progress: progress.is_some(), sources, failed_on: Vec::new() },
-        );
-        let step = self.planner.open(item, input, progress)?;
-        self.take(item, step, scheduler);
-        Ok(())
+    ) {
+        self.open.insert(item, OpenItem::default());
+        let open = || {
+            let input = input.ok_or_else(|| BadRecord::new("it is missing"))?;
+            let step = self.planner.open(item, input, progress)?;
+            Ok((step, progress.is_some() || self.planner.has_head_start(item)))
+        };
+        match guarded(open).unwrap_or_else(|panicked| Err(BadRecord::new(panicked))) {
+            Ok((step, has_head_start)) => {
+                self.item(item).sources = if has_head_start { Sources::Others } else { Sources::Nobody };
+                self.take(item, step, scheduler);
+            }
+            Err(cause) if progress.is_some() => {
+                tracing::error!(job = self.id.0, item, %cause, "an item's progress cannot be read; it starts again");
+                self.effects.push((item, Effect::Progress(Progress::Replace(Vec::new()))));
+                self.open(item, input, None, scheduler);
+            }
+            Err(cause) => self.give_up(item, &format!("its stored input cannot be used: {cause}"), scheduler),
+        }
+    }
+
+    /// What a leased unit asks. `None` if its item has been given up.
+    pub fn question(
+        &mut self,
+        unit: UnitId,
+        worker: WorkerId,
+        scheduler: &mut Scheduler,
+    ) -> Option<Question> {
+        self.open.get(&unit.item)?;
+        let question = guarded(|| self.planner.question(unit, worker));
+        question.map_err(|panicked| self.give_up(unit.item, &panicked.to_string(), scheduler)).ok()
     }
 
     /// Takes the results of a lease that held these units. Returns how many of them counted.
@@ -153,12 +185,20 @@ impl JobTracker {
         counted
     }
 
-    /// `None` if the task panicked.
-    pub fn finish_background(&mut self, item: u64, report: Option<Report>, scheduler: &mut Scheduler) {
-        match report.map(|report| self.planner.accept_background(item, report)) {
-            Some(Ok(step)) => self.take(item, step, scheduler),
-            Some(Err(cause)) => self.give_up(item, &cause.to_string(), scheduler),
-            None => self.give_up(item, "the coordinator panicked; its log has the details", scheduler),
+    /// Takes the report of an item's background task, or why there is none.
+    pub fn finish_background(
+        &mut self,
+        item: u64,
+        report: Result<Report, String>,
+        scheduler: &mut Scheduler,
+    ) {
+        let accept = |report| match guarded(|| self.planner.accept_background(item, report)) {
+            Ok(step) => step.map_err(|cause| cause.to_string()),
+            Err(panicked) => Err(panicked.to_string()),
+        };
+        match report.and_then(accept) {
+            Ok(step) => self.take(item, step, scheduler),
+            Err(cause) => self.give_up(item, &cause, scheduler),
         }
     }
 
@@ -170,30 +210,38 @@ impl JobTracker {
         }
     }
 
-    /// Brings the job's counts up to date.
-    pub fn report(&self, job: &mut Job) {
+    /// Brings the job's counts up to date. Gives what makes the whole job a failure, if anything does.
+    pub fn report(&self, job: &mut Job) -> Option<JobFailure> {
         job.done = self.done;
         job.ready = match self.open.first_key_value() {
             Some((item, _)) => item - 1,
             None if self.done == job.total => job.total,
             None => self.loaded,
         };
-        job.summary = Some(self.planner.summary());
         job.rechecks = self.rechecker.counts;
+        let failure = guarded(|| {
+            job.summary = Some(self.planner.summary());
+            self.planner.failure()
+        });
+        match failure {
+            Ok(failure) if !self.is_broken => failure,
+            _ => Some(JobFailure { cause: Panicked.to_string(), ends_job: true }),
+        }
     }
 
     fn weigh(&mut self, author: &Author, unit: UnitId, report: Report, scheduler: &mut Scheduler) {
         let has_other = |these: &[_]| scheduler.has_worker_besides(self.id, these);
-        match self.rechecker.rule(author, unit, report, &*self.planner, has_other) {
-            Ruling::Accept { report, outvoted } => {
+        match guarded(|| self.rechecker.rule(author, unit, report, &*self.planner, has_other)) {
+            Ok(Ruling::Accept { report, outvoted }) => {
                 if let Some(worker) = outvoted {
                     let cause = "two other workers contradicted its result".into();
                     self.effects.push((unit.item, Effect::Blame { worker, cause, outvoted: true }));
                 }
                 self.accept(author.id, unit, report, scheduler);
             }
-            Ruling::Repeat(placement) => scheduler.place(self.id, unit, placement, false),
-            Ruling::Unsettled(cause) => self.give_up(unit.item, cause, scheduler),
+            Ok(Ruling::Repeat(placement)) => scheduler.place(self.id, unit, placement, false),
+            Ok(Ruling::Unsettled(cause)) => self.give_up(unit.item, cause, scheduler),
+            Err(panicked) => self.give_up(unit.item, &panicked.to_string(), scheduler),
         }
     }
 
@@ -205,8 +253,9 @@ impl JobTracker {
             has_idle: scheduler.has_idle_threads(),
         };
         let source = Source { worker: Some(worker).filter(|_| !self.is_rechecked), capacity };
-        match self.planner.accept(unit, report, source) {
-            Ok(step) => {
+        match guarded(|| self.planner.accept(unit, report, source)) {
+            Ok(Ok(step)) => {
+                let has_new_units = matches!(step, Step::Open(_));
                 self.item(unit.item).sources = sources;
                 self.take(unit.item, step, scheduler);
                 scheduler.place(
@@ -215,10 +264,15 @@ impl JobTracker {
                     Placement { preferred: Some(worker), ..Placement::default() },
                     false,
                 );
-                scheduler.prefer(self.id, unit.item, worker);
+                if has_new_units {
+                    scheduler.prefer(self.id, unit.item, worker);
+                }
             }
             // A true report is refused too, if it meets another worker's false one.
-            Err(cause) => self.fail(worker, unit, cause.to_string(), sources != Sources::Others, scheduler),
+            Ok(Err(cause)) => {
+                self.fail(worker, unit, cause.to_string(), sources != Sources::Others, scheduler)
+            }
+            Err(panicked) => self.give_up(unit.item, &panicked.to_string(), scheduler),
         }
     }
 
@@ -252,20 +306,26 @@ impl JobTracker {
 
     fn give_up(&mut self, item: u64, cause: &str, scheduler: &mut Scheduler) {
         tracing::error!(job = self.id.0, item, cause, "gave up on an item");
-        let finished = self.planner.give_up(item, cause);
-        self.take(item, Step::Finished(finished), scheduler);
+        match guarded(|| self.planner.give_up(item, cause)) {
+            Ok(finished) => self.take(item, Step::Finished(finished), scheduler),
+            Err(Panicked) => self.is_broken = true,
+        }
     }
 
     /// Carries out the planner's step for an open item.
     fn take(&mut self, item: u64, step: Step, scheduler: &mut Scheduler) {
-        match step {
-            Step::Open(offers) => {
-                scheduler.want(self.id, item, &offers);
-                if let Some(progress) = self.planner.progress(item) {
-                    self.effects.push((item, Effect::Progress(Some(progress))));
-                    self.item(item).has_stored_progress = true;
+        if !matches!(step, Step::Finished(_)) {
+            match guarded(|| self.planner.progress(item)) {
+                Ok(progress) => {
+                    self.effects.extend(progress.map(|progress| (item, Effect::Progress(progress))))
                 }
+                Err(panicked) => return self.give_up(item, &panicked.to_string(), scheduler),
             }
+        }
+        match step {
+            Step::Open(offers) => scheduler.want(self.id, item, &offers),
+            Step::Unchanged { except: Some(part) } => scheduler.withdraw(self.id, UnitId { item, part }),
+            Step::Unchanged { except: None } => {}
             Step::Background(task) => {
                 scheduler.want(self.id, item, &[]);
                 self.effects.push((item, Effect::Background(task)));
@@ -273,9 +333,7 @@ impl JobTracker {
             Step::Finished(finished) => {
                 scheduler.want(self.id, item, &[]);
                 self.effects.push((item, Effect::Finished(finished)));
-                if self.open.remove(&item).is_some_and(|open| open.has_stored_progress) {
-                    self.effects.push((item, Effect::Progress(None)));
-                }
+                self.open.remove(&item);
                 self.rechecker.forget(item);
                 self.done += 1;
             }

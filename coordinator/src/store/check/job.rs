@@ -2,6 +2,7 @@
 
 use plymill_job_api::{
     BadSettings, Checker, FileSource, FinishedItem, Job, JobId, JobState, Kind, Kinds, Planner, Table,
+    guarded,
 };
 
 use super::{Findings, noun};
@@ -125,7 +126,7 @@ impl JobCheck<'_> {
             } else if let Some(input) = self.input_of(item)? {
                 // A planner keeps what it opens, so each item gets its own.
                 let mut planner = self.kind.planner(&self.job.spec, None).map_err(|_| StoreError::Damaged)?;
-                if planner.open(item, &input, Some(&progress)).is_err() {
+                if !guarded(|| planner.open(item, &input, Some(&progress))).is_ok_and(|step| step.is_ok()) {
                     self.fault(item, "it cannot be resumed from its progress");
                 }
             }

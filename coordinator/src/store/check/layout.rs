@@ -58,8 +58,9 @@ pub(super) fn check(store: &Store, kinds: &Kinds, findings: &mut Findings) -> Re
                 let expected = previous
                     .filter(|(earlier, _)| *earlier == (job, record))
                     .map_or(Some(0), |(_, next)| next);
-                let too_long =
-                    value.len() > PIECE_BYTES && !matches!(record, RecordId::Item(Table::Progress, _));
+                // Progress grows by appending, and the first release kept it in one piece.
+                let is_progress = matches!(record, RecordId::Item(Table::Progress, _));
+                let too_long = value.len() > PIECE_BYTES && !is_progress;
                 if let Some((_, Some(nouns))) = owner
                     && (expected != Some(piece) || too_long)
                 {
@@ -69,7 +70,10 @@ pub(super) fn check(store: &Store, kinds: &Kinds, findings: &mut Findings) -> Re
                         format!("the {} is not whole at piece {piece}", noun(record, nouns)),
                     );
                 }
-                previous = Some(((job, record), piece.checked_add(1).filter(|_| value.len() >= PIECE_BYTES)));
+                previous = Some((
+                    (job, record),
+                    piece.checked_add(1).filter(|_| is_progress || value.len() >= PIECE_BYTES),
+                ));
             }
         }
     }

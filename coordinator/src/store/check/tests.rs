@@ -122,7 +122,9 @@ fn the_kind_is_shown_every_record() {
 fn orphans_are_found() {
     finds(&["9/5: there is no such job"], |changes| changes.add_record(JobId(9), Table::Results, 5, &FILE));
     finds(&["1/4: the job has only 3 items"], |changes| changes.add_record(JOB, Table::Results, 4, &[]));
-    finds(&["1/1: it is finished, but"], |changes| changes.set_progress(JOB, 1, Some(Vec::new())));
+    finds(&["1/1: it is finished, but"], |changes| {
+        changes.append_progress(JOB, 1, 0, b"on the way");
+    });
     finds(&["0/0: the key \\x07odd means nothing"], |changes| {
         changes.writes.push((b"\x07odd".into(), Some(Vec::new())))
     });

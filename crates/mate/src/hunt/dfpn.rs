@@ -26,7 +26,7 @@ impl Dfpn<'_, '_> {
     /// Searches until the position is solved or one of its numbers reaches its threshold.
     fn visit(&mut self, subproblem: &Subproblem, thresholds: Thresholds) -> Result<Status, Stopped> {
         self.budget.spend_many(4)?;
-        let known = self.searcher.table().probe(subproblem.table_key());
+        let known = self.searcher.table().probe(subproblem.table_key(self.searcher));
         match known.verdict(subproblem.moves) {
             Some(true) => Ok(Status::proved(known.proved)),
             Some(false) => Ok(Status::DISPROVED),
@@ -43,7 +43,7 @@ impl Dfpn<'_, '_> {
     ) -> Result<(Status, Option<Move>), Stopped> {
         let salt =
             ((self.method as u64) << 8 | u64::from(subproblem.moves)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let key = subproblem.table_key() ^ salt;
+        let key = subproblem.table_key(self.searcher) ^ salt;
         let before = self.budget.nodes();
         let node = match self.graph.node(key) {
             Some(node) => node,
@@ -85,14 +85,14 @@ impl Dfpn<'_, '_> {
         match status {
             Status::Solved(Solved::Proved { moves }) => {
                 let entry = Entry { proved: moves, ..Entry::UNKNOWN };
-                self.searcher.table().store(subproblem.table_key(), entry, work.max(PROOF_WORK));
+                self.searcher.table().store(subproblem.table_key(self.searcher), entry, work.max(PROOF_WORK));
                 if let Some(attack) = winner {
                     self.searcher.note_mate(subproblem.moves, attack);
                 }
             }
             Status::Solved(Solved::Disproved) if self.attacks() == Attacks::All => {
                 let entry = Entry { disproved: subproblem.moves, ..Entry::UNKNOWN };
-                self.searcher.table().store(subproblem.table_key(), entry, work);
+                self.searcher.table().store(subproblem.table_key(self.searcher), entry, work);
             }
             _ => {}
         }

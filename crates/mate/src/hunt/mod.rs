@@ -27,7 +27,6 @@ pub(crate) use pool::GraphPool;
 pub use prior::{TRAITS, traits_of_attacks};
 
 use crate::board::{Board, Move};
-use crate::search;
 use crate::table::Entry;
 use crate::{Budget, Searcher, Stopped, Table};
 
@@ -46,8 +45,8 @@ impl Subproblem {
         Self { board: self.board.play(m), mover: self.mover.other(), moves }
     }
 
-    fn table_key(&self) -> u64 {
-        search::key(&self.board, self.mover, self.moves.into())
+    fn table_key(&self, searcher: &Searcher) -> u64 {
+        searcher.key(&self.board, self.mover, self.moves.into())
     }
 }
 
@@ -75,7 +74,7 @@ impl Drop for Hunt {
 impl Hunt {
     /// It goes on from where the last hunt of this position, with this one method or with all, has stopped.
     pub(crate) fn new(searcher: &Searcher, subproblem: &Subproblem, method: Option<usize>) -> Self {
-        let label = subproblem.table_key() ^ method.map_or(u64::MAX, |method| method as u64);
+        let label = subproblem.table_key(searcher) ^ method.map_or(u64::MAX, |method| method as u64);
         Self { table: searcher.table().clone(), graph: searcher.table().graphs.take(label) }
     }
 

@@ -3,7 +3,8 @@
 use plymill_chess::{Mover, after, moves_in_text_order};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{Budget, Goal, Problem, Searcher, Stopped};
+use crate::notes::Oracle;
+use crate::{Goal, Problem, Stopped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Audit {
@@ -29,13 +30,8 @@ pub struct Dual {
     pub moves: Vec<(Move, u8)>,
 }
 
-impl Searcher {
-    pub(super) fn audit(
-        &mut self,
-        problem: &Problem,
-        lines: &[Vec<Move>],
-        budget: &mut Budget,
-    ) -> Result<Audit, Stopped> {
+impl Oracle<'_> {
+    pub(super) fn audit(&mut self, problem: &Problem, lines: &[Vec<Move>]) -> Result<Audit, Stopped> {
         let mut audit = Audit::default();
         let within = problem.horizon();
         for (line, moves) in lines.iter().enumerate() {
@@ -45,12 +41,12 @@ impl Searcher {
                 let next = after(&position, played);
                 if (ply % 2 == 0) == (problem.mover() == Mover::Attacks) && !next.is_checkmate() {
                     left -= 1;
-                    if !self.is_won(&next, Mover::GetsMated, left.into(), budget)? {
+                    if !self.is_won(&next, Mover::GetsMated, left.into())? {
                         audit.failure =
-                            Some(Failure { line, ply, refutation: self.refutation(&next, left, budget)? });
+                            Some(Failure { line, ply, refutation: self.refutation(&next, left)? });
                         return Ok(audit);
                     } else if line == 0 && ply > 0 && problem.goal() == Goal::Keys {
-                        let mut moves = self.attacks_within(&position, left + 1, budget)?;
+                        let mut moves = self.attacks_within(&position, left + 1)?;
                         moves.retain(|&(other, _)| other != played);
                         moves.iter_mut().for_each(|(_, distance)| *distance += within - left - 1);
                         audit.duals.extend((!moves.is_empty()).then_some(Dual { ply, moves }));
@@ -62,14 +58,9 @@ impl Searcher {
         Ok(audit)
     }
 
-    fn refutation(
-        &mut self,
-        position: &Chess,
-        left: u8,
-        budget: &mut Budget,
-    ) -> Result<Option<Move>, Stopped> {
+    fn refutation(&mut self, position: &Chess, left: u8) -> Result<Option<Move>, Stopped> {
         for defence in moves_in_text_order(position).into_iter().filter(|_| left > 0) {
-            if !self.is_won(&after(position, defence), Mover::Attacks, left.into(), budget)? {
+            if !self.is_won(&after(position, defence), Mover::Attacks, left.into())? {
                 return Ok(Some(defence));
             }
         }
@@ -77,17 +68,12 @@ impl Searcher {
     }
 
     /// Every move that mates within so many, with its distance.
-    fn attacks_within(
-        &mut self,
-        position: &Chess,
-        moves: u8,
-        budget: &mut Budget,
-    ) -> Result<Vec<(Move, u8)>, Stopped> {
+    fn attacks_within(&mut self, position: &Chess, moves: u8) -> Result<Vec<(Move, u8)>, Stopped> {
         let mut attacks = Vec::new();
         for attack in moves_in_text_order(position) {
             let next = after(position, attack);
             for distance in 1..=moves {
-                if self.gets_mated(&next, distance - 1, budget)? {
+                if self.gets_mated(&next, distance - 1)? {
                     attacks.push((attack, distance));
                     break;
                 }

@@ -13,7 +13,8 @@ use plymill_tree::Play;
 use shakmaty::Move;
 pub use study::Detail;
 
-use crate::{Budget, Control, Limits, Problem, Searcher};
+use crate::notes::Oracle;
+use crate::{Budget, Control, Limits, Notes, Problem, Searcher};
 
 #[derive(Clone, Debug)]
 pub struct ReviewQuestion {
@@ -23,16 +24,24 @@ pub struct ReviewQuestion {
     pub lines: Vec<Vec<Move>>,
     /// The keys to write out, and how fully.
     pub study: Option<(Vec<Move>, Detail)>,
-    /// For all of it. It is not sliced, since it costs about as much as a search that is over.
+    /// For all that is left of it.
     pub limits: Limits,
+    /// It pauses after this long, if that is less than the limit.
+    pub slice: Option<Duration>,
+    /// Of the slices so far.
+    pub notes: Notes,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Review {
-    /// `None` if a limit cut it short.
+    /// `None` if it was cut short.
     pub audit: Option<Audit>,
-    /// Empty if a limit cut it short.
+    /// Empty if it was cut short.
     pub study: Vec<Play>,
+    /// The slice ran out, and the limits have not.
+    pub is_paused: bool,
+    /// What this slice adds to the question's.
+    pub notes: Notes,
     pub nodes: u64,
     pub time: Duration,
 }
@@ -40,13 +49,25 @@ pub struct Review {
 impl Searcher {
     pub fn review(&mut self, question: &ReviewQuestion, control: &Control) -> Review {
         let start = Instant::now();
-        let ReviewQuestion { problem, lines, study, limits } = question;
-        let mut budget =
-            Budget::new(control, limits.nodes, limits.time.and_then(|time| start.checked_add(time)));
-        let audit = self.audit(problem, lines, &mut budget).ok();
-        let study =
-            study.as_ref().and_then(|(keys, detail)| self.study(problem, keys, *detail, &mut budget).ok());
-        budget.report();
-        Review { audit, study: study.unwrap_or_default(), nodes: budget.nodes(), time: start.elapsed() }
+        let ReviewQuestion { problem, lines, study, limits, slice, notes } = question;
+        let slice = slice.filter(|&slice| limits.time.is_none_or(|limit| slice < limit));
+        let budget = Budget::unstarted(control, Limits { time: slice.or(limits.time), ..*limits });
+        let mut oracle = Oracle::new(self, budget, notes.clone());
+        let audit = oracle.audit(problem, lines);
+        let study = match study {
+            Some((keys, detail)) if audit.is_ok() => oracle.study(problem, keys, *detail),
+            _ => Ok(Vec::new()),
+        };
+        oracle.budget.report();
+        Review {
+            is_paused: (audit.is_err() || study.is_err())
+                && slice.is_some()
+                && !oracle.budget.is_out_of_nodes(),
+            audit: audit.ok(),
+            study: study.unwrap_or_default(),
+            notes: oracle.notes.after(notes.bits()),
+            nodes: oracle.budget.nodes(),
+            time: start.elapsed(),
+        }
     }
 }

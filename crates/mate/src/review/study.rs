@@ -5,8 +5,8 @@ use plymill_tree::{Play, pass};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::board::Board;
-use crate::{Budget, Problem, Searcher, Stopped};
+use crate::notes::Oracle;
+use crate::{Problem, Stopped};
 
 /// With more moves than this, a solution shows only the defences that parry the threat.
 const MOST_WITH_EVERY_DEFENCE: usize = 300;
@@ -33,8 +33,7 @@ impl From<Stopped> for Unfinished {
 }
 
 struct StudyWriter<'a, 'b> {
-    searcher: &'a mut Searcher,
-    budget: &'a mut Budget<'b>,
+    oracle: &'a mut Oracle<'b>,
     every_defence: bool,
     /// The moves that may still be written.
     room: usize,
@@ -43,14 +42,13 @@ struct StudyWriter<'a, 'b> {
 /// The plies that may still be written.
 type Plies = usize;
 
-impl Searcher {
+impl Oracle<'_> {
     /// The fullest solution that is not too long.
     pub(super) fn study(
         &mut self,
         problem: &Problem,
         keys: &[Move],
         detail: Detail,
-        budget: &mut Budget,
     ) -> Result<Vec<Play>, Stopped> {
         let is_defended_first = usize::from(problem.mover() == Mover::GetsMated);
         let deepest = usize::from(problem.horizon()).min(Play::DEEPEST / 2);
@@ -58,7 +56,7 @@ impl Searcher {
         for (every_defence, room, moves) in
             whole.into_iter().chain((1..=deepest).rev().map(|moves| (false, MOST_MOVES, moves)))
         {
-            let mut writer = StudyWriter { searcher: self, budget, every_defence, room };
+            let mut writer = StudyWriter { oracle: self, every_defence, room };
             match writer.phases(problem, keys, detail, 2 * moves - 1 + is_defended_first) {
                 Ok(plays) => return Ok(plays),
                 Err(Unfinished::Stopped) => return Err(Stopped),
@@ -107,10 +105,8 @@ impl StudyWriter<'_, '_> {
 
     fn only_refutation(&mut self, position: &Chess, left: u8) -> Result<Option<Move>, Stopped> {
         let mut found = None;
-        for defence in position.legal_moves() {
-            if self.searcher.mating_move(&after(position, defence), left, self.budget)?.is_none()
-                && found.replace(defence).is_some()
-            {
+        for defence in moves_in_text_order(position) {
+            if !self.oracle.mates(&after(position, defence), left)? && found.replace(defence).is_some() {
                 return Ok(None);
             }
         }
@@ -177,13 +173,11 @@ impl StudyWriter<'_, '_> {
     /// Every move that mates as fast as any, with that distance.
     fn fastest_attacks(&mut self, position: &Chess, left: u8) -> Result<Vec<(Move, u8)>, Stopped> {
         let mut attacks = Vec::new();
-        let Some((_, distance)) =
-            self.searcher.shortest_attack(&Board::new(position), left.into(), self.budget)?
-        else {
+        let Some(distance) = self.oracle.distance(position, left.into())? else {
             return Ok(attacks);
         };
         for attack in moves_in_text_order(position) {
-            if self.searcher.gets_mated(&after(position, attack), distance - 1, self.budget)? {
+            if self.oracle.gets_mated(&after(position, attack), distance - 1)? {
                 attacks.push((attack, distance));
             }
         }

@@ -9,12 +9,32 @@ use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::{Detail, Review, ReviewQuestion};
 use crate::testing::{after, fen, naive_gets_mated, naive_mates, random_position, samples};
-use crate::{Control, Goal, Limits, Problem, Searcher, Table};
+use crate::{Control, Goal, Limits, Notes, Problem, Searcher, Table};
 
 fn review(position: &Chess, within: u8, lines: Vec<Vec<Move>>, study: Option<(Vec<Move>, Detail)>) -> Review {
     let problem = Problem::new(position.clone(), Mover::Attacks, Some(within), Goal::Keys);
-    let question = ReviewQuestion { problem, lines, study, limits: Limits::default() };
-    Searcher::new(Arc::new(Table::new(1 << 20, 1))).review(&question, &Control::default())
+    let mut question = ReviewQuestion {
+        problem,
+        lines,
+        study,
+        limits: Limits::default(),
+        slice: None,
+        notes: Notes::default(),
+    };
+    let searcher = || Searcher::new(Arc::new(Table::new(1 << 20, 1)));
+    let whole = searcher().review(&question, &Control::default());
+    // Another worker, which is given some of the notes, must come to the same.
+    question.notes = cut(&whole.notes, whole.notes.bits() * 2 / 3);
+    let resumed = searcher().review(&question, &Control::default());
+    question.notes.append(&resumed.notes);
+    assert_eq!((&resumed.audit, &resumed.study, &question.notes), (&whole.audit, &whole.study, &whole.notes));
+    question.limits.nodes = Some(0);
+    assert_eq!(searcher().review(&question, &Control::default()).study, whole.study);
+    whole
+}
+
+fn cut(notes: &Notes, bits: usize) -> Notes {
+    Notes::from_bytes(notes.bytes()[..bits / 8].into(), bits / 8 * 8).unwrap()
 }
 
 fn winners(position: &Chess, within: u8) -> Vec<Move> {

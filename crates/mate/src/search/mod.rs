@@ -34,6 +34,8 @@ pub struct Searcher {
     table: Arc<Table>,
     /// Results with two moves left: too many and too cheap for the shared table.
     near: Table,
+    /// Sets this searcher's entries apart from those made under another salt.
+    salt: u64,
     ordering: MoveOrdering,
     /// The ranked moves of every node on the current path.
     stack: Vec<Ranked>,
@@ -53,11 +55,27 @@ impl Searcher {
         Searcher {
             table,
             near: Table::without_hunts(NEAR_TABLE_BYTES),
+            salt: 0,
             ordering: MoveOrdering::new(),
             stack: Vec::new(),
             share_from: None,
             facts: Vec::new(),
         }
+    }
+
+    /// From now on, it sees only what was stored under this salt. So what it is told under a secret one
+    /// can mislead no other search.
+    pub fn set_salt(&mut self, salt: u64) {
+        self.salt = salt;
+    }
+
+    /// Takes in what another worker has solved.
+    pub(crate) fn take_fact(&self, fact: Fact, work: u64) {
+        self.table.store(fact.key ^ self.salt, fact.entry(), work);
+    }
+
+    pub(crate) fn key(&self, board: &Board, mover: Mover, depth: Depth) -> u64 {
+        board.hash() ^ self.salt ^ depth.salt() ^ if mover == Mover::Attacks { 0 } else { DEFENDING }
     }
 
     pub(crate) fn table(&self) -> &Arc<Table> {
@@ -102,12 +120,16 @@ impl Searcher {
 
     /// What the tables hold of a position.
     pub(crate) fn probe(&self, board: &Board, mover: Mover, depth: Depth) -> Entry {
-        if depth.moves == 0 { Entry::UNKNOWN } else { self.table_for(depth).probe(key(board, mover, depth)) }
+        if depth.moves == 0 {
+            Entry::UNKNOWN
+        } else {
+            self.table_for(depth).probe(self.key(board, mover, depth))
+        }
     }
 
     pub(crate) fn store_mate(&self, board: &Board, mover: Mover, depth: Depth, proved: u8) {
         if depth.moves > 2 {
-            self.table.store(key(board, mover, depth), Entry { proved, ..Entry::UNKNOWN }, PROOF_WORK);
+            self.table.store(self.key(board, mover, depth), Entry { proved, ..Entry::UNKNOWN }, PROOF_WORK);
         }
     }
 
@@ -147,7 +169,7 @@ impl Searcher {
         if board.has_bare_king() {
             return Ok(false);
         }
-        let known = self.table_for(depth).probe(key(board, Mover::Attacks, depth));
+        let known = self.table_for(depth).probe(self.key(board, Mover::Attacks, depth));
         match known.verdict(depth.moves) {
             Some(verdict) => Ok(verdict),
             None => Ok(self.find_shortest_attack(board, depth, known, budget)?.is_some()),
@@ -176,7 +198,7 @@ impl Searcher {
                 self.find_attack(board, depth.within(distance), known.hint, budget)
             };
             let entry = entry(&outcome, matches!(outcome, Ok(Some(_))), distance);
-            self.store(key(board, Mover::Attacks, depth), depth, entry, budget.nodes() - before);
+            self.store(self.key(board, Mover::Attacks, depth), depth, entry, budget.nodes() - before);
             if let Some(key) = outcome.map_err(|_| Stopped)? {
                 return Ok(Some((key, distance)));
             }
@@ -202,7 +224,7 @@ impl Searcher {
             return self.last_defence_fails(board, budget);
         }
         budget.spend()?;
-        let key = key(board, Mover::GetsMated, depth);
+        let key = self.key(board, Mover::GetsMated, depth);
         let known = self.table_for(depth).probe(key);
         if let Some(verdict) = known.verdict(depth.moves) {
             return Ok(verdict);
@@ -261,17 +283,13 @@ impl Searcher {
         if self.share_from.is_some_and(|least| work >= least)
             && entry.verdict(MAX_DISTANCE).or(entry.verdict(1)).is_some()
         {
-            self.facts.push(Fact::new(key, entry));
+            self.facts.push(Fact::new(key ^ self.salt, entry));
         }
     }
 
     fn table_for(&self, depth: Depth) -> &Table {
         if depth.moves == 2 { &self.near } else { &self.table }
     }
-}
-
-pub(crate) fn key(board: &Board, mover: Mover, depth: Depth) -> u64 {
-    board.hash() ^ depth.salt() ^ if mover == Mover::Attacks { 0 } else { DEFENDING }
 }
 
 /// What to remember of a node. An interrupted one gets no bound, only the move to take up again.

@@ -29,6 +29,22 @@ pub struct Slice {
     pub nodes: Option<u64>,
 }
 
+impl Limits {
+    /// What is left of them after this has been spent.
+    pub fn less(self, time: Duration, nodes: u64) -> Self {
+        Self {
+            time: self.time.map(|limit| limit.saturating_sub(time)),
+            nodes: self.nodes.map(|limit| limit.saturating_sub(nodes)),
+        }
+    }
+}
+
+/// The next slice of a review or a tree that has taken so long. Half a slice is left for the way back to
+/// where it stood, and for sending and checking the answer.
+pub fn slice_after(spent: Duration) -> Duration {
+    spent.clamp(FIRST_SLICE, LONGEST_SLICE / 2)
+}
+
 /// A problem's limits, and what it has cost so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Allowance {
@@ -44,10 +60,7 @@ impl Allowance {
     }
 
     pub(super) fn left(&self) -> Limits {
-        Limits {
-            time: self.limits.time.map(|limit| limit.saturating_sub(self.time)),
-            nodes: self.limits.nodes.map(|limit| limit.saturating_sub(self.nodes)),
-        }
+        self.limits.less(self.time, self.nodes)
     }
 
     /// The limit of which this share is spent, if any.

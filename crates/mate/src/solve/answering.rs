@@ -23,8 +23,8 @@ impl Searcher {
         let mut budget = Budget::new(control, slice.nodes, start.checked_add(slice.time));
         let mut known = question.known.clone();
         self.share_from = question.share_from;
-        for fact in &question.facts {
-            self.table().store(fact.key, fact.entry(), question.share_from.unwrap_or(1));
+        for &fact in &question.facts {
+            self.take_fact(fact, question.share_from.unwrap_or(1));
         }
         let outcome = match *part {
             Part::Whole if question.hunts => self.solve_and_hunt(problem, &mut known, &mut budget),

@@ -4,6 +4,7 @@
 //! Its facts merge upward, and it is dropped once that distance is settled.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use plymill_chess::{Mover, after};
 use rustc_hash::FxHashSet;
@@ -46,7 +47,8 @@ pub(super) struct Branch {
     purpose: Purpose,
     /// For each move, the slices that it has used up.
     slices: Vec<u16>,
-    below: BTreeMap<usize, Branch>,
+    /// Shared, so that a copy to fall back on costs only the branches that then change.
+    below: BTreeMap<usize, Arc<Branch>>,
 }
 
 impl Branch {
@@ -61,23 +63,26 @@ impl Branch {
     }
 
     pub(super) fn at_mut(&mut self, path: &[usize]) -> Option<&mut Self> {
-        path.iter().try_fold(self, |branch, index| branch.below.get_mut(index))
+        path.iter().try_fold(self, |branch, index| branch.below.get_mut(index).map(Arc::make_mut))
     }
 
     /// Notes that a search below these moves has used up a slice.
     pub(super) fn note_slice(&mut self, path: &[usize]) {
         if let [index, rest @ ..] = path {
             self.slices[*index] = self.slices[*index].saturating_add(1);
-            self.below.get_mut(index).into_iter().for_each(|branch| branch.note_slice(rest));
+            self.at_mut(&[*index]).into_iter().for_each(|branch| branch.note_slice(rest));
         }
     }
 
-    /// Splits the position that the point is of, unless its parent is not split.
+    /// Splits the position that the point is of, or adds to what is known there, unless its parent is not split.
     pub(super) fn split_at(&mut self, point: &SplitPoint) -> Result<(), BadAnswer> {
         let (&index, path) = point.path.split_last().ok_or(BadAnswer::WrongMoveCount)?;
         let Some(parent) = self.at_mut(path) else { return Ok(()) };
         let bounds = *parent.known.moves.get(index).ok_or(BadAnswer::WrongMoveCount)?;
         let Some(mut branch) = parent.child(index, bounds) else { return Ok(()) };
+        if let Some(known) = parent.current(index) {
+            branch = known.clone();
+        }
         let mut sorted = point.order.clone();
         sorted.sort_unstable();
         if !sorted.is_empty() && !sorted.into_iter().eq(0..branch.known.moves.len()) {
@@ -88,7 +93,7 @@ impl Branch {
         let order =
             if point.order.is_empty() { (0..point.moves.len()).collect() } else { point.order.clone() };
         branch.purpose = Purpose::OneDistance { order };
-        parent.below.insert(index, branch);
+        parent.below.insert(index, branch.into());
         Ok(())
     }
 
@@ -113,36 +118,70 @@ impl Branch {
         let Some(mut next) = self.child(index, self.known.moves[index]) else { return Ok(None) };
         if let Some(kept) = self.below.remove(&index) {
             next.known.merge(&next.problem, &kept.known)?;
-            next.below = kept.below;
+            next.below = kept.below.clone();
         }
         next.problem = next.problem.with_goal(Goal::Shortest);
-        self.below.insert(index, next);
+        self.below.insert(index, next.into());
         Ok(Some(index))
     }
 
-    /// Merges each branch's facts into its parent's, and drops the branches that no longer matter.
-    pub(super) fn merge_upward(&mut self, depth: usize) -> Result<(), BadAnswer> {
+    /// Merges each branch's facts into its parent's.
+    pub(super) fn merge_upward(&mut self) -> Result<(), BadAnswer> {
+        self.below.values_mut().try_for_each(|branch| Arc::make_mut(branch).merge_upward())?;
+        self.merge_children()
+    }
+
+    /// The same, if only the branches on this path have changed.
+    pub(super) fn merge_along(&mut self, path: &[usize]) -> Result<(), BadAnswer> {
+        if let [index, rest @ ..] = path
+            && let Some(branch) = self.at_mut(&[*index])
+        {
+            branch.merge_along(rest)?;
+        }
+        self.merge_children()
+    }
+
+    fn merge_children(&mut self) -> Result<(), BadAnswer> {
         if self.below.is_empty() {
             return Ok(());
         }
         let mut facts = Knowledge::new(&self.problem);
-        let spent = u8::from(self.problem.mover() == Mover::Attacks);
-        for (&index, branch) in &mut self.below {
-            branch.merge_upward(depth + 1)?;
+        let spent = self.spent();
+        for (&index, branch) in &self.below {
             facts.moves[index] = Bounds {
                 disproved: branch.known.disproved(&branch.problem) + spent,
                 proved: branch.known.best(&branch.problem).map(|(_, distance)| distance + spent),
             };
         }
-        self.known.merge(&self.problem, &facts)?;
+        self.known.merge(&self.problem, &facts)
+    }
+
+    /// Drops the branches that no longer matter.
+    pub(super) fn prune(&mut self, depth: usize) {
+        if self.below.is_empty() {
+            return;
+        }
         let open = self.open_moves();
-        let moves = &self.known.moves;
-        self.below.retain(|index, branch| {
-            let is_kept = moves[*index].is_exact() && (depth < KEPT_DEPTH || branch.purpose == Purpose::Goal);
-            moves[*index].disproved + 1 == branch.problem.horizon() + spent
-                && (is_kept || open.contains(index))
-        });
-        Ok(())
+        let matters = |&index: &usize| {
+            let is_kept = |branch: &Self| depth < KEPT_DEPTH || branch.purpose == Purpose::Goal;
+            self.current(index).is_some_and(|branch| {
+                open.contains(&index) || (self.known.moves[index].is_exact() && is_kept(branch))
+            })
+        };
+        let kept: Vec<usize> = self.below.keys().copied().filter(matters).collect();
+        self.below.retain(|index, _| kept.contains(index));
+        self.below.values_mut().for_each(|branch| Arc::make_mut(branch).prune(depth + 1));
+    }
+
+    /// A move's branch, unless its distance has been disproved.
+    fn current(&self, index: usize) -> Option<&Self> {
+        let branch = self.below.get(&index)?;
+        (self.known.moves[index].disproved + 1 == branch.problem.horizon() + self.spent()).then_some(branch)
+    }
+
+    /// The attacker's moves that a move here uses up.
+    fn spent(&self) -> u8 {
+        u8::from(self.problem.mover() == Mover::Attacks)
     }
 
     fn open_moves(&self) -> Vec<usize> {
@@ -199,20 +238,26 @@ impl Branch {
         }
     }
 
-    /// Every branch below this one, parents first.
-    pub(super) fn split_points(&self) -> Vec<SplitPoint> {
-        let of_move = |(&index, branch): (&usize, &Self)| {
+    /// Every branch below this one that is on the path or below its end, parents first.
+    pub(super) fn split_points(&self, along: &[usize]) -> Vec<SplitPoint> {
+        let of_move = |(index, branch): (usize, &Self)| {
             let order = match &branch.purpose {
                 Purpose::Goal => Vec::new(),
                 Purpose::OneDistance { order } => order.clone(),
             };
             let own = SplitPoint { path: Vec::new(), moves: branch.known.moves.clone(), order };
-            std::iter::once(own).chain(branch.split_points()).map(move |mut point| {
+            let below = branch.split_points(along.get(1..).unwrap_or_default());
+            std::iter::once(own).chain(below).map(move |mut point| {
                 point.path.insert(0, index);
                 point
             })
         };
-        self.below.iter().flat_map(of_move).collect()
+        let moves = self.below.keys().filter(|&index| along.first().is_none_or(|first| first == index));
+        moves.filter_map(|&index| Some((index, self.current(index)?))).flat_map(of_move).collect()
+    }
+
+    pub(super) fn is_split_at(&self, index: usize) -> bool {
+        self.below.contains_key(&index)
     }
 
     /// Of the moves at `distance`, the share that is settled. It counts each move alike, whatever it costs.

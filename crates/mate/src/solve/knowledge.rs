@@ -90,6 +90,15 @@ impl Knowledge {
         Self { moves: vec![Bounds::default(); problem.root_moves().len()], line: Vec::new() }
     }
 
+    /// What a solution's `no_mate_within` and keys say of each root move. They say nothing of a single defence.
+    pub fn of_solution(problem: &Problem, no_mate_within: u8, keys: &[(Move, u8)]) -> Self {
+        let bounds = |played: &Move| Bounds {
+            disproved: if problem.mover() == Mover::Attacks { no_mate_within } else { 0 },
+            proved: keys.iter().find(|(key, _)| key == played).map(|&(_, distance)| distance),
+        };
+        Self { moves: problem.root_moves().iter().map(bounds).collect(), line: Vec::new() }
+    }
+
     /// Adds `other` to these facts, or changes nothing if it cannot be true.
     pub fn merge(&mut self, problem: &Problem, other: &Self) -> Result<(), BadAnswer> {
         if other.moves.len() != self.moves.len() {

@@ -64,7 +64,7 @@ impl Searcher {
     }
 
     /// The mate must take all of `depth`.
-    pub(super) fn first_fastest_attack(
+    fn first_fastest_attack(
         &mut self,
         position: &Chess,
         depth: Depth,

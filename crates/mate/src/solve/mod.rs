@@ -3,6 +3,7 @@
 mod allowance;
 mod answering;
 mod branch;
+mod builder;
 mod hunt_schedule;
 mod knowledge;
 mod line;
@@ -18,11 +19,12 @@ mod tree_plan;
 #[cfg(test)]
 mod tree_tests;
 
-pub use allowance::{Limit, Limits, Slice};
+pub use allowance::{Limit, Limits, Slice, slice_after};
 pub use knowledge::{BadAnswer, Bounds, KeyMove, Knowledge, Solution};
-pub use plan::{Capacity, Plan, Split, Standing, Wanted};
+pub use plan::{Capacity, Change, Plan, Split, Standing, Wanted};
 pub use problem::{Goal, Problem};
 pub use question::{Answer, Part, Question};
 pub use split_point::SplitPoint;
-pub use subtree::{SubtreeQuestion, Unbuilt};
-pub use tree_plan::TreePlan;
+pub(crate) use subtree::Drafts;
+pub use subtree::{Bookmark, NotWon, Subtree, SubtreeAnswer, SubtreeOutcome, SubtreeQuestion};
+pub use tree_plan::{Built, TreePlan};

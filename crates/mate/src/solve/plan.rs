@@ -12,6 +12,9 @@ use super::split_point::SplitPoint;
 use super::stage::Stage;
 
 const QUESTIONS_PER_THREAD: usize = 3;
+/// The wanted questions are worked out anew after each answer, or after one answer for every so many of them.
+/// So an answer costs no more in a large search than in one of this size.
+const QUESTIONS_PER_ANSWER: usize = 128;
 /// Questions rank by virtual time first, and then by their leaves' ranks, which take the bits below.
 const VIRTUAL_TIME_SHIFT: u32 = 40;
 
@@ -44,6 +47,17 @@ pub struct Wanted {
     pub rank: u64,
 }
 
+/// What an answer has done to the questions that are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// They have been worked out anew.
+    Replanned,
+    /// The one that was answered is over, although it is still listed. The others stand.
+    Settled,
+    /// All of them stand.
+    Nothing,
+}
+
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Standing {
@@ -60,6 +74,10 @@ pub struct Plan {
     allowance: Allowance,
     stage: Stage,
     wanted: Vec<Wanted>,
+    /// Those since the questions were worked out.
+    answers: usize,
+    /// As of then, once the problem is split.
+    standing: Option<Standing>,
 }
 
 impl Plan {
@@ -70,6 +88,8 @@ impl Plan {
             allowance: Allowance { limits, ..Allowance::default() },
             stage: Stage::Whole,
             wanted: Vec::new(),
+            answers: 0,
+            standing: None,
         };
         if policy == Split::Always {
             plan.stage.split_among(1);
@@ -108,10 +128,27 @@ impl Plan {
 
     /// The sum of the answers so far.
     pub fn progress(&self) -> Answer {
+        self.progress_along(&[])
+    }
+
+    /// The part of the progress that the answer to a question may have changed.
+    pub fn progress_after(&self, wanted: &Wanted) -> Answer {
+        match wanted.part {
+            Part::RootMove(index) => self.progress_along(&[&wanted.path[..], &[index]].concat()),
+            Part::Hunt(_) => self.progress_with(Vec::new()),
+            Part::Whole | Part::Line => self.progress(),
+        }
+    }
+
+    fn progress_along(&self, path: &[usize]) -> Answer {
+        self.progress_with(self.root.split_points(path))
+    }
+
+    fn progress_with(&self, split_points: Vec<SplitPoint>) -> Answer {
         let (time, nodes) = self.cost();
         Answer {
             known: self.root.known.clone(),
-            split_points: self.root.split_points(),
+            split_points,
             facts: Vec::new(),
             unfinished: true,
             nodes,
@@ -119,13 +156,16 @@ impl Plan {
         }
     }
 
-    /// Takes up the progress of an earlier plan for the same problem.
-    pub fn resume(&mut self, progress: &Answer) -> Result<(), BadAnswer> {
-        self.root.known.merge(&self.root.problem, &progress.known)?;
-        progress.split_points.iter().try_for_each(|point| self.root.split_at(point))?;
-        self.root.merge_upward(0)?;
-        self.allowance.spend(progress.time, progress.nodes);
-        if !self.is_split() && !progress.split_points.is_empty() {
+    /// Takes up the progress of an earlier plan for the same problem: its sum at some time, and then the parts
+    /// that changed, in order. After an error, the plan is of no use.
+    pub fn resume(&mut self, progress: &[Answer]) -> Result<(), BadAnswer> {
+        for step in progress {
+            self.root.known.merge(&self.root.problem, &step.known)?;
+            step.split_points.iter().try_for_each(|point| self.root.split_at(point))?;
+            (self.allowance.time, self.allowance.nodes) = (step.time, step.nodes);
+        }
+        self.root.merge_upward()?;
+        if !self.is_split() && progress.iter().any(|step| !step.split_points.is_empty()) {
             self.stage.split_among(1);
         }
         self.reconsider();
@@ -141,7 +181,7 @@ impl Plan {
         !matches!(self.stage, Stage::Whole)
     }
 
-    /// Every question that matters now. None means that the plan is finished.
+    /// Every question that mattered when they were last worked out. None means that the plan is finished.
     pub fn wanted(&self) -> &[Wanted] {
         &self.wanted
     }
@@ -175,16 +215,25 @@ impl Plan {
     }
 
     /// Merges the answer to a wanted question, or changes nothing if it cannot be true.
-    pub fn accept(&mut self, wanted: &Wanted, answer: &Answer, capacity: Capacity) -> Result<(), BadAnswer> {
+    pub fn accept(
+        &mut self,
+        wanted: &Wanted,
+        answer: &Answer,
+        capacity: Capacity,
+    ) -> Result<Change, BadAnswer> {
         if wanted.part == Part::Line && !answer.unfinished && answer.known.line.is_empty() {
             return Err(BadAnswer::WrongLine);
         }
+        let mut is_news_for_root = true;
         if wanted.part == Part::Whole {
             self.root.known.merge(&self.root.problem, &answer.known)?;
         } else {
-            let mut changed = self.clone();
-            changed.merge(wanted, answer, capacity)?;
-            *self = changed;
+            let before = (self.root.clone(), self.stage.clone());
+            if let Err(fault) = self.merge(wanted, answer, capacity) {
+                (self.root, self.stage) = before;
+                return Err(fault);
+            }
+            is_news_for_root = self.root.known != before.0.known;
         }
         self.allowance.spend(answer.time, answer.nodes);
         if let Stage::Split { schedule: Some(schedule), .. } = &mut self.stage {
@@ -193,8 +242,23 @@ impl Plan {
         if self.is_split() || self.may_split(answer, capacity) {
             self.stage.split_among(capacity.threads.clamp(1, u32::MAX as usize) as u32);
         }
-        self.reconsider();
-        Ok(())
+        self.answers += 1;
+        let can_wait =
+            self.answers * QUESTIONS_PER_ANSWER < self.wanted.len() && !is_news_for_root && !self.is_spent();
+        Ok(match wanted.part {
+            Part::RootMove(index) if can_wait => {
+                let goes_on = answer.unfinished && !self.root.at(&wanted.path).is_split_at(index);
+                if goes_on { Change::Nothing } else { Change::Settled }
+            }
+            _ => {
+                self.reconsider();
+                Change::Replanned
+            }
+        })
+    }
+
+    fn is_spent(&self) -> bool {
+        !self.stage.is_on_line() && self.allowance.spent(1.0).is_some()
     }
 
     fn may_split(&self, answer: &Answer, capacity: Capacity) -> bool {
@@ -212,6 +276,7 @@ impl Plan {
             Part::RootMove(index) if answer.unfinished => {
                 if splits {
                     split(branch, index, &answer.split_points)?;
+                    branch.at_mut(&[index]).map_or(Ok(()), Branch::merge_upward)?;
                 }
                 self.root.note_slice(&[&wanted.path[..], &[index]].concat());
             }
@@ -224,12 +289,13 @@ impl Plan {
             }
             Part::Line if splits && branch.known.is_shortest(&branch.problem) => {
                 if let Some(index) = branch.follow_line()? {
+                    branch.at_mut(&[index]).map_or(Ok(()), Branch::merge_upward)?;
                     self.stage.extend_line(index);
                 }
             }
             _ => {}
         }
-        self.root.merge_upward(0)?;
+        self.root.merge_along(&wanted.path)?;
         // The line's moves are exact, so only a false answer can leave its end without a mate.
         let end = self.root.at_mut(self.stage.path()).ok_or(BadAnswer::Contradiction)?;
         let is_lost = self.stage.is_on_line() && end.known.disproved(&end.problem) >= end.problem.horizon();
@@ -237,9 +303,12 @@ impl Plan {
     }
 
     fn reconsider(&mut self) {
+        self.root.prune(0);
+        self.answers = 0;
+        self.standing = self.is_split().then(|| self.work_out_standing());
+        let is_spent = self.is_spent();
         let branch = self.root.at(self.stage.path());
         let Branch { problem, known, .. } = branch;
-        let is_spent = !self.stage.is_on_line() && self.allowance.spent(1.0).is_some();
         self.wanted.clear();
         if is_spent || known.open_moves(problem).next().is_none() {
             let line = Wanted { path: self.stage.path().to_vec(), part: Part::Line, rank: 0 };
@@ -272,6 +341,10 @@ impl Plan {
     }
 
     pub fn standing(&self) -> Standing {
+        self.standing.unwrap_or_else(|| self.work_out_standing())
+    }
+
+    fn work_out_standing(&self) -> Standing {
         let Branch { problem, known, .. } = &self.root;
         let distance = known.next_open_move(problem).map(|index| known.moves[index].disproved + 1);
         Standing {

@@ -1,16 +1,22 @@
-//! Builds the tree below one position, sharing transpositions.
+//! One slice of the work on the tree below a position.
 
-use plymill_chess::{Mover, PositionKey, after, moves_in_text_order};
-use plymill_tree::{Edge, Extent, Kind, Node, Size, Tree};
-use rustc_hash::FxHashMap;
-use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use crate::search::Depth;
-use crate::{Budget, Control, Searcher, Stopped};
+use plymill_tree::{Extent, Kind, Size, Tree};
+use shakmaty::Chess;
 
-#[derive(Clone, Debug)]
-pub struct SubtreeQuestion {
+use super::builder::{Builder, Unbuilt};
+use crate::notes::Oracle;
+use crate::{Budget, Control, Limits, Notes, Searcher};
+
+/// A smaller tree is built again from its notes in a few milliseconds.
+const FEWEST_NODES_KEPT: usize = 5000;
+
+/// Which tree is wanted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subtree {
     pub position: Chess,
     pub kind: Kind,
     /// The attacker's moves left.
@@ -22,150 +28,109 @@ pub struct SubtreeQuestion {
     pub settle_ties: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unbuilt {
-    Cancelled,
-    TooLarge,
+/// How far the building of a subtree has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bookmark {
+    pub notes: Notes,
+    pub nodes: usize,
 }
 
-impl From<Stopped> for Unbuilt {
-    fn from(_: Stopped) -> Self {
-        Self::Cancelled
-    }
+#[derive(Clone, Debug)]
+pub struct SubtreeQuestion {
+    pub subtree: Subtree,
+    /// It is too large past this.
+    pub room: Size,
+    pub bookmark: Bookmark,
+    /// What may be spent once the bookmark is reached.
+    pub slice: Limits,
 }
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SubtreeOutcome {
+    /// Unless the extent is full, a position that is not won gives a root with no moves.
+    Built(Tree),
+    TooLarge,
+    /// The slice ran out, or was cancelled. The notes are those that it adds to the question's.
+    Paused(Bookmark),
+}
+
+#[derive(Clone, Debug)]
+pub struct SubtreeAnswer {
+    pub outcome: SubtreeOutcome,
+    pub nodes: u64,
+    pub time: Duration,
+}
+
+/// Only another worker's false word can lead here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a position that was said to be won is not")]
+pub struct NotWon;
 
 impl Searcher {
-    /// Unless the extent is full, a position that is not won gives a root with no moves.
     pub fn subtree(
         &mut self,
         question: &SubtreeQuestion,
-        limit: Size,
         control: &Control,
-    ) -> Result<Tree, Unbuilt> {
-        let &SubtreeQuestion { ref position, kind, left, quiet_moves, extent, .. } = question;
-        let depth = Depth { moves: left, quiet: quiet_moves };
-        let mut budget = Budget::new(control, None, None);
-        let has_moves = match (extent, kind) {
-            (Extent::Full, _) => true,
-            (Extent::Proof, _) if !question.settle_ties => {
-                let mover = if kind == Kind::Or { Mover::Attacks } else { Mover::GetsMated };
-                self.is_won(position, mover, depth, &mut budget)?
-            }
-            (_, Kind::Or) => self.mating_move(position, depth, &mut budget)?.is_some(),
-            (_, Kind::And) => self.gets_mated(position, depth, &mut budget)?,
-        };
-        let nodes = if has_moves {
-            let mut builder = Builder {
-                searcher: self,
-                question,
-                budget,
-                nodes: Vec::new(),
-                known: FxHashMap::default(),
-                size: Size::default(),
-                limit,
-            };
-            builder.add(position, kind, depth)?;
-            builder.nodes
-        } else {
-            vec![Node { kind, left, mate_in: None, moves: Vec::new() }]
-        };
-        Ok(Tree {
-            fen: Fen::from_position(position, EnPassantMode::Legal).to_string(),
-            extent,
-            quiet_moves,
-            nodes,
-        })
-    }
-}
-
-struct Builder<'a> {
-    searcher: &'a mut Searcher,
-    question: &'a SubtreeQuestion,
-    budget: Budget<'a>,
-    nodes: Vec<Node>,
-    known: FxHashMap<(PositionKey, Depth), u32>,
-    size: Size,
-    limit: Size,
-}
-
-impl Builder<'_> {
-    /// Returns the node's index. Unless the extent is full, the position is won.
-    fn add(&mut self, position: &Chess, kind: Kind, mut depth: Depth) -> Result<u32, Unbuilt> {
-        self.budget.spend()?;
-        let mut answer = None;
-        if (self.question.extent, kind) == (Extent::Proof, Kind::Or) {
-            // A proof counts only the moves that it needs, so more of its nodes are shared.
-            (depth, answer) = self.fastest_attack(position, depth)?;
-        }
-        let index = self.nodes.len() as u32;
-        let known = *self.known.entry((PositionKey::of(position), depth)).or_insert(index);
-        if known != index {
-            return Ok(known);
-        }
-        let moves = match kind {
-            Kind::Or => self.attacks(position, depth, answer)?,
-            Kind::And if depth.moves == 0 => Vec::new(),
-            Kind::And => moves_in_text_order(position),
-        };
-        self.size = self.size + Size { nodes: 1, moves: moves.len() };
-        if !self.size.fits(self.limit) {
-            return Err(Unbuilt::TooLarge);
-        }
-        self.nodes.push(Node { kind, left: depth.moves, mate_in: None, moves: Vec::new() });
-
-        let next_depth = if kind == Kind::Or { depth.after_attack() } else { depth };
-        let mut edges = Vec::with_capacity(moves.len());
-        for played in moves {
-            let to = self.add(&after(position, played), kind.other(), next_depth)?;
-            edges.push(Edge { uci: played.to_uci(CastlingMode::Standard), to });
-        }
-        let mate_in = if kind == Kind::And && edges.is_empty() {
-            position.is_checkmate().then_some(0)
-        } else {
-            Node::distance(kind, edges.iter().map(|edge| self.nodes[edge.to as usize].mate_in))
-        };
-        self.nodes[index as usize] = Node { kind, left: depth.moves, mate_in, moves: edges };
-        Ok(index)
-    }
-
-    /// The fastest that is known, unless ties are settled.
-    fn fastest_attack(&mut self, position: &Chess, depth: Depth) -> Result<(Depth, Option<Move>), Stopped> {
-        if !self.question.settle_ties {
-            let found = self.searcher.any_attack(position, depth, &mut self.budget)?;
-            return Ok(found.map_or((depth, None), |(attack, moves)| (depth.within(moves), Some(attack))));
-        }
-        for moves in 1..=depth.moves {
-            if let Some(attack) =
-                self.searcher.mating_move(position, depth.within(moves), &mut self.budget)?
-            {
-                return Ok((depth.within(moves), Some(attack)));
-            }
-        }
-        Ok((depth, None))
-    }
-
-    fn attacks(
-        &mut self,
-        position: &Chess,
-        depth: Depth,
-        answer: Option<Move>,
-    ) -> Result<Vec<Move>, Stopped> {
-        let Self { searcher, question, budget, .. } = self;
-        Ok(match question.extent {
-            Extent::Proof if question.settle_ties => {
-                Vec::from_iter(searcher.first_fastest_attack(position, depth, budget)?)
-            }
-            Extent::Proof => Vec::from_iter(answer),
-            Extent::Wins => {
-                let mut wins = Vec::new();
-                for attack in depth.attacks(position) {
-                    if searcher.gets_mated(&after(position, attack), depth.after_attack(), budget)? {
-                        wins.push(attack);
-                    }
+    ) -> Result<SubtreeAnswer, NotWon> {
+        let start = Instant::now();
+        let SubtreeQuestion { subtree, room, bookmark, slice } = question;
+        let table = self.table().clone();
+        let mut builder =
+            table.drafts.take(subtree, &bookmark.notes).unwrap_or_else(|| Builder::new(subtree.clone()));
+        let mut oracle = Oracle::new(self, Budget::unstarted(control, *slice), bookmark.notes.clone());
+        let built = builder.build(&mut oracle, *room, bookmark.nodes, control);
+        oracle.budget.report();
+        let nodes = oracle.budget.nodes();
+        let outcome = match built {
+            Ok(()) => SubtreeOutcome::Built(builder.into_tree()),
+            Err(Unbuilt::TooLarge) => SubtreeOutcome::TooLarge,
+            Err(Unbuilt::NotWon) => return Err(NotWon),
+            Err(Unbuilt::Stopped) => {
+                let reached =
+                    Bookmark { notes: oracle.notes.after(bookmark.notes.bits()), nodes: builder.nodes() };
+                if !control.is_cancelled() {
+                    table.drafts.keep(builder, oracle.notes);
                 }
-                wins
+                SubtreeOutcome::Paused(reached)
             }
-            Extent::Full => depth.attacks(position),
-        })
+        };
+        Ok(SubtreeAnswer { outcome, nodes, time: start.elapsed() })
+    }
+}
+
+/// The unfinished subtrees of one process, which spare their next slices the way back to the bookmark.
+/// Together they fit the limit of one tree.
+pub(crate) struct Drafts {
+    /// The newest first, each with all of its notes.
+    kept: Mutex<VecDeque<(Builder, Notes)>>,
+    most: usize,
+}
+
+impl Drafts {
+    pub(crate) fn new(most: usize) -> Self {
+        Self { kept: Mutex::default(), most }
+    }
+
+    fn take(&self, subtree: &Subtree, notes: &Notes) -> Option<Builder> {
+        let mut kept = self.lock();
+        let place = kept.iter().position(|(builder, own)| builder.subtree() == subtree && own == notes)?;
+        kept.remove(place).map(|(builder, _)| builder)
+    }
+
+    fn keep(&self, builder: Builder, notes: Notes) {
+        if builder.nodes() >= FEWEST_NODES_KEPT {
+            let mut kept = self.lock();
+            kept.push_front((builder, notes));
+            kept.truncate(self.most);
+            let mut nodes = 0;
+            kept.retain(|(builder, _)| {
+                nodes += builder.nodes();
+                nodes <= Size::LIMIT.nodes
+            });
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<(Builder, Notes)>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -9,6 +9,7 @@ use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::*;
+use crate::table::{Entry, Fact};
 use crate::testing::{naive_gets_mated, naive_mates, random_position, samples};
 use crate::{Control, Searcher, Table};
 
@@ -85,30 +86,41 @@ fn is_same(one: &Wanted, other: &Wanted) -> bool {
 /// Also gives the longest path at which it split.
 fn run_in_disorder(start: Plan, searchers: &mut [Searcher], rng: &mut Rng) -> (Plan, usize) {
     let mut plan = start.clone();
+    let mut wanted = plan.wanted().to_vec();
     let mut asked = Vec::<(Wanted, Question)>::new();
+    let mut journal = vec![plan.progress()];
     let mut deepest = 0;
     let mut facts = Vec::new();
+    let threads = if rng.bool() { 4 } else { 4000 };
     loop {
-        let Some(pick) = rng.choice(plan.wanted()) else { return (plan, deepest) };
+        let Some(pick) = rng.choice(&wanted) else { return (plan, deepest) };
         deepest = deepest.max(pick.path.len());
-        asked.retain(|(asked, _)| plan.wanted().iter().any(|wanted| is_same(wanted, asked)));
+        asked.retain(|(asked, _)| wanted.iter().any(|wanted| is_same(wanted, asked)));
         if asked.iter().all(|(asked, _)| !is_same(asked, pick)) {
             asked.push((pick.clone(), plan.question(pick)));
         }
         if rng.bool() {
-            let (wanted, mut question) = asked.swap_remove(rng.usize(..asked.len()));
+            let (answered, mut question) = asked.swap_remove(rng.usize(..asked.len()));
             let nodes = 1 << rng.u32(2..16);
             question.slice.nodes = Some(question.slice.nodes.map_or(nodes, |share| share.min(nodes)));
             question.facts = facts;
             question.share_from = Some(50);
             let answer = searchers[rng.usize(..searchers.len())].answer(&question, &Control::default());
             facts = answer.facts.clone();
-            plan.accept(&wanted, &answer, if rng.bool() { IDLE } else { BUSY }).unwrap();
+            let capacity = Capacity { threads, ..if rng.bool() { IDLE } else { BUSY } };
+            match plan.accept(&answered, &answer, capacity).unwrap() {
+                Change::Replanned => wanted = plan.wanted().to_vec(),
+                Change::Settled => wanted.retain(|wanted| !is_same(wanted, &answered)),
+                Change::Nothing => {}
+            }
+            journal.push(plan.progress_after(&answered));
             assert!((0.0..=1.0).contains(&plan.standing().share_settled));
         } else if rng.u8(..100) == 0 {
-            let progress = std::mem::replace(&mut plan, start.clone()).progress();
-            plan.resume(&progress).unwrap();
-            assert_eq!(plan.known(), &progress.known);
+            let before = std::mem::replace(&mut plan, start.clone());
+            plan.resume(&journal).unwrap();
+            assert_eq!((plan.known(), plan.cost()), (before.known(), before.cost()));
+            wanted = plan.wanted().to_vec();
+            journal = vec![plan.progress()];
             asked.clear();
         }
     }
@@ -352,7 +364,7 @@ fn damaged_split_points_are_refused_or_harmless() {
         }
         let before = plan.progress();
         match plan.accept(&wanted, &answer, IDLE) {
-            Ok(()) => {
+            Ok(_) => {
                 assert!(plan.wanted().iter().all(|wanted| plan.question(wanted).slice.time > Duration::ZERO))
             }
             Err(_) => assert_eq!(plan.progress(), before),
@@ -360,4 +372,59 @@ fn damaged_split_points_are_refused_or_harmless() {
     }
     plan.accept(&wanted, &good, IDLE).unwrap();
     assert!(plan.wanted().iter().any(|wanted| !wanted.path.is_empty()));
+}
+
+/// Every defence fails, so a split search soon has many questions.
+const WIDE: &str = "8/8/8/4k3/8/8/8/KQ5R w - -";
+
+#[test]
+fn a_search_of_many_questions_is_planned_anew_only_now_and_then_and_its_journal_loses_nothing() {
+    let problem = problem(WIDE, Some(6));
+    let start = Plan::new(problem.clone(), Limits::default(), Split::Always);
+    let mut plan = start.clone();
+    let mut searcher = searcher();
+    let mut wanted = plan.wanted().to_vec();
+    let mut journal = Vec::new();
+    let mut rng = Rng::with_seed(6);
+    let mut spared = 0;
+    while let Some(next) = rng.choice(&wanted).cloned() {
+        let mut question = plan.question(&next);
+        question.slice.nodes = Some(if wanted.len() < 600 && spared < 500 { 40 } else { 100_000 });
+        let answer = searcher.answer(&question, &Control::default());
+        let change = plan.accept(&next, &answer, Capacity { threads: 1024, ..IDLE }).unwrap();
+        match change {
+            Change::Replanned => wanted = plan.wanted().to_vec(),
+            Change::Settled => wanted.retain(|wanted| !is_same(wanted, &next)),
+            Change::Nothing => {}
+        }
+        spared += usize::from(change != Change::Replanned);
+        journal.push(plan.progress_after(&next));
+        if change == Change::Replanned && rng.u8(..50) == 0 {
+            let mut resumed = start.clone();
+            resumed.resume(&journal).unwrap();
+            let kept = resumed.progress().split_points;
+            let is_kept = |point: &SplitPoint| {
+                kept.iter().any(|kept| (&kept.path, &kept.moves) == (&point.path, &point.moves))
+            };
+            assert!(plan.progress().split_points.iter().all(is_kept));
+        }
+    }
+    assert!(spared >= 500, "{spared}");
+    assert_eq!(plan.solution(), searcher.solve(&problem).0);
+}
+
+#[test]
+fn what_is_told_under_one_salt_is_unknown_under_another() {
+    let problem = problem(WIDE, Some(6));
+    let mut question = Plan::new(problem.clone(), Limits::default(), Split::Never).question(&WHOLE);
+    question.slice.time = Duration::MAX;
+    question.share_from = Some(1);
+    let truth = searcher().answer(&question, &Control::default());
+    let no_mate = Entry { disproved: 200, ..Entry::UNKNOWN };
+    question.facts = truth.facts.iter().map(|fact| Fact::new(fact.key, no_mate)).collect();
+    let mut misled = searcher();
+    misled.set_salt(0x1234_5678_9abc_def1);
+    assert_ne!(misled.answer(&question, &Control::default()).known, truth.known);
+    misled.set_salt(0);
+    assert_eq!(misled.solve(&problem).0, truth.known.solution(&problem));
 }

@@ -1,6 +1,6 @@
 //! Holds trees of every extent, with free and held attackers, to a naive unfolding and to the referee.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -12,7 +12,7 @@ use shakmaty::{CastlingMode, Chess, Position};
 use super::tests::run_in_order;
 use super::*;
 use crate::testing::{parse, random_position, samples};
-use crate::{Control, Searcher, Table};
+use crate::{Control, Notes, Searcher, Table};
 
 /// A tree with every path written out.
 #[derive(Debug, PartialEq)]
@@ -58,16 +58,29 @@ fn unfolded(tree: &Tree, index: u32) -> Unfolded {
     }
 }
 
-/// Solves the problem, and gathers its subtrees in a random order.
-fn build(searcher: &mut Searcher, problem: &Problem, extent: Extent, rng: &mut Rng) -> Tree {
-    let plan = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), searcher);
-    let mut plan = TreePlan::new(problem.clone(), plan.known().clone(), extent);
+/// Solves the problem, and has its subtrees built in short slices, in a random order, by any of the searchers.
+fn build(searchers: &mut [Searcher], problem: &Problem, extent: Extent, rng: &mut Rng) -> Tree {
+    let plan = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), &mut searchers[0]);
+    gather(TreePlan::new(problem.clone(), plan.known().clone(), extent), searchers, rng)
+}
+
+fn gather(mut plan: TreePlan, searchers: &mut [Searcher], rng: &mut Rng) -> Tree {
+    let mut subtrees = BTreeMap::new();
     while let Some(index) = rng.choice(plan.wanted().collect::<Vec<_>>()) {
-        let subtree = searcher.subtree(&plan.question(index), Size::LIMIT, &Control::default()).unwrap();
-        let position = plymill_referee::verify(&subtree).unwrap();
-        plan.accept(index, subtree, &position).unwrap();
+        let question = plan.question(index, Limits { time: None, nodes: Some(1 << rng.u32(2..16)) });
+        let searcher = &mut searchers[rng.usize(..searchers.len())];
+        match searcher.subtree(&question, &Control::default()).unwrap().outcome {
+            SubtreeOutcome::Paused(reached) => plan.advance(index, &reached),
+            SubtreeOutcome::Built(subtree) => {
+                let built = Built::new(&subtree, plymill_referee::verify(&subtree).unwrap());
+                plan.check(index, &built).unwrap();
+                plan.settle(index, built.size());
+                subtrees.extend(built.size().map(|_| (index, subtree)));
+            }
+            SubtreeOutcome::TooLarge => panic!("no tree here is large"),
+        }
     }
-    plan.merge()
+    plan.merge(subtrees.into_iter().map(Ok::<_, ()>)).unwrap()
 }
 
 fn searcher() -> Searcher {
@@ -77,7 +90,7 @@ fn searcher() -> Searcher {
 #[test]
 fn trees_match_the_naive_unfolding() {
     let mut rng = Rng::with_seed(1);
-    let mut searcher = searcher();
+    let mut searchers = [searcher(), searcher()];
     let mut mates = 0;
     let mut mated = 0;
     let mut hindered = 0;
@@ -95,13 +108,13 @@ fn trees_match_the_naive_unfolding() {
         let problem = free.clone().with_quiet_moves(quiet);
         let full = naive_full(&position, kind, within, quiet.unwrap_or(u8::MAX));
         // The free search goes first, so that its table entries could mislead the held one.
-        let free_distance = searcher.solve(&free).0.mate_in;
-        assert_eq!(searcher.solve(&problem).0.mate_in, full.mate_in, "{problem:?}");
+        let free_distance = searchers[0].solve(&free).0.mate_in;
+        assert_eq!(searchers[0].solve(&problem).0.mate_in, full.mate_in, "{problem:?}");
         hindered += usize::from(free_distance != full.mate_in);
 
         let extents = [Extent::Full, Extent::Wins, Extent::Proof];
         for &extent in &extents[..if full.mate_in.is_some() { 3 } else { 1 }] {
-            let tree = build(&mut searcher, &problem, extent, &mut rng);
+            let tree = build(&mut searchers, &problem, extent, &mut rng);
             plymill_referee::verify(&tree).unwrap();
             assert!(unfolded(&tree, 0) == pruned(&full, kind, extent, true), "{extent:?} {problem:?}");
         }
@@ -133,7 +146,7 @@ fn every_transposition_is_shared_and_nodes_are_in_walking_order() {
     }
     let problem = Problem::new(parse(ROOK_MATE_IN_FOUR), Mover::Attacks, Some(5), Goal::Keys);
     for extent in [Extent::Proof, Extent::Wins] {
-        let tree = build(&mut searcher(), &problem, extent, &mut Rng::with_seed(2));
+        let tree = build(&mut [searcher()], &problem, extent, &mut Rng::with_seed(2));
         let mut seen = HashSet::new();
         let mut paths = 0;
         walk(&tree, 0, problem.position(), &mut seen, &mut paths);
@@ -142,38 +155,79 @@ fn every_transposition_is_shared_and_nodes_are_in_walking_order() {
     }
 }
 
+fn whole(left: u8, extent: Extent) -> SubtreeQuestion {
+    let position = parse(ROOK_MATE_IN_FOUR);
+    let subtree = Subtree { position, kind: Kind::Or, left, quiet_moves: None, extent, settle_ties: true };
+    SubtreeQuestion { subtree, room: Size::LIMIT, bookmark: Bookmark::default(), slice: Limits::default() }
+}
+
+fn outcome(searcher: &mut Searcher, question: &SubtreeQuestion) -> SubtreeOutcome {
+    searcher.subtree(question, &Control::default()).unwrap().outcome
+}
+
 #[test]
 fn a_subtree_stops_at_its_limit_and_when_cancelled() {
-    let position = parse(ROOK_MATE_IN_FOUR);
-    let question = SubtreeQuestion {
-        position,
-        kind: Kind::Or,
-        left: 2,
-        quiet_moves: None,
-        extent: Extent::Full,
-        settle_ties: true,
-    };
+    let question = whole(2, Extent::Full);
+    let SubtreeOutcome::Built(tree) = outcome(&mut searcher(), &question) else { panic!("it is small") };
+    let size = tree.size();
+    let within = |room| outcome(&mut searcher(), &SubtreeQuestion { room, ..question.clone() });
+    assert_eq!(within(size), SubtreeOutcome::Built(tree));
+    assert_eq!(within(Size { nodes: size.nodes - 1, ..size }), SubtreeOutcome::TooLarge);
     let control = Control::default();
-    let size = searcher().subtree(&question, Size::LIMIT, &control).unwrap().size();
-    assert!(searcher().subtree(&question, size, &control).is_ok());
-    assert_eq!(
-        searcher().subtree(&question, Size { nodes: size.nodes - 1, ..size }, &control),
-        Err(Unbuilt::TooLarge)
-    );
     control.cancel();
-    assert_eq!(searcher().subtree(&question, Size::LIMIT, &control), Err(Unbuilt::Cancelled));
+    assert!(matches!(searcher().subtree(&question, &control).unwrap().outcome, SubtreeOutcome::Paused(_)));
+}
+
+#[test]
+fn a_large_subtree_is_the_same_from_kept_drafts_and_from_notes_alone() {
+    for (left, extent) in [(4, Extent::Full), (7, Extent::Wins)] {
+        let mut question = whole(left, extent);
+        let expected = outcome(&mut searcher(), &question);
+        assert!(matches!(&expected, SubtreeOutcome::Built(tree) if tree.nodes.len() > 10_000));
+        question.slice.nodes = Some(20_000);
+        let mut warm = searcher();
+        let mut slices = 0;
+        let found = loop {
+            slices += 1;
+            match outcome(&mut warm, &question) {
+                SubtreeOutcome::Paused(Bookmark { notes, nodes }) => {
+                    if slices % 4 == 0 && nodes > question.bookmark.nodes {
+                        warm = searcher();
+                    }
+                    question.bookmark.notes.append(&notes);
+                    question.bookmark.nodes = nodes;
+                }
+                finished => break finished,
+            }
+        };
+        assert!(found == expected && slices > 4, "{extent:?} in {slices} slices");
+    }
+}
+
+#[test]
+fn false_notes_give_an_error_or_a_tree_that_is_true() {
+    let mut rng = Rng::with_seed(3);
+    let mut refused = 0;
+    for round in 0..300 {
+        let mut question = whole(4, [Extent::Proof, Extent::Wins][round % 2]);
+        question.subtree.settle_ties = rng.bool();
+        let bytes: Vec<u8> = (0..rng.usize(1..20)).map(|_| rng.u8(..) & rng.u8(..) | 1).collect();
+        question.bookmark.notes = Notes::from_bytes(bytes.clone(), 8 * bytes.len()).unwrap();
+        match searcher().subtree(&question, &Control::default()).map(|answer| answer.outcome) {
+            Ok(SubtreeOutcome::Built(tree)) => drop(plymill_referee::verify(&tree).unwrap()),
+            Ok(other) => panic!("{other:?}"),
+            Err(NotWon) => refused += 1,
+        }
+    }
+    assert!(refused > 100);
 }
 
 #[test]
 fn a_hunted_mate_gives_a_tree_that_the_referee_accepts_even_from_a_cold_and_small_table() {
     let problem = Problem::new(parse("8/8/8/4k3/8/8/8/KQ6 w - -"), Mover::Attacks, Some(14), Goal::Any);
     let plan = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), &mut searcher());
-    let mut tree = TreePlan::new(problem, plan.known().clone(), Extent::Proof);
-    let index = tree.wanted().next().unwrap();
-    let subtree = searcher().subtree(&tree.question(index), Size::LIMIT, &Control::default()).unwrap();
-    let position = plymill_referee::verify(&subtree).unwrap();
-    tree.accept(index, subtree, &position).unwrap();
-    let tree = tree.merge();
+    let tree = TreePlan::new(problem, plan.known().clone(), Extent::Proof);
+    let tree = gather(tree, &mut [searcher()], &mut Rng::with_seed(4));
     plymill_referee::verify(&tree).unwrap();
     assert!((Some(8)..=plan.solution().mate_in).contains(&tree.nodes[0].mate_in));
 }

@@ -9,6 +9,7 @@ use entry::priority;
 pub(crate) use entry::{Entry, Hint};
 
 use crate::hunt::GraphPool;
+use crate::solve::Drafts;
 
 const WORDS_PER_BUCKET: usize = 8;
 const BUCKET_BYTES: usize = WORDS_PER_BUCKET * size_of::<AtomicU64>();
@@ -49,14 +50,17 @@ pub struct Table {
     /// An estimate of the slots taken since the table was made.
     taken: Padded,
     pub(crate) graphs: GraphPool,
+    pub(crate) drafts: Drafts,
 }
 
 impl Table {
     /// The memory for the searches of so many threads. Half of it goes to the hunts for long mates, which get
     /// a graph for each question that the threads may hold.
     pub fn new(bytes: usize, threads: usize) -> Table {
+        let questions = threads + threads.div_ceil(4);
         Table {
-            graphs: GraphPool::new(bytes / 2, threads + threads.div_ceil(4)),
+            graphs: GraphPool::new(bytes / 2, questions),
+            drafts: Drafts::new(2 * questions),
             ..Table::without_hunts(bytes / 2)
         }
     }
@@ -81,6 +85,7 @@ impl Table {
             halvings: halvings.into(),
             taken: Padded(0.into()),
             graphs: GraphPool::new(0, 1),
+            drafts: Drafts::new(0),
         }
     }
 

@@ -78,7 +78,12 @@ pub struct Reader {
 impl Reader {
     /// Opens a file, plain or compressed, and tells its format from its first lines.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Reader, ReadError> {
-        Reader::new(path.display().to_string(), open_file(path), options)
+        Reader::open_in(Path::new(""), path, options)
+    }
+
+    /// The same for a path that starts from another folder than the current one. Records name it as it is given.
+    pub fn open_in(base: &Path, path: &Path, options: &ReadOptions) -> Result<Reader, ReadError> {
+        Reader::new(path.display().to_string(), open_file(&base.join(path)), options)
     }
 
     /// Reads a stream, plain or compressed. Waits until a header or a position shows the format.

@@ -56,6 +56,10 @@ impl Kind for BestMove {
         settings(spec).is_some()
     }
 
+    fn is_fleeting(&self) -> bool {
+        true
+    }
+
     /// Names the network that is to play, and stores no copy of it.
     fn admit(&self, spec: &mut Spec, spec_of: &dyn Fn(JobId) -> Option<Spec>) -> Result<Intake, Refusal> {
         static BUILT_IN: LazyLock<String> = LazyLock::new(|| content_hash(BUILT_IN_FILE));

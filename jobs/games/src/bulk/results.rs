@@ -57,7 +57,11 @@ impl ResultsQuery for GamesQuery {
         !self.0.no_wait
     }
 
-    fn read(&self, records: &dyn Records, items: RangeInclusive<u64>) -> Result<Option<Batch>, ReadError> {
+    fn read(
+        &mut self,
+        records: &dyn Records,
+        items: RangeInclusive<u64>,
+    ) -> Result<Option<Batch>, ReadError> {
         let mut batch = v1::GameBatch::default();
         let mut last = None;
         let mut bytes = 0;

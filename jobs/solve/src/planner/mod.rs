@@ -1,6 +1,9 @@
 //! The planner of solve jobs.
 
 mod exchange;
+mod gathering;
+mod head_start;
+mod journal;
 mod puzzle;
 mod review;
 mod settings;
@@ -9,14 +12,15 @@ mod verdict;
 use std::collections::{BTreeSet, HashMap};
 
 use plymill_job_api::{
-    BadAnswer, BadRecord, BadSettings, Comparison, Finished, Planner, Question, Report, Source, Step,
-    Summary, UnitId, WorkerId,
+    BadAnswer, BadRecord, BadSettings, Comparison, Finished, Planner, Progress, Question, Report, Source,
+    Step, Summary, UnitId, WorkerId,
 };
 use plymill_proto::v1;
 use plymill_puzzles::{StoredLine, Verdict};
 use prost::Message;
 
-use self::puzzle::{MergedTree, Next, OpenPuzzle};
+use self::gathering::MergedTree;
+use self::puzzle::{Next, OpenPuzzle};
 use self::settings::Settings;
 use crate::{summary, wire};
 
@@ -26,7 +30,7 @@ const MOST_SHOWN: usize = 8;
 pub(crate) struct SolvePlanner {
     settings: Settings,
     open: HashMap<u64, OpenPuzzle>,
-    /// The open puzzles that have outlasted a slice.
+    /// The open puzzles whose search, review or tree has outlasted a slice.
     hard: BTreeSet<u64>,
     counts: v1::SolveSummary,
 }
@@ -41,29 +45,36 @@ impl SolvePlanner {
         self.open.get_mut(&item).expect("an offered unit belongs to an open puzzle")
     }
 
-    fn step(&mut self, item: u64) -> Step {
-        let puzzle = self.open.get_mut(&item).expect("the puzzle is open");
-        if !puzzle.plan.is_easy() {
-            self.hard.insert(item);
-        }
-        match puzzle.next(&self.settings) {
-            Next::Units(offers) => Step::Open(offers),
-            Next::Merge(task) => Step::Background(task),
+    fn step(&mut self, item: u64, next: Next) -> Step {
+        match next {
+            Next::Step(step) => {
+                if !self.open[&item].is_easy() {
+                    self.hard.insert(item);
+                }
+                step
+            }
             Next::Row(verdict) => Step::Finished(self.finish(item, verdict, None)),
         }
     }
 
     fn finish(&mut self, item: u64, verdict: Verdict, tree: Option<Vec<u8>>) -> Finished {
+        let cut_short = self.open.get(&item).filter(|_| verdict.limit.is_some());
+        let progress = cut_short.map(|puzzle| head_start::kept_of(&puzzle.plan));
         self.open.remove(&item);
         self.hard.remove(&item);
         summary::count(&mut self.counts, &verdict);
-        Finished { result: wire::encode_verdict(verdict).encode_to_vec(), blob: tree }
+        Finished {
+            result: v1::Verdict { progress, ..wire::encode_verdict(verdict) }.encode_to_vec(),
+            blob: tree,
+        }
     }
 }
 
 impl Planner for SolvePlanner {
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, BadRecord> {
-        let record = wire::decode_puzzle(v1::Puzzle::decode(input)?);
+        let mut message = v1::Puzzle::decode(input)?;
+        let earlier = message.earlier.take();
+        let record = wire::decode_puzzle(message);
         let admitted = match record.admit() {
             Ok(admitted) => admitted,
             Err(refused) => return Ok(Step::Finished(self.finish(item, verdict::of_refusal(refused), None))),
@@ -71,11 +82,18 @@ impl Planner for SolvePlanner {
         let stored = StoredLine::replay_all(&admitted.position, &record.solution);
         let mut puzzle = OpenPuzzle::new(admitted, record.claimed, stored, &self.settings);
         if let Some(progress) = progress {
-            let progress = wire::decode_answer(&v1::MateAnswer::decode(progress)?, puzzle.plan.problem())?;
-            puzzle.plan.resume(&progress).map_err(BadRecord::new)?;
+            puzzle.resume(progress, &self.settings)?;
+        } else if let Some(plan) = earlier.and_then(|earlier| head_start::resumed(&puzzle.plan, &earlier)) {
+            puzzle.plan = plan;
+            puzzle.has_head_start = true;
         }
+        let next = puzzle.next(&self.settings);
         self.open.insert(item, puzzle);
-        Ok(self.step(item))
+        Ok(self.step(item, next))
+    }
+
+    fn has_head_start(&self, item: u64) -> bool {
+        self.open.get(&item).is_some_and(|puzzle| puzzle.has_head_start)
     }
 
     fn question(&mut self, unit: UnitId, worker: WorkerId) -> Question {
@@ -83,8 +101,9 @@ impl Planner for SolvePlanner {
     }
 
     fn accept(&mut self, unit: UnitId, report: Report, source: Source) -> Result<Step, BadAnswer> {
-        self.puzzle(unit.item).accept(unit.part, report, source)?;
-        Ok(self.step(unit.item))
+        let puzzle = self.open.get_mut(&unit.item).expect("an offered unit belongs to an open puzzle");
+        let next = puzzle.accept(unit.part, report, source, &self.settings)?;
+        Ok(self.step(unit.item, next))
     }
 
     fn accept_background(&mut self, item: u64, report: Report) -> Result<Step, BadAnswer> {
@@ -92,9 +111,8 @@ impl Planner for SolvePlanner {
         Ok(Step::Finished(self.finish(item, verdict::of_search(&self.open[&item]), Some(tree))))
     }
 
-    fn progress(&self, item: u64) -> Option<Vec<u8>> {
-        let plan = &self.open[&item].plan;
-        (!plan.is_easy()).then(|| wire::encode_answer(&plan.progress()).encode_to_vec())
+    fn progress(&mut self, item: u64) -> Option<Progress> {
+        self.puzzle(item).progress()
     }
 
     fn compare(&self, unit: UnitId, reports: [&Report; 2], _: bool) -> Comparison {
@@ -111,7 +129,11 @@ impl Planner for SolvePlanner {
     }
 
     fn give_up(&mut self, item: u64, cause: &str) -> Finished {
-        self.finish(item, verdict::of_failure(&self.open[&item], cause), None)
+        let verdict = match self.open.get(&item) {
+            Some(puzzle) => puzzle.verdict_after(cause, &self.settings),
+            None => verdict::of_failure(None, cause),
+        };
+        self.finish(item, verdict, None)
     }
 
     fn summary(&self) -> Summary {

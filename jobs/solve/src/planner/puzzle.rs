@@ -1,20 +1,26 @@
 //! One open puzzle: first its search, then its review, and then its tree.
 
-use std::mem;
+use std::time::Duration;
 
 use plymill_chess::MateIn;
-use plymill_job_api::{BackgroundTask, BadAnswer, Offer, PartId, Parts, Question, Report, Source, WorkerId};
-use plymill_mate::{Capacity, Plan, Problem, Review, ReviewQuestion, Standing, TreePlan, Wanted};
-use plymill_proto::v1;
+use plymill_job_api::{
+    BadAnswer, BadRecord, Offer, PartId, Parts, Progress, Question, Report, Source, Step, WorkerId,
+};
+use plymill_mate::{Capacity, Change, Plan, Problem, Review, Standing, TreePlan, Wanted};
+use plymill_proto::v1::{self, open_search};
 use plymill_puzzles::{Admitted, Finding, StoredLine, Verdict};
 use plymill_tree::Extent;
-use prost::Message;
 
 use super::exchange::Exchange;
+use super::gathering::Gathering;
+use super::journal::{self, Entry, Journal};
+use super::review::Reviewing;
 use super::settings::Settings;
-use super::{review, verdict};
-use crate::report::Subtree;
+use super::verdict;
 use crate::wire;
+
+/// A review or a tree that has taken this long travels in no bundle, and is shown in the job's summary.
+const EASY_TIME: Duration = Duration::from_millis(50);
 
 pub(super) struct OpenPuzzle {
     pub(super) plan: Plan,
@@ -24,9 +30,11 @@ pub(super) struct OpenPuzzle {
     pub(super) findings: Vec<Finding>,
     pub(super) stored: Vec<StoredLine>,
     pub(super) review: Option<Review>,
+    pub(super) has_head_start: bool,
     stage: Stage,
     units: Parts<Unit>,
     exchange: Exchange,
+    journal: Journal,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -40,23 +48,28 @@ enum Unit {
 
 enum Stage {
     Searching,
-    Reviewing(Box<ReviewQuestion>),
+    Reviewing(Box<Reviewing>),
     Solved,
-    Gathering(Box<TreePlan>),
-    Merging,
-    TreeTooLarge,
+    Gathering(Box<Gathering>),
 }
 
 pub(super) enum Next {
-    Units(Vec<Offer>),
-    /// It gives a [`MergedTree`].
-    Merge(BackgroundTask),
+    Step(Step),
     Row(Verdict),
 }
 
-/// A whole tree, encoded.
-#[derive(Clone)]
-pub(super) struct MergedTree(pub Vec<u8>);
+/// Summed over answers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cost {
+    pub time: Duration,
+    pub nodes: u64,
+}
+
+impl Cost {
+    pub(super) fn add(&mut self, time: Duration, nodes: u64) {
+        *self = Self { time: self.time.saturating_add(time), nodes: self.nodes.saturating_add(nodes) };
+    }
+}
 
 impl OpenPuzzle {
     pub(super) fn new(
@@ -72,20 +85,51 @@ impl OpenPuzzle {
             findings: admitted.findings,
             stored,
             review: None,
+            has_head_start: false,
             stage: Stage::Searching,
             units: Parts::default(),
             exchange: Exchange::default(),
+            journal: Journal::default(),
         }
+    }
+
+    /// Goes through the stored answers again.
+    pub(super) fn resume(&mut self, progress: &[u8], settings: &Settings) -> Result<(), BadRecord> {
+        let mut entries = journal::read(progress)?.into_iter().peekable();
+        let mut searches = Vec::new();
+        while let Some(Entry::Search(answer)) = entries.next_if(|entry| matches!(entry, Entry::Search(_))) {
+            searches.push(wire::decode_answer(&answer, self.plan.problem())?);
+        }
+        self.plan.resume(&searches).map_err(BadRecord::new)?;
+        for entry in entries {
+            self.advance(settings);
+            match (&mut self.stage, entry) {
+                (Stage::Reviewing(reviewing), Entry::Review(answer)) => {
+                    self.review = reviewing.accept(&answer)?
+                }
+                (Stage::Gathering(tree), Entry::Tree(entry)) => tree.replay(&entry)?,
+                _ => return Err(BadRecord::new("its entries are out of order")),
+            }
+        }
+        self.journal = Journal::resumed(progress);
+        Ok(())
+    }
+
+    pub(super) fn progress(&mut self) -> Option<Progress> {
+        self.journal
+            .take(matches!(self.stage, Stage::Searching), || wire::encode_answer(&self.plan.progress()))
+    }
+
+    pub(super) fn is_easy(&self) -> bool {
+        self.plan.is_easy() && self.cost_of_stage().time < EASY_TIME
     }
 
     pub(super) fn question(&mut self, part: PartId, worker: WorkerId) -> Question {
         match (&self.stage, self.units.get(part)) {
-            (Stage::Reviewing(question), _) => Question::Review(wire::encode_review_question(question)),
-            (Stage::Gathering(tree), Some(&Unit::Subtree(index))) => {
-                Question::Subtree(wire::encode_subtree_question(&tree.question(index)))
-            }
+            (Stage::Reviewing(reviewing), _) => reviewing.question(),
+            (Stage::Gathering(tree), Some(&Unit::Subtree(index))) => tree.question(index),
             _ => {
-                let mut question = self.plan.question(self.wanted(part).expect("the unit is on offer"));
+                let mut question = self.plan.question(&self.wanted(part).expect("the unit is on offer"));
                 self.exchange.brief(worker, &mut question);
                 Question::Mate(wire::encode_question(&question))
             }
@@ -94,94 +138,142 @@ impl OpenPuzzle {
 
     /// `None` unless the unit is one of the search.
     pub(super) fn problem_of(&self, part: PartId) -> Option<&Problem> {
-        self.wanted(part).map(|wanted| self.plan.problem_of(wanted))
+        self.wanted(part).map(|wanted| self.plan.problem_of(&wanted))
     }
 
     pub(super) fn standing(&self, index: u64) -> v1::OpenSearch {
         let solution = self.plan.solution();
         let (time, nodes) = self.plan.cost();
+        let mut cost = self.cost_of_stage();
+        cost.add(time, nodes);
+        self.review.iter().for_each(|review| cost.add(review.time, review.nodes));
         let Standing { distance, share_settled } = self.plan.standing();
-        v1::OpenSearch {
+        let mut standing = v1::OpenSearch {
             index,
             mate_in: solution.mate_in.map(u32::from),
             no_mate_within: solution.no_mate_within.into(),
             distance: distance.map(u32::from),
             share_settled,
-            units: self.plan.wanted().len() as u32,
-            nodes,
-            seconds: time.as_secs_f64(),
+            units: self.units.count() as u32,
+            nodes: cost.nodes,
+            seconds: cost.time.as_secs_f64(),
+            ..v1::OpenSearch::default()
+        };
+        match &self.stage {
+            Stage::Searching | Stage::Solved => {}
+            Stage::Reviewing(_) => standing.set_stage(open_search::Stage::Review),
+            Stage::Gathering(tree) => {
+                standing.set_stage(open_search::Stage::Tree);
+                standing.distance = None;
+                standing.share_settled = tree.plan.share_settled();
+                standing.tree_nodes = tree.plan.nodes() as u64;
+            }
+        }
+        standing
+    }
+
+    /// What is to be done now, with every unit that matters.
+    pub(super) fn next(&mut self, settings: &Settings) -> Next {
+        self.advance(settings);
+        let units: Vec<_> = match &self.stage {
+            Stage::Searching => {
+                let unit = |wanted: &Wanted| (Unit::Search(wanted.path.clone(), wanted.part), wanted.rank);
+                self.plan.wanted().iter().map(unit).collect()
+            }
+            Stage::Reviewing(_) => vec![(Unit::Review, 0)],
+            Stage::Solved if self.tree_wanted(settings).is_some() => {
+                return Next::Row(verdict::with_unknown_wins(self));
+            }
+            Stage::Solved => return Next::Row(verdict::of_search(self)),
+            Stage::Gathering(tree) => match tree.obstacle() {
+                Some(obstacle) => {
+                    return Next::Row(verdict::with_obstacle(self, obstacle, settings.extent()));
+                }
+                None if tree.plan.wanted().next().is_none() => {
+                    return Next::Step(Step::Background(tree.merge()));
+                }
+                None => tree.plan.wanted().map(|index| (Unit::Subtree(index), 0)).collect(),
+            },
+        };
+        let (units, ranks): (Vec<_>, Vec<_>) = units.into_iter().unzip();
+        let easy = self.is_easy();
+        let parts = self.units.offer(units).into_iter();
+        Next::Step(Step::Open(parts.zip(ranks).map(|(part, rank)| Offer { part, rank, easy }).collect()))
+    }
+
+    pub(super) fn accept(
+        &mut self,
+        part: PartId,
+        report: Report,
+        source: Source,
+        settings: &Settings,
+    ) -> Result<Next, BadAnswer> {
+        match (&mut self.stage, self.units.get(part)) {
+            (Stage::Searching, _) => match self.accept_search(part, &report.take()?, source)? {
+                Change::Replanned => {}
+                Change::Settled => {
+                    self.units.withdraw(part);
+                    return Ok(Next::Step(Step::Unchanged { except: Some(part) }));
+                }
+                Change::Nothing => return Ok(Next::Step(Step::Unchanged { except: None })),
+            },
+            (Stage::Reviewing(reviewing), _) => {
+                let answer = report.take()?;
+                self.review = reviewing.accept(&answer)?;
+                self.journal.add(Entry::Review(answer));
+            }
+            (Stage::Gathering(tree), Some(&Unit::Subtree(index))) => {
+                tree.accept(index, report.take()?)?.into_iter().for_each(|entry| self.journal.add(entry));
+            }
+            _ => return Err(BadAnswer::wrong_kind()),
+        }
+        Ok(self.next(settings))
+    }
+
+    /// A fault after the search costs the row only what was still to come.
+    pub(super) fn verdict_after(&self, fault: &str, settings: &Settings) -> Verdict {
+        match self.stage {
+            Stage::Searching => verdict::of_failure(Some(self), fault),
+            Stage::Reviewing(_) => {
+                verdict::with_failed_review(self, fault, self.tree_wanted(settings).is_some())
+            }
+            Stage::Solved | Stage::Gathering(_) => verdict::with_failed_tree(self, fault),
         }
     }
 
     /// Moves on through the stages that have nothing left to ask.
-    pub(super) fn next(&mut self, settings: &Settings) -> Next {
-        loop {
-            match &self.stage {
-                Stage::Searching if self.plan.wanted().is_empty() => self.end_search(settings),
-                Stage::Searching => {
-                    let unit =
-                        |wanted: &Wanted| (Unit::Search(wanted.path.clone(), wanted.part), wanted.rank);
-                    return self.offer(self.plan.wanted().iter().map(unit).collect());
-                }
-                Stage::Reviewing(_) => return self.offer(vec![(Unit::Review, 0)]),
-                Stage::Solved => match settings.tree_for(&self.plan) {
-                    None => return Next::Row(verdict::of_search(self)),
-                    // It would take the whole search that the limit cut short.
-                    Some(Extent::Wins) if self.plan.limit().is_some() => {
-                        return Next::Row(verdict::with_unknown_wins(self));
-                    }
-                    Some(extent) => {
-                        let tree =
-                            TreePlan::new(self.plan.problem().clone(), self.plan.known().clone(), extent);
-                        self.stage = Stage::Gathering(Box::new(tree));
-                    }
-                },
-                Stage::Gathering(tree) => {
-                    let units: Vec<_> = tree.wanted().map(|index| (Unit::Subtree(index), 0)).collect();
-                    return if units.is_empty() { self.merge() } else { self.offer(units) };
-                }
-                Stage::Merging => {
-                    unreachable!("a puzzle has no units while it is merged, and the merge ends it")
-                }
-                Stage::TreeTooLarge => {
-                    return Next::Row(verdict::with_tree_too_large(self, settings.tree_for(&self.plan)));
-                }
-            }
+    fn advance(&mut self, settings: &Settings) {
+        while matches!(self.stage, Stage::Searching) && self.plan.wanted().is_empty() {
+            self.end_search(settings);
+        }
+        if matches!(self.stage, Stage::Reviewing(_)) && self.review.is_some() {
+            self.stage = Stage::Solved;
+        }
+        if matches!(self.stage, Stage::Solved)
+            && let Some(extent) = self.tree_wanted(settings)
+            // That would take the whole search that the limit cut short.
+            && !(extent == Extent::Wins && self.plan.limit().is_some())
+        {
+            let plan = TreePlan::new(self.plan.problem().clone(), self.plan.known().clone(), extent);
+            self.stage = Stage::Gathering(Box::new(Gathering::new(plan, settings.tree_time)));
         }
     }
 
-    pub(super) fn accept(&mut self, part: PartId, report: Report, source: Source) -> Result<(), BadAnswer> {
-        match (&mut self.stage, self.units.get(part)) {
-            (Stage::Searching, _) => self.accept_search(part, &report.take()?, source)?,
-            (Stage::Reviewing(question), _) => {
-                self.review = Some(wire::decode_review(&report.take()?, question)?);
-                self.stage = Stage::Solved;
-            }
-            (Stage::Gathering(tree), Some(&Unit::Subtree(index))) => match report.take()? {
-                Subtree::Verified(subtree, position) => {
-                    tree.accept(index, subtree, &position).map_err(BadAnswer::new)?;
-                    if tree.is_too_large() {
-                        self.stage = Stage::TreeTooLarge;
-                    }
-                }
-                Subtree::TooLarge => self.stage = Stage::TreeTooLarge,
-            },
-            _ => return Err(BadAnswer::wrong_kind()),
-        }
-        Ok(())
+    fn tree_wanted(&self, settings: &Settings) -> Option<Extent> {
+        settings.tree_for(&self.plan, || verdict::of_search(self))
     }
 
-    fn wanted(&self, part: PartId) -> Option<&Wanted> {
+    fn cost_of_stage(&self) -> Cost {
+        match &self.stage {
+            Stage::Searching | Stage::Solved => Cost::default(),
+            Stage::Reviewing(reviewing) => reviewing.cost,
+            Stage::Gathering(tree) => tree.cost,
+        }
+    }
+
+    fn wanted(&self, part: PartId) -> Option<Wanted> {
         let Unit::Search(path, part) = self.units.get(part)? else { return None };
-        self.plan.wanted().iter().find(|wanted| wanted.part == *part && wanted.path == *path)
-    }
-
-    /// Each unit comes with its rank.
-    fn offer(&mut self, units: Vec<(Unit, u64)>) -> Next {
-        let (units, ranks): (Vec<_>, Vec<_>) = units.into_iter().unzip();
-        let easy = self.plan.is_easy();
-        let parts = self.units.offer(units).into_iter();
-        Next::Units(parts.zip(ranks).map(|(part, rank)| Offer { part, rank, easy }).collect())
+        Some(Wanted { path: path.clone(), part: *part, rank: 0 })
     }
 
     fn end_search(&mut self, settings: &Settings) {
@@ -191,18 +283,10 @@ impl OpenPuzzle {
         if let Some(shortest) = unclaimed.then(|| self.plan.solution().mate_in).flatten() {
             self.plan.widen(shortest.saturating_add(settings.slack));
         } else {
-            let question = review::question(&self.plan, &self.stored, settings.study);
-            self.stage = question.map_or(Stage::Solved, |question| Stage::Reviewing(Box::new(question)));
+            let reviewing = Reviewing::new(&self.plan, &self.stored, settings.study);
+            self.stage = reviewing.map_or(Stage::Solved, |reviewing| Stage::Reviewing(Box::new(reviewing)));
+            self.exchange = Exchange::default();
         }
-    }
-
-    fn merge(&mut self) -> Next {
-        let Stage::Gathering(tree) = mem::replace(&mut self.stage, Stage::Merging) else {
-            unreachable!("only gathered subtrees are merged")
-        };
-        Next::Merge(Box::new(|| {
-            Report::conclusive(MergedTree(wire::encode_tree(&tree.merge()).encode_to_vec()))
-        }))
     }
 
     fn accept_search(
@@ -210,17 +294,21 @@ impl OpenPuzzle {
         part: PartId,
         answer: &v1::MateAnswer,
         source: Source,
-    ) -> Result<(), BadAnswer> {
-        let wanted = self.wanted(part).expect("the unit is on offer").clone();
+    ) -> Result<Change, BadAnswer> {
+        let wanted = self.wanted(part).expect("the unit is on offer");
         let answer = wire::decode_answer(answer, self.plan.problem_of(&wanted))?;
         let plymill_job_api::Capacity { threads, workers, has_idle } = source.capacity;
-        self.plan
+        let change = self
+            .plan
             .accept(&wanted, &answer, Capacity { threads, workers, has_idle })
             .map_err(BadAnswer::new)?;
-        // A puzzle that stays with one worker has nothing to pass on.
-        if let Some(worker) = source.worker.filter(|_| self.plan.is_split() && !self.plan.is_easy()) {
-            self.exchange.receive(worker, &answer.facts, workers);
+        if !self.plan.is_easy() {
+            self.journal.add(Entry::Search(wire::encode_answer(&self.plan.progress_after(&wanted))));
+            // A puzzle that stays with one worker has nothing to pass on.
+            if let Some(worker) = source.worker.filter(|_| self.plan.is_split()) {
+                self.exchange.receive(worker, &answer.facts, workers);
+            }
         }
-        Ok(())
+        Ok(change)
     }
 }

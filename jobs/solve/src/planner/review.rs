@@ -1,14 +1,46 @@
 //! What is to be asked about a solved puzzle's stored solution and variations, and the findings that follow.
 
+use std::time::Duration;
+
 use plymill_chess::Mover;
-use plymill_job_api::{Comparison, Report};
-use plymill_mate::{Detail, Goal, Plan, Review, ReviewQuestion};
+use plymill_job_api::{Comparison, Question, Report};
+use plymill_mate::{Detail, Goal, Notes, Plan, Review, ReviewQuestion, slice_after};
 use plymill_proto::v1;
 use plymill_puzzles::{Finding, StoredLine};
 use shakmaty::Position;
 
-/// `None` if no search is needed, or there is nothing to hold the solution to.
-pub(super) fn question(plan: &Plan, stored: &[StoredLine], detail: Option<Detail>) -> Option<ReviewQuestion> {
+use super::puzzle::Cost;
+use crate::wire::{self, Malformed};
+
+pub(super) struct Reviewing {
+    /// That of the next slice.
+    question: ReviewQuestion,
+    pub cost: Cost,
+}
+
+impl Reviewing {
+    /// `None` if no search is needed, or there is nothing to hold the solution to.
+    pub(super) fn new(plan: &Plan, stored: &[StoredLine], detail: Option<Detail>) -> Option<Self> {
+        first_question(plan, stored, detail).map(|question| Self { question, cost: Cost::default() })
+    }
+
+    pub(super) fn question(&self) -> Question {
+        Question::Review(wire::encode_review_question(&self.question))
+    }
+
+    /// Gives the review once it is over, with the cost of all its slices.
+    pub(super) fn accept(&mut self, answer: &v1::ReviewAnswer) -> Result<Option<Review>, Malformed> {
+        let review = wire::decode_review(answer, &self.question)?;
+        self.cost.add(review.time, review.nodes);
+        self.question.notes.append(&review.notes);
+        self.question.limits = self.question.limits.less(review.time, review.nodes);
+        self.question.slice = Some(slice_after(self.cost.time));
+        let Cost { time, nodes } = self.cost;
+        Ok((!review.is_paused).then(|| Review { time, nodes, notes: Notes::default(), ..review }))
+    }
+}
+
+fn first_question(plan: &Plan, stored: &[StoredLine], detail: Option<Detail>) -> Option<ReviewQuestion> {
     let problem = plan.problem();
     if (stored.is_empty() && detail.is_none()) || plan.limit().is_some() || problem.quiet_moves().is_some() {
         return None;
@@ -35,6 +67,8 @@ pub(super) fn question(plan: &Plan, stored: &[StoredLine], detail: Option<Detail
         lines: stored.iter().map(|line| line.moves.clone()).collect(),
         study,
         limits: plan.left(),
+        slice: Some(slice_after(Duration::ZERO)),
+        notes: Notes::default(),
     })
 }
 
@@ -50,8 +84,23 @@ pub(super) fn findings(stored: &[StoredLine], review: Option<&Review>, within: u
     audit.duals.iter().map(|dual| stored[0].dual(dual.ply, &dual.moves)).chain(fault).collect()
 }
 
-/// A limit may cut one review short and not the other.
+/// A slice or a limit may cut one review short and not the other.
 pub(super) fn compare(one: &v1::ReviewAnswer, other: &v1::ReviewAnswer) -> Comparison {
+    if one.paused || other.paused {
+        let common = || {
+            let [ours, theirs] = [one, other].map(|answer| wire::decode_notes(answer.notes.as_ref()).ok());
+            Some(v1::ReviewAnswer {
+                unfinished: true,
+                paused: true,
+                notes: wire::encode_notes(ours?.common(&theirs?)?),
+                nodes: one.nodes.max(other.nodes),
+                nanoseconds: one.nanoseconds.max(other.nanoseconds),
+                ..v1::ReviewAnswer::default()
+            })
+        };
+        return common()
+            .map_or(Comparison::Contradiction, |answer| Comparison::Agreed(Report::on_trust(answer)));
+    }
     let audits_differ =
         !one.unfinished && !other.unfinished && (&one.failure, &one.duals) != (&other.failure, &other.duals);
     let studies_differ = !one.study.is_empty() && !other.study.is_empty() && one.study != other.study;

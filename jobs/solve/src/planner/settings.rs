@@ -5,9 +5,11 @@ use std::time::Duration;
 use plymill_chess::{MAX_DISTANCE, MateIn, Mover};
 use plymill_mate::{Detail, Goal, Limits, Plan, Problem, Split};
 use plymill_proto::v1;
+use plymill_puzzles::{SelectorError, Verdict};
 use plymill_tree::Extent;
 use shakmaty::Chess;
 
+use crate::tree_choice::TreeChoice;
 use crate::wire;
 
 const DEFAULT_SECONDS: f64 = 60.0;
@@ -26,6 +28,8 @@ pub(super) enum Impossible {
     Extent,
     #[error("only a full tree can show a puzzle without a mate")]
     TreeWithoutMate,
+    #[error(transparent)]
+    Selector(#[from] SelectorError),
 }
 
 pub(super) struct Settings {
@@ -38,6 +42,8 @@ pub(super) struct Settings {
     quiet_moves: Option<u8>,
     trees: Option<Extent>,
     trees_without_mate: bool,
+    tree_choice: TreeChoice,
+    pub(super) tree_time: Option<Duration>,
 }
 
 impl Settings {
@@ -47,10 +53,8 @@ impl Settings {
         if spec.nodes == Some(0) {
             return Err(Impossible::Nodes);
         }
-        let time = Duration::try_from_secs_f64(spec.seconds.unwrap_or(DEFAULT_SECONDS))
-            .map_err(|_| Impossible::Time)?;
         let goal = v1::Goal::try_from(spec.goal).map_err(|_| Impossible::Goal)?;
-        let limits = Limits { time: (!time.is_zero()).then_some(time), nodes: spec.nodes };
+        let limits = Limits { time: time_limit(spec.seconds.unwrap_or(DEFAULT_SECONDS))?, nodes: spec.nodes };
         let trees = spec.trees.map(v1::Extent::try_from).transpose().map_err(|_| Impossible::Extent)?;
         if spec.trees_without_mate && trees != Some(v1::Extent::Full) {
             return Err(Impossible::TreeWithoutMate);
@@ -65,14 +69,22 @@ impl Settings {
             quiet_moves: spec.quiet_moves.map(|moves| moves.min(MAX_DISTANCE.into()) as u8),
             trees: trees.map(wire::decode_extent),
             trees_without_mate: spec.trees_without_mate,
+            tree_choice: TreeChoice::of(spec)?,
+            tree_time: time_limit(spec.tree_seconds)?,
         })
     }
 
+    pub(super) fn extent(&self) -> Option<Extent> {
+        self.trees
+    }
+
     /// The extent of the tree that a finished search is to get, if any.
-    pub(super) fn tree_for(&self, plan: &Plan) -> Option<Extent> {
-        self.trees.filter(|_| {
-            plan.solution().mate_in.is_some() || (self.trees_without_mate && plan.limit().is_none())
-        })
+    pub(super) fn tree_for(&self, plan: &Plan, verdict: impl FnOnce() -> Verdict) -> Option<Extent> {
+        self.trees
+            .filter(|_| {
+                plan.solution().mate_in.is_some() || (self.trees_without_mate && plan.limit().is_none())
+            })
+            .filter(|_| self.tree_choice.includes(verdict))
     }
 
     pub(super) fn plan(&self, position: Chess, claimed: Option<MateIn>) -> Plan {
@@ -86,4 +98,9 @@ impl Settings {
         let problem = Problem::new(position, mover, within, self.goal).with_quiet_moves(self.quiet_moves);
         Plan::new(problem, self.limits, self.split)
     }
+}
+
+fn time_limit(seconds: f64) -> Result<Option<Duration>, Impossible> {
+    let time = Duration::try_from_secs_f64(seconds).map_err(|_| Impossible::Time)?;
+    Ok(Some(time).filter(|time| !time.is_zero()))
 }

@@ -6,8 +6,10 @@ use plymill_puzzles::{self as puzzles, Finding, FindingKind, Key, Refused, Rejec
 use plymill_tree::{Extent, Size};
 use shakmaty::san::SanPlus;
 
+use super::gathering::Obstacle;
 use super::puzzle::OpenPuzzle;
 use super::review;
+use crate::TREE_TOO_LARGE;
 
 pub(super) fn of_refusal(refused: Refused) -> Verdict {
     let (status, cause) = match refused.rejection {
@@ -17,11 +19,12 @@ pub(super) fn of_refusal(refused: Refused) -> Verdict {
     Verdict { fen: refused.fen, status, message: Some(cause), ..Verdict::default() }
 }
 
-pub(super) fn of_failure(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
+/// There is no puzzle if it could not be opened.
+pub(super) fn of_failure(puzzle: Option<&OpenPuzzle>, cause: &str) -> Verdict {
     Verdict {
-        fen: Some(puzzle.fen.clone()),
+        fen: puzzle.map(|puzzle| puzzle.fen.clone()),
         status: Status::Unknown,
-        findings: puzzle.findings.clone(),
+        findings: puzzle.map_or_else(Vec::new, |puzzle| puzzle.findings.clone()),
         message: Some(format!("the search failed: {cause}")),
         ..Verdict::default()
     }
@@ -80,14 +83,34 @@ pub(super) fn of_search(
     verdict
 }
 
-pub(super) fn with_tree_too_large(puzzle: &OpenPuzzle, extent: Option<Extent>) -> Verdict {
+pub(super) fn with_failed_review(puzzle: &OpenPuzzle, cause: &str, wants_tree: bool) -> Verdict {
+    let mut verdict = if wants_tree { with_failed_tree(puzzle, cause) } else { of_search(puzzle) };
+    let message = format!("the stored solution was not audited, and no variations were worked out: {cause}");
+    verdict.findings.push(Finding::new(FindingKind::Ignored, message));
+    verdict
+}
+
+pub(super) fn with_failed_tree(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
+    without_tree(puzzle, format!("the tree could not be built: {cause}"))
+}
+
+pub(super) fn with_obstacle(puzzle: &OpenPuzzle, obstacle: Obstacle, extent: Option<Extent>) -> Verdict {
     let advice = match extent {
         Some(Extent::Full) => "try --extent wins or --extent proof",
         Some(Extent::Wins) => "try --extent proof",
         _ => "no extent is smaller than proof, but --goal shortest proves only one key",
     };
     let Size { nodes, moves } = Size::LIMIT;
-    without_tree(puzzle, format!("the tree passes the limit of {nodes} nodes or {moves} moves; {advice}"))
+    let message = match obstacle {
+        Obstacle::Size => format!("{TREE_TOO_LARGE} of {nodes} nodes or {moves} moves; {advice}"),
+        Obstacle::Time(limit) => {
+            format!(
+                "the tree was not finished within its {} s; give it more with --tree-time",
+                limit.as_secs_f64()
+            )
+        }
+    };
+    without_tree(puzzle, message)
 }
 
 pub(super) fn with_unknown_wins(puzzle: &OpenPuzzle) -> Verdict {

@@ -9,14 +9,20 @@ use plymill_chess::{MAX_DISTANCE, PositionError};
 use plymill_job_api::{BadAnswer, BadRecord, ReadError, RunError};
 use shakmaty::uci::{IllegalUciMoveError, ParseUciMoveError};
 
-pub(crate) use self::questions::{decode_answer, decode_goal, decode_split, encode_question};
+pub(crate) use self::questions::{
+    decode_answer, decode_goal, decode_notes, decode_split, encode_notes, encode_question, nanoseconds,
+    read_move,
+};
 pub use self::questions::{decode_question, encode_answer};
 pub(crate) use self::reviews::{
     decode_review, decode_review_question, decode_study, encode_review, encode_review_question,
 };
-pub use self::rows::{decode_puzzle, decode_verdict, encode_verdict};
-pub(crate) use self::rows::{decode_row, encode_puzzle};
-pub(crate) use self::trees::{decode_extent, decode_subtree_question, decode_tree, encode_subtree_question};
+pub(crate) use self::rows::decode_row;
+pub use self::rows::{decode_puzzle, decode_verdict, encode_puzzle, encode_verdict};
+pub(crate) use self::trees::{
+    decode_bookmark, decode_extent, decode_size, decode_subtree_question, decode_tree, encode_bookmark,
+    encode_size, encode_subtree_answer, encode_subtree_question,
+};
 pub use self::trees::{encode_extent, encode_tree, tree_in};
 
 /// A message that does not mean anything.
@@ -44,6 +50,8 @@ pub enum Malformed {
     Variations,
     #[error("the tree's columns differ in length, or are too long")]
     Columns,
+    #[error("the notes are not of the length that they state")]
+    Notes,
 }
 
 impl From<Malformed> for BadAnswer {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use plymill_chess::{Mover, parse_position, uci_text};
 use plymill_mate::{
-    Answer, Bounds, Fact, Goal, Knowledge, Part, Problem, Question, Slice, Split, SplitPoint,
+    Answer, Bounds, Fact, Goal, Knowledge, Notes, Part, Problem, Question, Slice, Split, SplitPoint,
 };
 use plymill_proto::v1::{self, mate_question};
 use shakmaty::fen::Fen;
@@ -68,7 +68,7 @@ pub(crate) fn encode_question(
             Part::Line => Some(mate_question::Part::Line(mate_question::MainLine {})),
         },
         hunts: *hunts,
-        facts: encode_facts(facts),
+        job_facts: encode_facts(facts),
         share_from: *share_from,
         nanoseconds: nanoseconds(slice.time),
         nodes: slice.nodes,
@@ -89,7 +89,7 @@ pub fn decode_question(question: &v1::MateQuestion) -> Result<Question, Malforme
         Some(mate_question::Part::Line(_)) => Part::Line,
     };
     let slice = Slice { time: Duration::from_nanos(question.nanoseconds), nodes: question.nodes };
-    let facts = decode_facts(question.facts.as_ref());
+    let facts = decode_facts(question.job_facts.as_ref().or(question.facts.as_ref()));
     Ok(Question {
         problem,
         known,
@@ -176,11 +176,23 @@ pub(crate) fn decode_answer(message: &v1::MateAnswer, problem: &Problem) -> Resu
     })
 }
 
-pub(super) fn nanoseconds(time: Duration) -> u64 {
+pub(crate) fn encode_notes(notes: &Notes) -> Option<v1::SearchNotes> {
+    (notes.bits() > 0).then(|| v1::SearchNotes { bytes: notes.bytes().into(), bits: notes.bits() as u64 })
+}
+
+pub(crate) fn decode_notes(notes: Option<&v1::SearchNotes>) -> Result<Notes, Malformed> {
+    let Some(v1::SearchNotes { bytes, bits }) = notes else { return Ok(Notes::default()) };
+    usize::try_from(*bits)
+        .ok()
+        .and_then(|bits| Notes::from_bytes(bytes.clone(), bits))
+        .ok_or(Malformed::Notes)
+}
+
+pub(crate) fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
-pub(super) fn read_move(position: &Chess, text: &str) -> Result<Move, Malformed> {
+pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, Malformed> {
     Ok(text.parse::<UciMove>()?.to_move(position)?)
 }
 

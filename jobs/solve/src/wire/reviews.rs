@@ -9,7 +9,9 @@ use plymill_tree::Play;
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
-use super::questions::{decode_problem, encode_problem, nanoseconds, read_line, read_move};
+use super::questions::{
+    decode_notes, decode_problem, encode_notes, encode_problem, nanoseconds, read_line, read_move,
+};
 use super::{Malformed, distance};
 
 fn texts(moves: impl IntoIterator<Item = Move>) -> Vec<String> {
@@ -40,7 +42,7 @@ pub(super) fn decode_plays(plays: &[v1::Play]) -> Result<Vec<Play>, Malformed> {
 }
 
 pub(crate) fn encode_review_question(
-    ReviewQuestion { problem, lines, study, limits }: &ReviewQuestion,
+    ReviewQuestion { problem, lines, study, limits, slice, notes }: &ReviewQuestion,
 ) -> v1::ReviewQuestion {
     let detail = match study {
         None => v1::Study::None,
@@ -54,6 +56,8 @@ pub(crate) fn encode_review_question(
         keys: texts(study.iter().flat_map(|(keys, _)| keys).copied()),
         nanoseconds: limits.time.map(nanoseconds),
         nodes: limits.nodes,
+        slice_nanoseconds: slice.map(nanoseconds),
+        notes: encode_notes(notes),
     }
 }
 
@@ -69,6 +73,8 @@ pub(crate) fn decode_review_question(question: &v1::ReviewQuestion) -> Result<Re
             .collect::<Result<_, _>>()?,
         study: decode_study(question.study()).map(|detail| (keys, detail)),
         limits: Limits { time: question.nanoseconds.map(Duration::from_nanos), nodes: question.nodes },
+        slice: question.slice_nanoseconds.map(Duration::from_nanos),
+        notes: decode_notes(question.notes.as_ref())?,
         problem,
     })
 }
@@ -89,6 +95,8 @@ pub(crate) fn encode_review(review: &Review) -> v1::ReviewAnswer {
         }),
         duals: duals.into_iter().map(dual).collect(),
         study: review.study.iter().map(encode_play).collect(),
+        paused: review.is_paused,
+        notes: encode_notes(&review.notes),
         nodes: review.nodes,
         nanoseconds: nanoseconds(review.time),
     }
@@ -129,6 +137,8 @@ pub(crate) fn decode_review(
     Ok(Review {
         audit: (!message.unfinished).then_some(audit),
         study,
+        is_paused: message.paused,
+        notes: decode_notes(message.notes.as_ref())?,
         nodes: message.nodes,
         time: Duration::from_nanos(message.nanoseconds),
     })

@@ -6,7 +6,7 @@ use plymill_puzzles::{Finding, FindingKind, Key, Limit, Puzzle, Rejection, Row, 
 
 use super::reviews::{decode_plays, encode_play};
 
-pub(crate) fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
+pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
     v1::Puzzle {
         id: puzzle.id,
         source: puzzle.source,
@@ -16,6 +16,7 @@ pub(crate) fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
         claimed: puzzle.claimed.map(MateIn::signed),
         solution: puzzle.solution.into_iter().map(|moves| v1::MoveLine { moves }).collect(),
         ignored: puzzle.ignored,
+        earlier: None,
         rejection: puzzle.rejection.map(|rejection| match rejection {
             Rejection::Invalid(cause) => v1::puzzle::Rejection::Invalid(cause),
             Rejection::Skipped(cause) => v1::puzzle::Rejection::Skipped(cause),
@@ -75,6 +76,7 @@ pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {
         message: verdict.message,
         nodes: verdict.nodes,
         seconds: verdict.seconds,
+        progress: None,
     }
 }
 

@@ -1,7 +1,9 @@
 //! Trees and the questions that ask for them, to and from their messages.
 
+use std::time::Duration;
+
 use plymill_chess::parse_position;
-use plymill_mate::SubtreeQuestion;
+use plymill_mate::{Bookmark, Limits, Subtree, SubtreeAnswer, SubtreeOutcome, SubtreeQuestion};
 use plymill_proto::v1;
 use plymill_tree::{Edge, Extent, Kind, Node, Size, Tree};
 use prost::Message;
@@ -9,6 +11,7 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{EnPassantMode, Role, Square};
 
+use super::questions::{decode_notes, encode_notes, nanoseconds};
 use super::{Malformed, distance};
 
 pub(crate) fn decode_extent(extent: v1::Extent) -> Extent {
@@ -27,26 +30,68 @@ pub fn encode_extent(extent: Extent) -> v1::Extent {
     }
 }
 
-pub(crate) fn encode_subtree_question(question: &SubtreeQuestion) -> v1::SubtreeQuestion {
+pub(crate) fn encode_subtree_question(
+    SubtreeQuestion { subtree, room, bookmark, slice }: &SubtreeQuestion,
+) -> v1::SubtreeQuestion {
     v1::SubtreeQuestion {
-        fen: Fen::from_position(&question.position, EnPassantMode::Legal).to_string(),
-        attacker_moves: question.kind == Kind::Or,
-        left: question.left.into(),
-        quiet_moves: question.quiet_moves.map(u32::from),
-        extent: encode_extent(question.extent).into(),
-        settle_ties: question.settle_ties,
+        fen: Fen::from_position(&subtree.position, EnPassantMode::Legal).to_string(),
+        attacker_moves: subtree.kind == Kind::Or,
+        left: subtree.left.into(),
+        quiet_moves: subtree.quiet_moves.map(u32::from),
+        extent: encode_extent(subtree.extent).into(),
+        settle_ties: subtree.settle_ties,
+        bookmark: Some(encode_bookmark(bookmark)),
+        nanoseconds: slice.time.map(nanoseconds),
+        room: Some(encode_size(*room)),
     }
 }
 
 pub(crate) fn decode_subtree_question(question: &v1::SubtreeQuestion) -> Result<SubtreeQuestion, Malformed> {
-    Ok(SubtreeQuestion {
+    let subtree = Subtree {
         position: parse_position(&question.fen)?.0,
         kind: kind(question.attacker_moves),
         left: distance(question.left)?,
         quiet_moves: question.quiet_moves.map(distance).transpose()?,
         extent: decode_extent(question.extent()),
         settle_ties: question.settle_ties,
+    };
+    Ok(SubtreeQuestion {
+        subtree,
+        room: question.room.map_or(Size::LIMIT, decode_size),
+        bookmark: question.bookmark.as_ref().map(decode_bookmark).transpose()?.unwrap_or_default(),
+        slice: Limits { time: question.nanoseconds.map(Duration::from_nanos), nodes: None },
     })
+}
+
+pub(crate) fn encode_subtree_answer(
+    SubtreeAnswer { outcome, nodes, time }: SubtreeAnswer,
+) -> v1::SubtreeAnswer {
+    let (tree, paused) = match outcome {
+        SubtreeOutcome::Built(tree) => (Some(encode_tree(&tree)), None),
+        SubtreeOutcome::TooLarge => (None, None),
+        SubtreeOutcome::Paused(reached) => (None, Some(encode_bookmark(&reached))),
+    };
+    v1::SubtreeAnswer { tree, paused, nodes, nanoseconds: nanoseconds(time) }
+}
+
+pub(crate) fn encode_bookmark(Bookmark { notes, nodes }: &Bookmark) -> v1::Bookmark {
+    v1::Bookmark { notes: encode_notes(notes), nodes: *nodes as u64 }
+}
+
+pub(crate) fn decode_bookmark(v1::Bookmark { notes, nodes }: &v1::Bookmark) -> Result<Bookmark, Malformed> {
+    Ok(Bookmark { notes: decode_notes(notes.as_ref())?, nodes: at_most(*nodes, Size::LIMIT.nodes) })
+}
+
+pub(crate) fn encode_size(Size { nodes, moves }: Size) -> v1::TreeSize {
+    v1::TreeSize { nodes: nodes as u64, moves: moves as u64 }
+}
+
+pub(crate) fn decode_size(v1::TreeSize { nodes, moves }: v1::TreeSize) -> Size {
+    Size { nodes: at_most(nodes, Size::LIMIT.nodes), moves: at_most(moves, Size::LIMIT.moves) }
+}
+
+fn at_most(count: u64, limit: usize) -> usize {
+    count.min(limit as u64) as usize
 }
 
 pub fn encode_tree(tree: &Tree) -> v1::Tree {
@@ -84,8 +129,10 @@ pub(crate) fn decode_tree(tree: v1::Tree) -> Result<Tree, Malformed> {
             moves: edges.by_ref().take(tree.move_counts[index] as usize).collect(),
         })
     };
+    let mut nodes = Vec::with_capacity(size.nodes);
+    (0..size.nodes).map(node).try_for_each(|node: Result<_, Malformed>| node.map(|node| nodes.push(node)))?;
     Ok(Tree {
-        nodes: (0..size.nodes).map(node).collect::<Result<_, Malformed>>()?,
+        nodes,
         extent: decode_extent(tree.extent()),
         quiet_moves: tree.quiet_moves.map(distance).transpose()?,
         fen: tree.fen,
