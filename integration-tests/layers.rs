@@ -87,7 +87,7 @@ fn the_coordinator_and_the_worker_know_no_chess_and_no_kind_even_in_their_tests(
     let workspace = Workspace::read();
     assert_eq!(
         workspace.own_crates_known_to("coordinator"),
-        ["crates/control", "jobs/api", "proto", "scheduler"]
+        ["crates/control", "crates/disk", "jobs/api", "proto", "scheduler"]
     );
     assert_eq!(workspace.own_crates_known_to("worker"), ["crates/control", "jobs/api", "proto", "transport"]);
     workspace.knows_none("worker", &["sled"]);
