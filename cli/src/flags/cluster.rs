@@ -50,7 +50,7 @@ impl Remote {
 }
 
 #[derive(Args)]
-struct AccessFlags {
+pub(crate) struct AccessFlags {
     /// For an https server: the authority that signed its certificate [default: the system's]
     #[arg(long, env = "PLYMILL_CA", value_name = "FILE")]
     ca: Option<PathBuf>,
@@ -63,7 +63,7 @@ struct AccessFlags {
 }
 
 impl AccessFlags {
-    fn access(&self) -> Access {
+    pub(crate) fn access(&self) -> Access {
         Access {
             ca: self.ca.clone(),
             token_file: self.token_file.clone(),

@@ -10,7 +10,7 @@ mod training;
 pub(crate) mod values;
 
 pub(crate) use self::architecture::ArchitectureFlags;
-pub(crate) use self::cluster::{ClusterFlags, Remote};
+pub(crate) use self::cluster::{AccessFlags, ClusterFlags, Remote};
 pub(crate) use self::input::InputFlags;
 pub(crate) use self::job::JobFlags;
 pub(crate) use self::resources::Resources;
