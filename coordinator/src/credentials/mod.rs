@@ -63,9 +63,11 @@ impl CredentialsFolder {
         if let Some((path, ..)) = files.iter().find(|(path, ..)| path.symlink_metadata().is_ok()) {
             return Err(CredentialsError::of_file(path, "it exists already, so nothing was written"));
         }
-        fs::create_dir_all(&self.0).map_err(|error| CredentialsError::of_file(&self.0, error))?;
+        fs::create_dir_all(&self.0)
+            .map_err(|error| CredentialsError::of_file(&self.0, plymill_disk::explain(&error)))?;
         files.iter().try_for_each(|(path, mode, text)| {
-            create(path, *mode, text).map_err(|error| CredentialsError::of_file(path, error))
+            create(path, *mode, text)
+                .map_err(|error| CredentialsError::of_file(path, plymill_disk::explain(&error)))
         })
     }
 
@@ -99,10 +101,10 @@ impl CredentialsFolder {
     ) -> Result<T, CredentialsError> {
         let path = self.0.join(TOKENS);
         let draft = self.0.join(".tokens.new");
-        let failed = |error| CredentialsError::of_file(&path, error);
+        let failed = |error| CredentialsError::of_file(&path, plymill_disk::explain(&error));
         let permissions = fs::metadata(&path).map_err(failed)?.permissions();
         let turn = File::create(self.0.join(".tokens.lock")).map_err(failed)?;
-        turn.lock().map_err(failed)?;
+        turn.lock().or_else(|error| plymill_disk::go_on_unlocked(&self.0, error)).map_err(failed)?;
 
         let mut tokens = self.tokens()?;
         let outcome = change(&mut tokens).map_err(|error| CredentialsError(error.to_string()))?;
@@ -111,7 +113,7 @@ impl CredentialsFolder {
         create(&draft, PRIVATE, &tokens.to_text())
             .and_then(|()| fs::set_permissions(&draft, permissions))
             .and_then(|()| fs::rename(&draft, &path))
-            .and_then(|()| File::open(&self.0)?.sync_all())
+            .and_then(|()| plymill_disk::sync_folder(&self.0))
             .map_err(failed)?;
         Ok(outcome)
     }
@@ -120,5 +122,5 @@ impl CredentialsFolder {
 fn create(path: &Path, mode: u32, text: &str) -> io::Result<()> {
     let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
     file.write_all(text.as_bytes())?;
-    file.sync_all()
+    plymill_disk::sync_file(&file, path)
 }
