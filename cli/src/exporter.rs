@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use plymill_client::draft::{DRAFT_PREFIX, Draft};
+use plymill_disk::{at_path, explain};
 use plymill_export::{Players, Shards, is_shard, write_gif, write_jsonl, write_pgn};
 use plymill_pawnwars::{Game, View};
 use tempfile::TempDir;
@@ -47,7 +48,8 @@ impl Exporter {
             Format::Jsonl => |game, players, sink| write_jsonl(game, players, sink),
             Format::Gif => |game, _, sink| write_gif(game, sink),
             Format::Npz => {
-                let draft = FolderDraft::create(path).map_err(|error| Exit::of_file(path, error))?;
+                let draft =
+                    FolderDraft::create(path).map_err(|error| Exit::of_file(path, explain(&error)))?;
                 return Ok(Self::Folder {
                     shards: Shards::new(draft.new_folder(), view, ROWS_PER_SHARD),
                     draft,
@@ -61,7 +63,7 @@ impl Exporter {
     pub(crate) fn add(&mut self, game: &Game, players: &Players) -> io::Result<()> {
         match self {
             Self::File { write, sink, .. } => write(game, players, sink),
-            Self::Folder { shards, .. } => shards.add(game),
+            Self::Folder { shards, draft } => shards.add(game).map_err(|error| at_path(&draft.target, error)),
         }
     }
 
@@ -70,7 +72,9 @@ impl Exporter {
             Self::File { mut sink, draft, .. } => {
                 sink.flush().and_then(|()| draft.map_or(Ok(()), Draft::publish))
             }
-            Self::Folder { shards, draft } => shards.finish().and_then(|()| draft.publish()),
+            Self::Folder { shards, draft } => {
+                shards.finish().and_then(|()| draft.publish()).map_err(|error| at_path(&draft.target, error))
+            }
         }
     }
 }
@@ -99,7 +103,7 @@ impl FolderDraft {
         self.scratch.path().join("new")
     }
 
-    fn publish(self) -> io::Result<()> {
+    fn publish(&self) -> io::Result<()> {
         if self.target.exists() {
             // Something may have been put there during a long export.
             holds_only_shards(&self.target)?;

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use plymill_disk::{at_path, explain};
 use plymill_tree::Tree;
 use tempfile::TempPath;
 
@@ -18,7 +19,7 @@ pub(crate) struct TreeFolder {
 impl TreeFolder {
     pub(crate) fn make(path: &Path) -> Result<Self, Exit> {
         fs::create_dir_all(path)
-            .map_err(|error| Exit::Usage(format!("cannot make the folder {}: {error}", path.display())))?;
+            .map_err(|error| Exit::Usage(format!("cannot make the folder {}: {}", path.display(), explain(&error))))?;
         Ok(Self { path: path.into(), is_cleared: false })
     }
 
@@ -49,7 +50,7 @@ impl TreeFolder {
             Ok(draft.persist(&path)?)
         };
         write()
-            .map_err(|error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+            .map_err(|error| at_path(&path, error))
     }
 }
 

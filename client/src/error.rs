@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use plymill_coordinator::StoreError;
+use plymill_disk::{explain, path_in};
 use plymill_job_api::JobId;
 use plymill_job_games::DamagedGame;
 use plymill_job_games::matches::ImpossibleMatch;
@@ -25,7 +26,7 @@ pub enum InputError {
     /// Lines count from 1.
     #[error("{path}:{line}: {cause}")]
     Line { path: PathBuf, line: usize, cause: String },
-    #[error("cannot write {0}: {1}")]
+    #[error("cannot write {0}: {cause}", cause = explain(.1))]
     Unwritable(PathBuf, io::Error),
     #[error(transparent)]
     Puzzles(#[from] plymill_puzzles::ReadError),
@@ -88,7 +89,7 @@ pub enum Error {
     #[error("{}", if .0.message().is_empty() { .0.code().description() } else { .0.message() })]
     Refused(Status),
 
-    #[error("cannot make a temporary store: {0}")]
+    #[error("cannot make a temporary store in {}: {}", std::env::temp_dir().display(), explain(.0))]
     TemporaryStore(io::Error),
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -115,9 +116,9 @@ pub enum Error {
     DamagedGame { job: JobId, number: u64, cause: DamagedGame },
 
     /// From the caller's own writer.
-    #[error("cannot write the output: {0}")]
+    #[error("cannot write {}: {}", path_in(.0).unwrap_or(Path::new("the output")).display(), explain(.0))]
     Output(io::Error),
-    #[error("cannot write {0}: {1}")]
+    #[error("cannot write {0}: {cause}", cause = explain(.1))]
     Write(PathBuf, io::Error),
 
     #[error("no game of this generation could be played")]

@@ -71,8 +71,10 @@ async fn spool(body: Body) -> Answer<File> {
         ))),
         false => Ok(()),
     };
-    let unkept =
-        |error: io::Error| Refusal::internal(format!("cannot keep the upload in a temporary file: {error}"));
+    let unkept = |error: io::Error| {
+        let error = plymill_disk::at_path(&std::env::temp_dir(), error);
+        Refusal::internal(format!("cannot keep the upload in {error}"))
+    };
     check(body.size_hint().lower())?;
     let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(unkept)?);
     let mut pieces = body.into_data_stream();

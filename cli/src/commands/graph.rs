@@ -217,7 +217,7 @@ fn read_font(path: &Path) -> Result<Font, Exit> {
 
 fn show_unsaved(scene: &Scene) -> io::Result<()> {
     let mut file = tempfile::Builder::new().prefix("plymill-").suffix(".png").tempfile()?;
-    fs::write(&file, scene.to_png()?)?;
+    fs::write(&file, scene.to_png()?).map_err(|error| plymill_disk::at_path(file.path(), error))?;
     open::that(file.path())?;
     // The viewer may read the file after this process has ended.
     file.disable_cleanup(true);

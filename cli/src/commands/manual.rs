@@ -43,6 +43,6 @@ impl Manual {
     pub(super) fn run(self) -> Result<(), Exit> {
         fs::create_dir_all(&self.out)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.out))
-            .map_err(|error| Exit::of_file(&self.out, error))
+            .map_err(|error| Exit::of_file(&self.out, plymill_disk::explain(&error)))
     }
 }

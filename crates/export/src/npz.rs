@@ -1,7 +1,7 @@
 //! Writes games as a folder of `.npz` shards, one row per position.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use plymill_pawnwars::{Game, Ply, View};
@@ -55,8 +55,8 @@ impl Shards {
     }
 
     fn write_shard(&mut self) -> io::Result<()> {
-        let file = File::create(self.folder.join(format!("shard-{:06}.npz", self.written)))?;
-        let mut shard = Shard { zip: ZipWriter::new(BufWriter::new(file)), rows: &self.rows };
+        // It is made in memory, as a `ZipWriter` whose file fails prints a message of its own.
+        let mut shard = Shard { zip: ZipWriter::new(Cursor::default()), rows: &self.rows };
         let view = self.view;
         shard.zip.set_comment(format!("plymill-npz {FORMAT_VERSION}"))?;
         shard.array("planes", "|u1", "10, 8, 8", |row| {
@@ -72,7 +72,10 @@ impl Shards {
         shard.array("game", "<u8", "", |row| row.game.to_le_bytes())?;
         shard.array("ply", "<u2", "", |row| row.number.to_le_bytes())?;
         shard.array("white_to_move", "|b1", "", |row| [u8::from(row.ply.position.turn().is_white())])?;
-        shard.zip.finish()?.into_inner()?.sync_all()?;
+        let path = self.folder.join(format!("shard-{:06}.npz", self.written));
+        let mut file = File::create(&path)?;
+        file.write_all(shard.zip.finish()?.get_ref())?;
+        plymill_disk::sync_file(&file, &path)?;
         self.rows.clear();
         self.written += 1;
         Ok(())
@@ -93,7 +96,7 @@ fn by_index<const CELL: usize, const ROW: usize>(
 }
 
 struct Shard<'a> {
-    zip: ZipWriter<BufWriter<File>>,
+    zip: ZipWriter<Cursor<Vec<u8>>>,
     rows: &'a [Row],
 }
 

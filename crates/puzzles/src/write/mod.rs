@@ -132,11 +132,11 @@ impl<W: Write> RowWriter<W> {
     }
 }
 
-/// csv's own conversion hides the kind, and with it a broken pipe.
+/// csv's own conversion hides the cause, such as a broken pipe or a full disk.
 fn io_error(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => error.into(),
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
     }
 }
 
