@@ -9,7 +9,7 @@ use std::{env, panic};
 use clap::ValueEnum;
 use serde_json::json;
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 pub(crate) const FORMAT_VARIABLE: &str = "PLYMILL_LOG_FORMAT";
@@ -52,16 +52,17 @@ pub(crate) fn start(format: LogFormat, level: Level) {
     }
 }
 
-/// `RUST_LOG` is a list such as `warn,plymill_worker=debug`.
+/// `RUST_LOG` is a list such as `warn,plymill_worker=debug`. sled is silent unless it is named,
+/// since the store reports its failures.
 fn filter(level: Level) -> Targets {
     let given = env::var("RUST_LOG").unwrap_or_default();
     // An empty entry would read as the level `error`.
     let entries: Vec<_> = given.split(',').filter(|entry| !entry.is_empty()).collect();
-    let usual = Targets::new().with_default(level);
+    let usual = Targets::new().with_default(level).with_target("sled", LevelFilter::OFF);
     if entries.is_empty() {
         return usual;
     }
-    entries.join(",").parse().unwrap_or_else(|error| {
+    format!("sled=off,{}", entries.join(",")).parse().unwrap_or_else(|error| {
         write(Level::WARN, format_args!("RUST_LOG is ignored: {error}"));
         usual
     })
