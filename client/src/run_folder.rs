@@ -96,19 +96,25 @@ impl RunFolder {
     /// Makes the folder if it is missing, and keeps other commands out of it. `seen` is the record that it held before.
     pub fn lock<R: RunRecord>(path: &Path, seen: Option<&R>) -> Result<Self, InputError> {
         let lock = fs::create_dir_all(path).and_then(|()| File::create(path.join("lock")));
-        let lock = lock.map_err(|error| InputError::of_file(path, error))?;
-        match lock.try_lock() {
-            Ok(()) if R::read(path)?.as_ref() == seen => {
-                let folder = Self { path: path.into(), _lock: lock };
-                // A killed command leaves its drafts behind.
-                folder.remove_where(|name| name.starts_with(DRAFT_PREFIX));
-                Ok(folder)
+        let failed = |error| InputError::of_file(path, plymill_disk::explain(&error));
+        let in_use = || InputError::of_file(path, "another command is working on this run");
+        let lock = lock.map_err(failed)?;
+        let is_alone = match lock.try_lock() {
+            Ok(()) => true,
+            Err(TryLockError::WouldBlock) => return Err(in_use()),
+            Err(TryLockError::Error(error)) => {
+                plymill_disk::go_on_unlocked(path, error).map(|()| false).map_err(failed)?
             }
-            Ok(()) | Err(TryLockError::WouldBlock) => {
-                Err(InputError::of_file(path, "another command is working on this run"))
-            }
-            Err(TryLockError::Error(error)) => Err(InputError::of_file(path, error)),
+        };
+        if R::read(path)?.as_ref() != seen {
+            return Err(in_use());
         }
+        let folder = Self { path: path.into(), _lock: lock };
+        if is_alone {
+            // A killed command leaves its drafts behind.
+            folder.remove_where(|name| name.starts_with(DRAFT_PREFIX));
+        }
+        Ok(folder)
     }
 
     pub(crate) fn file(&self, name: &str) -> PathBuf {
@@ -132,7 +138,7 @@ impl RunFolder {
         let publish = || -> io::Result<()> {
             file.write_all(bytes)?;
             draft.map_or(Ok(()), Draft::publish)?;
-            File::open(&self.path)?.sync_all()
+            plymill_disk::sync_folder(&self.path)
         };
         publish().map_err(|error| Error::Write(path.clone(), error))
     }
