@@ -18,8 +18,9 @@ pub(crate) struct TreeFolder {
 
 impl TreeFolder {
     pub(crate) fn make(path: &Path) -> Result<Self, Exit> {
-        fs::create_dir_all(path)
-            .map_err(|error| Exit::Usage(format!("cannot make the folder {}: {}", path.display(), explain(&error))))?;
+        fs::create_dir_all(path).map_err(|error| {
+            Exit::Usage(format!("cannot make the folder {}: {}", path.display(), explain(&error)))
+        })?;
         Ok(Self { path: path.into(), is_cleared: false })
     }
 
@@ -49,8 +50,7 @@ impl TreeFolder {
             file.flush()?;
             Ok(draft.persist(&path)?)
         };
-        write()
-            .map_err(|error| at_path(&path, error))
+        write().map_err(|error| at_path(&path, error))
     }
 }
 

@@ -2,6 +2,7 @@
 //! jobs, run folders, and the training loop. It prints nothing. It gives an [`Error`] or a [`Notice`] instead.
 
 mod access;
+mod backup;
 mod client;
 mod cluster;
 pub mod config;
@@ -25,6 +26,7 @@ pub mod train;
 mod upload;
 
 pub use crate::access::Access;
+pub use crate::backup::back_up_server;
 pub use crate::client::{Client, JobTerms};
 pub use crate::cluster::{Cluster, Location, Setup, job_selector};
 pub use crate::embedded::Embedded;

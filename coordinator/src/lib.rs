@@ -48,13 +48,15 @@ pub struct Options {
 /// A running coordinator. Whoever starts it has it [`serve`](Self::serve), or serves its [`routes`](Self::routes).
 pub struct Coordinator {
     jobs: JobService,
+    temporary: bool,
     thread: JoinHandle<Result<(), StoreError>>,
 }
 
 impl Coordinator {
     pub fn start(options: &Options) -> Result<Self, StoreError> {
         let store = Store::open(&options.data, options.temporary)?;
-        let (engine, thread) = engine::start(store.clone(), options)?;
+        let (engine, thread) = engine::start(store.clone(), options)
+            .map_err(|error| error.in_folder(&options.data, options.temporary))?;
         Ok(Self {
             jobs: JobService {
                 engine,
@@ -62,6 +64,7 @@ impl Coordinator {
                 kinds: options.kinds.clone(),
                 folder: options.data.as_path().into(),
             },
+            temporary: options.temporary,
             thread,
         })
     }
@@ -88,6 +91,7 @@ impl Coordinator {
     /// Commits what is pending, and stops.
     pub fn stop(self) -> Result<(), StoreError> {
         self.jobs.engine.stop();
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let outcome = self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        outcome.map_err(|error| error.in_folder(&self.jobs.folder, self.temporary))
     }
 }

@@ -79,7 +79,7 @@ impl Command {
             Self::Status(command) => command.run().await,
             Self::Coordinator(command) => command.run().await,
             Self::Worker(command) => command.run().await,
-            Self::Store(command) => command.run(),
+            Self::Store(command) => command.run().await,
             Self::Credentials(command) => command.run(),
             Self::Graph(command) => command.run(),
             Self::Net(args) => net::run(args),

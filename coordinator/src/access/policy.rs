@@ -16,6 +16,7 @@ pub(super) enum Allowed {
     Users,
     /// The user who owns the job that the call names, and admins.
     Owner,
+    Admins,
     Nobody,
 }
 
@@ -34,6 +35,7 @@ impl Allowed {
                 Self::AnyToken
             }
             ("plymill.v1.Work", _) => Self::Workers,
+            ("plymill.v1.Store", _) => Self::Admins,
             ("plymill.v1.Jobs", method) => match method {
                 "CreateJob" | "GetJob" | "ListJobs" | "WatchJob" | "GetCluster" => Self::Users,
                 "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" => Self::Owner,
@@ -56,6 +58,7 @@ impl Allowed {
         let needed = match (self, role) {
             (Self::Anyone | Self::AnyToken, _)
             | (Self::Workers, Role::Worker)
+            | (Self::Admins, Role::Admin)
             | (Self::Users | Self::Owner, Role::User | Role::Admin) => {
                 return Ok(Identity {
                     name,
@@ -64,6 +67,7 @@ impl Allowed {
                 });
             }
             (Self::Workers, _) => "worker",
+            (Self::Admins, _) => "admin",
             (Self::Users | Self::Owner, _) => "user or admin",
             (Self::Nobody, _) => return Err(Status::permission_denied("no token may make this call")),
         };

@@ -1,6 +1,7 @@
 //! The gRPC services. They read requests and write replies, and leave every decision to the engine.
 
 mod answers;
+mod backup;
 mod errors;
 mod intake;
 mod jobs;
@@ -11,11 +12,13 @@ mod work;
 
 use plymill_proto::DESCRIPTORS;
 use plymill_proto::v1::jobs_server::{self, JobsServer};
+use plymill_proto::v1::store_server::{self, StoreServer};
 use plymill_proto::v1::work_server::{self, WorkServer};
 use tonic::service::Routes;
 use tonic::{Response, Status};
 use tonic_health::ServingStatus;
 
+use self::backup::StoreCalls;
 pub use self::errors::status_of_reading;
 use self::errors::status_of_refusal;
 use self::jobs::JobCalls;
@@ -31,6 +34,9 @@ type Reply<T> = Result<Response<T>, Status>;
 pub(crate) fn routes(jobs: &JobService) -> Routes {
     Routes::from(kind_calls::router(jobs))
         .add_service(JobsServer::new(JobCalls(jobs.clone())).max_decoding_message_size(LARGEST_MESSAGE))
+        .add_service(
+            StoreServer::new(StoreCalls::new(jobs.store.clone())).max_decoding_message_size(LARGEST_MESSAGE),
+        )
         .add_service(WorkServer::new(WorkCalls::new(jobs.clone())).max_decoding_message_size(LARGEST_MESSAGE))
 }
 
@@ -38,7 +44,7 @@ pub(crate) fn routes(jobs: &JobService) -> Routes {
 pub(crate) async fn with_standard_services(routes: Routes) -> Routes {
     // A coordinator that cannot serve exits, so the status never changes.
     let (reporter, health) = tonic_health::server::health_reporter();
-    for service in [jobs_server::SERVICE_NAME, work_server::SERVICE_NAME] {
+    for service in [jobs_server::SERVICE_NAME, store_server::SERVICE_NAME, work_server::SERVICE_NAME] {
         reporter.set_service_status(service, ServingStatus::Serving).await;
     }
     let reflection = || {

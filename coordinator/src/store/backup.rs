@@ -3,10 +3,13 @@
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use plymill_disk::Full;
+use plymill_job_api::Table;
 use sha2::{Digest, Sha256};
 
-use super::error::is_full;
-use super::keys::StoreKey;
+use super::changes::PIECE_BYTES;
+use super::keys::{self, RecordId, StoreKey};
+use super::snapshot::Snapshot;
 use super::{FORMAT_VERSION, Store, StoreError};
 
 const MAGIC: &[u8; 16] = b"plymill backup\n\0";
@@ -18,8 +21,9 @@ const LONGEST_FIELD: usize = u16::MAX as usize;
 pub enum BackupError {
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("the disk is full ({0}); nothing was changed; free some space and start again")]
-    Full(ErrorKind),
+    #[error("{0}; nothing was changed; free some space and start again")]
+    Full(Full),
+    /// From the backup's own reader or writer.
     #[error(transparent)]
     Io(io::Error),
     #[error("it is not a Plymill backup")]
@@ -35,10 +39,6 @@ pub enum BackupError {
 }
 
 impl BackupError {
-    pub fn of_writing(error: io::Error) -> Self {
-        if is_full(&error) { Self::Full(error.kind()) } else { Self::Io(error) }
-    }
-
     fn of_reading(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::UnexpectedEof => Self::CutShort,
@@ -50,32 +50,40 @@ impl BackupError {
 
 /// Writes all that a stopped store holds, but for what is left of deleted jobs. Returns the number of jobs.
 pub fn back_up_store(folder: &Path, output: impl Write) -> Result<u64, BackupError> {
-    let store = Store::open_existing(folder)?;
-    let mut backup = BackupWriter::start(output).map_err(BackupError::of_writing)?;
-    let mut jobs = 0;
-    let mut latest = None;
-    for entry in store.db.iter() {
-        let (key, value) = entry.map_err(StoreError::from)?;
-        match StoreKey::parse(&key) {
-            Some(StoreKey::Job(_)) => jobs += 1,
-            Some(StoreKey::Deleted | StoreKey::Commits) => continue,
-            Some(StoreKey::Piece { job, .. }) => {
-                if latest.is_none_or(|(known, _)| known != job) {
-                    latest = Some((job, store.is_deleted(job)?));
+    Store::open_existing(folder)?.snapshot()?.back_up(output).map_err(|error| match error {
+        BackupError::Store(error) => error.in_folder(folder, false).into(),
+        other => other,
+    })
+}
+
+impl Snapshot {
+    /// Returns the number of jobs.
+    pub(crate) fn back_up(self, output: impl Write) -> Result<u64, BackupError> {
+        let mut backup = BackupWriter::start(output).map_err(BackupError::Io)?;
+        let mut jobs = 0;
+        // The progress that was last cut up, and the number of its next piece.
+        let mut cut = None;
+        self.read(|key, value| match StoreKey::parse(key) {
+            // Release 0.1 kept an item's progress in one piece of any size. Pieces after that one move up.
+            Some(StoreKey::Piece { job, record: record @ RecordId::Item(Table::Progress, _), piece })
+                if value.len() > LONGEST_FIELD || cut.is_some_and(|(last, _)| last == (job, record)) =>
+            {
+                let mut next = cut.filter(|(last, _)| *last == (job, record)).map_or(piece, |(_, next)| next);
+                for part in value.chunks(PIECE_BYTES) {
+                    backup.entry(&keys::piece(job, record, next), part)?;
+                    next = next.checked_add(1).ok_or(StoreError::Damaged)?;
                 }
-                if latest == Some((job, true)) {
-                    continue;
-                }
+                cut = Some(((job, record), next));
+                Ok(())
             }
-            _ => {}
-        }
-        if !(1..=LONGEST_FIELD).contains(&key.len()) || value.len() > LONGEST_FIELD {
-            return Err(StoreError::Damaged.into());
-        }
-        backup.field(&key).and_then(|()| backup.field(&value)).map_err(BackupError::of_writing)?;
+            parsed => {
+                jobs += u64::from(matches!(parsed, Some(StoreKey::Job(_))));
+                backup.entry(key, value)
+            }
+        })?;
+        backup.finish().map_err(BackupError::Io)?;
+        Ok(jobs)
     }
-    backup.finish().map_err(BackupError::of_writing)?;
-    Ok(jobs)
 }
 
 struct BackupWriter<W: Write> {
@@ -88,6 +96,13 @@ impl<W: Write> BackupWriter<W> {
         output.write_all(&[&MAGIC[..], &VERSION.to_be_bytes(), &FORMAT_VERSION.to_be_bytes()].concat())?;
         let body = BufWriter::new(zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?);
         Ok(Self { body, hash: Sha256::new() })
+    }
+
+    fn entry(&mut self, key: &[u8], value: &[u8]) -> Result<(), BackupError> {
+        if !(1..=LONGEST_FIELD).contains(&key.len()) || value.len() > LONGEST_FIELD {
+            return Err(StoreError::Damaged.into());
+        }
+        self.field(key).and_then(|()| self.field(value)).map_err(BackupError::Io)
     }
 
     fn field(&mut self, bytes: &[u8]) -> io::Result<()> {

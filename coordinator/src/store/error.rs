@@ -1,11 +1,14 @@
 //! The ways in which the store fails.
 
+use std::fmt::{self, Display, Formatter};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use plymill_disk::Full;
 use plymill_job_api::ReadError;
 
 use super::FORMAT_VERSION;
+use super::file_system::Lack;
 use super::folder::COMMITS;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,9 +26,12 @@ pub enum StoreError {
     )]
     Newer(PathBuf, u64),
     #[error(
-        "the store's disk is full ({0}); nothing that was acknowledged is lost; free some space and start again"
+        "a store cannot be in {folder}: its file system {lack}; {} a folder on a local disk",
+        if *.temporary { "set TMPDIR to" } else { "give --data" }
     )]
-    Full(ErrorKind),
+    Unfit { folder: PathBuf, lack: Lack, temporary: bool },
+    #[error("{0}; free some space and start again")]
+    Full(FullDisk),
     #[error("the store failed: {0}")]
     Io(io::Error),
     #[error("the store's files are damaged: {0}; restore a backup")]
@@ -39,7 +45,44 @@ pub enum StoreError {
     Damaged,
 }
 
+#[derive(Debug)]
+pub struct FullDisk {
+    pub(super) cause: Full,
+    place: Place,
+}
+
+#[derive(Debug)]
+enum Place {
+    /// Callers over the network are not told.
+    Untold,
+    Kept(PathBuf),
+    Temporary(PathBuf),
+}
+
+impl Display for FullDisk {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { cause, place } = self;
+        match place {
+            Place::Untold => write!(f, "the coordinator cannot write its store: {cause}"),
+            Place::Kept(folder) => write!(
+                f,
+                "cannot write the store in {}: {cause}; nothing that was acknowledged is lost",
+                folder.display()
+            ),
+            Place::Temporary(folder) => {
+                write!(f, "cannot write the temporary store in {}: {cause}", folder.display())
+            }
+        }
+    }
+}
+
 impl StoreError {
+    pub(crate) fn in_folder(self, folder: &Path, temporary: bool) -> Self {
+        let Self::Full(disk) = self else { return self };
+        let place = if temporary { Place::Temporary } else { Place::Kept };
+        Self::Full(FullDisk { place: place(folder.into()), ..disk })
+    }
+
     pub(super) fn while_opening(self, folder: &Path) -> Self {
         match self {
             // sled has no kind of error for this.
@@ -52,14 +95,9 @@ impl StoreError {
     }
 }
 
-/// A quota, or a limit on the size of files, is a full disk to whoever meets it.
-pub(super) fn is_full(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
-}
-
 impl From<io::Error> for StoreError {
     fn from(error: io::Error) -> Self {
-        if is_full(&error) { Self::Full(error.kind()) } else { Self::Io(error) }
+        Full::of(&error).map_or(Self::Io(error), |cause| Self::Full(FullDisk { cause, place: Place::Untold }))
     }
 }
 

@@ -18,10 +18,8 @@ pub fn holds_store(folder: &Path) -> bool {
     [LABEL, LOG].iter().any(|name| folder.join(name).is_file())
 }
 
-/// Refuses a store that is newer or in use, and clears away what an interrupted start left behind.
-/// Returns whether the store has its label, and so was once complete.
-pub(super) fn prepare(folder: &Path) -> Result<bool, StoreError> {
-    let labelled = read_label(folder)?;
+/// Refuses a store that is in use, and clears away what an interrupted start left behind.
+pub(super) fn prepare(folder: &Path, labelled: bool) -> Result<(), StoreError> {
     match File::options().write(true).open(folder.join(LOG)) {
         Ok(log) => {
             lock(&log, folder)?;
@@ -32,7 +30,7 @@ pub(super) fn prepare(folder: &Path) -> Result<bool, StoreError> {
         Err(_) if labelled => return Err(StoreError::Broken(format!("the file {LOG} is missing"))),
         Err(_) => forget_cut_settings(folder),
     }
-    Ok(labelled)
+    Ok(())
 }
 
 /// The lock lasts until `file` is closed.
@@ -43,7 +41,8 @@ pub(super) fn lock(file: &File, store: &Path) -> Result<(), StoreError> {
     })
 }
 
-fn read_label(folder: &Path) -> Result<bool, StoreError> {
+/// Refuses a newer store. Returns whether the store has its label, and so was once complete.
+pub(super) fn read_label(folder: &Path) -> Result<bool, StoreError> {
     let label = match fs::read(folder.join(LABEL)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
         read => read?,
@@ -81,8 +80,8 @@ fn forget_cut_snapshots(folder: &Path) -> io::Result<()> {
 
 /// Completes a new store, and syncs what sled does not: its settings, and the way to the folder.
 pub(super) fn label(folder: &Path) -> io::Result<()> {
-    sync(&folder.join(SETTINGS))?;
-    sync(folder)?;
+    File::options().write(true).open(folder.join(SETTINGS))?.sync_all()?;
+    plymill_disk::sync_folder(folder)?;
     let draft = folder.join(LABEL).with_extension("part");
     let mut file = File::create(&draft)?;
     writeln!(file, "{FORMAT_VERSION}")?;
@@ -94,16 +93,13 @@ pub(super) fn label(folder: &Path) -> io::Result<()> {
 /// Any of them may be as new as the folder. One that cannot be read or synced is not.
 pub(super) fn sync_parents(folder: &Path) -> io::Result<()> {
     let is_foreign = |error: &io::Error| {
-        matches!(
-            error.kind(),
-            ErrorKind::PermissionDenied | ErrorKind::InvalidInput | ErrorKind::ReadOnlyFilesystem
-        )
+        plymill_disk::is_unsupported(error)
+            || matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
     };
-    let sync = |parent| sync(parent).or_else(|error| if is_foreign(&error) { Ok(()) } else { Err(error) });
+    let sync = |parent| match File::open(parent).and_then(|parent| parent.sync_all()) {
+        Err(error) if is_foreign(&error) => Ok(()),
+        outcome => outcome,
+    };
     let folder = folder.canonicalize()?;
     folder.ancestors().skip(1).try_for_each(sync)
-}
-
-pub(super) fn sync(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
 }

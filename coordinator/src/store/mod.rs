@@ -5,10 +5,14 @@ mod changes;
 mod check;
 mod commits;
 mod error;
+mod file_system;
 mod folder;
 mod keys;
 mod records;
 mod restore;
+mod runs;
+mod since;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod watchdog;
@@ -24,10 +28,12 @@ pub(crate) use self::changes::Changes;
 pub use self::check::{Findings, check_store};
 use self::commits::CommitCounter;
 pub use self::error::StoreError;
+use self::file_system::Lack;
 pub use self::folder::holds_store;
 pub(crate) use self::keys::FileSlot;
 pub(crate) use self::records::JobRecord;
 pub use self::restore::restore_store;
+use self::snapshot::Snapshots;
 use self::watchdog::Watchdog;
 pub(crate) use self::writer::Writer;
 
@@ -40,6 +46,7 @@ pub(crate) struct Store {
     db: sled::Db,
     /// A temporary store has none, as nothing need reach the disk.
     counter: Option<Arc<CommitCounter>>,
+    snapshots: Arc<Snapshots>,
     _watchdog: Watchdog,
 }
 
@@ -47,10 +54,18 @@ impl Store {
     /// Makes the store if it is missing.
     pub(crate) fn open(path: &Path, temporary: bool) -> Result<Self, StoreError> {
         let open = || -> Result<Self, StoreError> {
-            let labelled = folder::prepare(path)?;
-            let db = sled::Config::new().path(path).cache_capacity(CACHE_BYTES).open()?;
+            let labelled = folder::read_label(path)?;
+            let skips_syncs = match file_system::lack(path)? {
+                None => false,
+                Some(Lack::Syncs) if temporary => true,
+                Some(lack) => return Err(StoreError::Unfit { folder: path.into(), lack, temporary }),
+            };
+            folder::prepare(path, labelled)?;
+            let db =
+                sled::Config::new().path(path).cache_capacity(CACHE_BYTES).temporary(skips_syncs).open()?;
             let counter = (!temporary).then(|| CommitCounter::open(path).map(Arc::new)).transpose()?;
-            let store = Self { _watchdog: Watchdog::start(db.clone())?, db, counter };
+            let store =
+                Self { _watchdog: Watchdog::start(db.clone())?, db, counter, snapshots: Arc::default() };
             match store.number(keys::VERSION)? {
                 Some(FORMAT_VERSION) => {}
                 Some(version) => return Err(StoreError::Newer(path.into(), version)),
@@ -67,11 +82,11 @@ impl Store {
                     folder::label(path)?;
                 }
                 // It has a new snapshot or a new label.
-                folder::sync(path)?;
+                plymill_disk::sync_folder(path)?;
             }
             Ok(store)
         };
-        open().map_err(|error| error.while_opening(path))
+        open().map_err(|error| error.while_opening(path).in_folder(path, temporary))
     }
 
     fn open_existing(path: &Path) -> Result<Self, StoreError> {

@@ -38,7 +38,10 @@ pub fn restore_store(backup: impl BufRead, target: &Path) -> Result<u64, BackupE
         Ok(jobs)
     };
     restore().map_err(|error| match error {
-        BackupError::Store(StoreError::Full(kind)) => BackupError::Full(kind),
+        BackupError::Store(StoreError::Full(disk)) => BackupError::Full(disk.cause),
+        BackupError::Store(StoreError::Unfit { lack, temporary, .. }) => {
+            StoreError::Unfit { folder: target.into(), lack, temporary }.into()
+        }
         BackupError::Store(error) => error.while_opening(target).into(),
         other => other,
     })
@@ -75,7 +78,7 @@ impl Draft {
             names.sort_by_key(|name| (name == folder::LABEL || name == folder::COMMITS, name == folder::LOG));
             for name in names {
                 fs::rename(self.path.join(&name), target.join(&name))?;
-                folder::sync(target)?;
+                plymill_disk::sync_folder(target)?;
             }
         } else {
             fs::rename(&self.path, target)?;

@@ -140,6 +140,33 @@ fn a_deletion_that_was_cut_short_is_no_fault_and_is_finished_and_not_backed_up()
 }
 
 #[test]
+fn progress_too_long_for_a_field_is_backed_up_in_pieces() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path(), false).unwrap();
+    let key = |item, piece| keys::piece(JobId(1), keys::RecordId::Item(Table::Progress, item), piece);
+    let long = Vec::from_iter((0..70_000).map(|at| (at % 251) as u8));
+    commit(&store, |changes| {
+        let pieces = [(key(1, 0), &long[..]), (key(1, 1), b"appended"), (key(2, 0), b"short")];
+        changes.writes.extend(pieces.map(|(key, value)| (key, Some(value.to_vec()))));
+    });
+    let [mut stopped, mut running] = [Vec::new(), Vec::new()];
+    back_up_store(copy_of(&folder).path(), &mut stopped).unwrap();
+    store.snapshot().unwrap().back_up(&mut running).unwrap();
+    assert_eq!(stopped, running);
+
+    let mut entries = Vec::new();
+    let keep = |key, value| {
+        entries.push((key, value));
+        Ok(())
+    };
+    backup::BackupReader::start(&stopped[..]).unwrap().read_all(keep).unwrap();
+    let pieces = (0..).zip(long.chunks(1024).chain([&b"appended"[..]]));
+    let expected =
+        pieces.map(|(at, piece)| (key(1, at), piece.to_vec())).chain([(key(2, 0), b"short".to_vec())]);
+    assert!(entries[1..] == Vec::from_iter(expected));
+}
+
+#[test]
 fn every_cut_or_altered_backup_is_refused() {
     let mut backup = Vec::new();
     back_up_store(stopped_store().path(), &mut backup).unwrap();

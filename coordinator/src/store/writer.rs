@@ -3,6 +3,7 @@
 use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
+use plymill_job_api::JobId;
 
 use super::{Changes, Store, StoreError, keys};
 
@@ -59,9 +60,11 @@ impl Store {
         let mut batch = sled::Batch::default();
         let mut actions = Vec::new();
         let mut writes = 0;
+        let mut snapshots = self.snapshots.lock();
         for changes in group {
             writes += changes.writes.len();
             for (key, value) in changes.writes {
+                snapshots.values_mut().try_for_each(|since| since.note(&key, &self.db))?;
                 match value {
                     Some(value) => batch.insert(key, value),
                     None => batch.remove(key),
@@ -71,6 +74,9 @@ impl Store {
         }
         if writes > 0 {
             self.db.apply_batch(batch)?;
+        }
+        drop(snapshots);
+        if writes > 0 {
             self.sync()?;
         }
         for action in actions {
@@ -81,18 +87,26 @@ impl Store {
 
     /// Removes some records of a deleted job. Returns false if there is no such job.
     fn purge_some(&self) -> Result<bool, StoreError> {
-        let Some(marker) = self.db.scan_prefix([keys::DELETED]).keys().next().transpose()? else {
-            return Ok(false);
-        };
-        let job = keys::job_in(&marker).ok_or(StoreError::Damaged)?;
+        let Some(job) = self.next_to_purge()? else { return Ok(false) };
         let records = self.db.scan_prefix(keys::records_of(job)).keys().take(KEYS_PER_PURGE);
         let records = records.collect::<Result<Vec<_>, _>>()?;
         if records.is_empty() {
-            self.db.remove(marker)?;
+            self.db.remove(keys::of_job(keys::DELETED, job))?;
         }
         for key in records {
             self.db.remove(key)?;
         }
         Ok(true)
+    }
+
+    /// A job that a backup is still reading waits for the first commit after that backup.
+    fn next_to_purge(&self) -> Result<Option<JobId>, StoreError> {
+        for marker in self.db.scan_prefix([keys::DELETED]).keys() {
+            let job = keys::job_in(&marker?).ok_or(StoreError::Damaged)?;
+            if !self.snapshots.still_need(job) {
+                return Ok(Some(job));
+            }
+        }
+        Ok(None)
     }
 }
