@@ -64,7 +64,7 @@ impl Findings {
 pub fn check_store(folder: &Path, kinds: &Kinds) -> Result<Findings, StoreError> {
     let mut findings = Findings::default();
     let outcome = Store::open_existing(folder).and_then(|store| check(&store, kinds, &mut findings));
-    findings.despite_damage(None, outcome).map(|()| findings)
+    findings.despite_damage(None, outcome).map(|()| findings).map_err(|error| error.in_folder(folder, false))
 }
 
 fn check(store: &Store, kinds: &Kinds, findings: &mut Findings) -> Result<(), StoreError> {
