@@ -31,6 +31,7 @@ async fn every_method_needs_a_token_of_its_own_role() {
             let code = call(connection, &method, 0).await;
             let refusal = match *caller {
                 NOBODY | STRANGER => Some(Code::Unauthenticated),
+                "ada" if method.starts_with("/plymill.v1.Store/") => Some(Code::PermissionDenied),
                 _ if (*caller == "farm") != method.starts_with("/plymill.v1.Work/") => {
                     Some(Code::PermissionDenied)
                 }
