@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Fill a real disk under a coordinator, a backup, a restore and an embedded cluster, and see that nothing is lost."""
+"""Fill a real disk under a coordinator, a backup, a restore, outputs and an embedded cluster: nothing may be lost."""
 
 import argparse
 import errno
 import random
+import re
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from processes import Plymill, require, wait_until
+from processes import Arguments, Plymill, require, wait_until
 from soak_network import enter_namespace
 from workload import Workload
 
@@ -19,7 +20,9 @@ GAMES = 300
 PAGE = 4096
 # A start fills up the last segment of the log before it writes anything else.
 SEGMENT_PAGES = 128
-FULL = "disk is full"
+FULL = r"(/[^:]+): the disk is full; (nothing [a-z ]+; )?free some space and start again"
+# How the system, Rust and the libraries put it.
+FOREIGN = re.compile("os error|no space left|no storage space|StorageFull|at path|ZipWriter|panicked", re.IGNORECASE)
 
 
 class Disk:
@@ -44,8 +47,11 @@ class Disk:
         self.ballast.unlink()
 
 
-def says_full(said: str) -> None:
-    require(FULL in said and "free some space" in said and "panicked" not in said, f"a full disk was met with:\n{said}")
+def says_full(said: str, path: Path) -> None:
+    """The last line names `path` or something in it, and all the words are Plymill's own."""
+    message = re.fullmatch(f"error: cannot [a-z ]+ {FULL}", said.rstrip().rpartition("\n")[2])
+    is_named = message and Path(message[1]).is_relative_to(path)
+    require(is_named and not FOREIGN.search(said), f"a full disk at {path} was met with:\n{said}")
 
 
 def under_a_coordinator(plymill: Plymill, work: Workload, disk: Disk, rng: random.Random) -> str:
@@ -67,7 +73,7 @@ def under_a_coordinator(plymill: Plymill, work: Workload, disk: Disk, rng: rando
         if not ended(coordinator):
             disk.free()
             break
-        says_full(coordinator.ends(3))
+        says_full(coordinator.ends(3), store)
         disk.free()
         coordinator, _ = plymill.coordinator(store, port)
         require(all(now >= then for now, then in zip(done(), acknowledged, strict=True)), "results were lost")
@@ -115,7 +121,7 @@ def starts(plymill: Plymill, store: Path, disk: Disk, pages: int) -> bool:
     disk.free()
     if "listening on" in coordinator.said():
         return True
-    says_full(coordinator.ends(3))
+    says_full(coordinator.ends(3), store)
     return False
 
 
@@ -123,11 +129,12 @@ def in_backup_and_restore(plymill: Plymill, work: Workload, disk: Disk, _: rando
     store, backup, restored = plymill.folder / "elsewhere", plymill.folder / "backup", disk.path / "restored"
     shutil.copytree(disk.path / "store", store)
     plymill.run("store", "backup", "--data", store, "--output", backup)
+    refused = disk.path / "backup"
     for pages in 0, 1, 20:
         disk.fill(pages)
         before = sorted(disk.path.iterdir())
-        says_full(plymill.run("store", "backup", "--data", store, "--output", disk.path / "backup", status=3))
-        says_full(plymill.run("store", "restore", backup, "--data", restored, status=3))
+        says_full(plymill.run("store", "backup", "--data", store, "--output", refused, status=3), refused)
+        says_full(plymill.run("store", "restore", backup, "--data", restored, status=3), restored)
         require(sorted(disk.path.iterdir()) == before, "a failed backup or restore left something behind")
         disk.free()
     # A volume is a mount point, which no rename can replace.
@@ -137,13 +144,38 @@ def in_backup_and_restore(plymill: Plymill, work: Workload, disk: Disk, _: rando
     return "nothing left behind"
 
 
+def in_outputs(plymill: Plymill, _work: Workload, disk: Disk, _: random.Random) -> str:
+    """It reads the store that the case before has copied."""
+    coordinator, port = plymill.coordinator(plymill.folder / "elsewhere")
+    server = ["--server", f"127.0.0.1:{port}"]
+    rows, games = (
+        job["id"] for job in sorted(plymill.ask("job", "list", *server), key=lambda job: job["kind"] != "solve")
+    )
+    writes: dict[str, Arguments] = {
+        **{f"rows.{end}": ["job", "results", rows, *server, "--output"] for end in ("csv", "jsonl", "pgn", "html")},
+        **{f"games.{end}": ["export", games, *server, "--output"] for end in ("pgn", "jsonl", "gif", "npz")},
+        "backup": ["store", "backup", *server, "--output"],
+        "net.safetensors": ["net", "new", "--output"],
+        "trees": ["job", "results", rows, *server, "--output", "/dev/null", "--trees"],
+        "run": ["selfplay", "--net", "none", "--games", 1, *server, "--out"],
+    }
+    disk.fill()
+    for name, command in writes.items():
+        path = disk.path / name
+        says_full(plymill.run(*command, path, status=3), path)
+        require(not path.is_file() and not any(disk.path.rglob(".plymill-*")), f"{name} left something behind")
+    disk.free()
+    coordinator.destroy()
+    return f"{len(writes)} outputs named"
+
+
 def in_an_embedded_cluster(plymill: Plymill, work: Workload, disk: Disk, _: random.Random) -> str:
     out, found = plymill.folder / "embedded", 0
     resume = ["job", "resume", "last", "--trees", out / "trees", "--output", out / "rows.jsonl"]
     for first, again in (work.solve(out), resume), (work.selfplay(out), work.selfplay(out)):
         store = disk.path / str(first[0])
         disk.fill(60)
-        says_full(plymill.run(*first, "--data", store, status=3))
+        says_full(plymill.run(*first, "--data", store, status=3), store)
         disk.free()
         plymill.run(*again, "--data", store)
         found += plymill.check(store)["results"]
@@ -159,7 +191,7 @@ def main() -> None:
     arguments = parser.parse_args()
     enter_namespace("mount")
     cases: list[Callable[[Plymill, Workload, Disk, random.Random], str]]
-    cases = [under_a_coordinator, at_start_up, in_backup_and_restore, in_an_embedded_cluster]
+    cases = [under_a_coordinator, at_start_up, in_backup_and_restore, in_outputs, in_an_embedded_cluster]
     with tempfile.TemporaryDirectory(prefix="plymill-full-") as folder, ExitStack() as cleanup:
         plymill, rng = Plymill(arguments.plymill, Path(folder), cleanup), random.Random(arguments.seed)
         disk, work = Disk(Path(folder) / "disk", cleanup), Workload(plymill, GAMES, arguments.seed)

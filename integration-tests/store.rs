@@ -1,5 +1,10 @@
 //! Checking, backing up and restoring a store, and what a full disk does to one.
 
+#[cfg(target_os = "linux")]
+mod file_systems;
+mod running;
+mod stopping;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -12,7 +17,18 @@ use tempfile::TempDir;
 use crate::harness::{Finished, Process, Server, plymill, run, run_on, text, wait_until};
 use crate::samples::{self, ENDLESS, EXAMPLES, MATE_IN_ONE};
 
-const FULL: &str = "disk is full (file too large); nothing that was acknowledged is lost; free some space";
+const FULL: &str = "the disk is full (a file may grow no larger)";
+
+fn store_is_full(store: &Path) -> String {
+    let store = store.display();
+    format!(
+        "error: cannot write the store in {store}: {FULL}; nothing that was acknowledged is lost; free some space"
+    )
+}
+
+fn make_pipe(path: &Path) {
+    assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+}
 
 fn check(store: &Path) -> Finished {
     run(&["store", "check", "--json", "--data", text(store)])
@@ -230,7 +246,7 @@ fn clients_and_workers_ride_out_a_full_disk() {
     let address = server.url.replace("http://", "");
     server.process.kill();
     let serve = ["coordinator", "--data", text(&store), "--listen", &address];
-    with_room(16, &serve).wait().exits(3).says(FULL);
+    with_room(16, &serve).wait().exits(3).says(&store_is_full(&store));
 
     let coordinator = with_room(600, &serve);
     coordinator.wait_to_say("listening on");
@@ -239,7 +255,8 @@ fn clients_and_workers_ride_out_a_full_disk() {
     solve.feed(MATE_IN_ONE);
     wait_until("the first row", || !solve.stdout().is_empty());
     solve.feed(&input);
-    coordinator.wait().exits(3).says(FULL);
+    let said = coordinator.wait().exits(3).says(&store_is_full(&store)).stderr;
+    assert!(!said.contains("too large"), "the system's or sled's words: {said}");
     let stored = check(&store).exits(0).json()["results"].as_u64().unwrap();
     assert!(stored >= solve.stdout().lines().count() as u64, "a row was sent before it was stored");
     server.restart();
@@ -252,7 +269,7 @@ fn an_embedded_run_goes_on_after_a_full_disk() {
     let [out, undisturbed] = ["out", "undisturbed"].map(|name| folder.path().join(name));
     let play =
         |out| ["selfplay", "--net", "none", "--games", "300", "--simulations", "4", "--out", text(out)];
-    with_room(200, &play(&out)).finish().exits(3).says(FULL);
+    with_room(200, &play(&out)).finish().exits(3).says(&store_is_full(&out.join("store")));
     let [games, expected] = [&out, &undisturbed].map(|out| {
         run(&play(out)).exits(0);
         run(&["export", text(out), "--format", "pgn", "--output", "-"]).exits(0).stdout
@@ -268,6 +285,38 @@ fn a_restore_on_a_full_disk_leaves_nothing() {
     back_up(&store, &backup).exits(0);
     let before = contents(folder.path());
     let args = ["store", "restore", text(&backup), "--data", text(&restored)];
-    with_room(4, &args).finish().exits(3).says("the disk is full (file too large); nothing was changed");
+    with_room(4, &args).finish().exits(3).says(&format!("{}: {FULL}; nothing was changed", text(&restored)));
     assert_eq!(contents(folder.path()), before);
+}
+
+#[test]
+fn an_output_on_a_full_disk_is_named_and_leaves_nothing() {
+    let server = Server::start();
+    let _worker = server.worker();
+    let folder = TempDir::new().unwrap();
+    let [games, trees, many] = ["games", "trees", "many.epd"].map(|name| folder.path().join(name));
+    fs::write(&many, MATE_IN_ONE.repeat(200)).unwrap();
+    server.run(&["selfplay", "--net", "none", "--games", "9", "--out", text(&games)]).exits(0);
+    server.run(&["solve", text(&many)]).exits(0);
+    server.run(&["solve", EXAMPLES, "--extent", "proof"]).exits(0);
+    let before = contents(folder.path());
+    let fails = |args: &[&str], path: &str| {
+        let said = with_room(1, &[args, &["--server", &server.url]].concat()).finish().exits(3).stderr;
+        assert!(said.starts_with(&format!("error: cannot write {path}")), "{said}");
+        assert!(said.ends_with(&format!(": {FULL}; free some space and start again\n")), "{said}");
+        assert_eq!(said.matches(": ").count(), 2, "{said}");
+    };
+    let commands: [(&[&str], &[&str]); 4] = [
+        (&["job", "results", "2"], &["rows.csv", "rows.jsonl", "rows.pgn", "rows.epd", "rows.html", "rows"]),
+        (&["export", "1"], &["games.pgn", "games.jsonl", "games.gif"]),
+        (&["export", "1", "--format", "npz"], &["shards"]),
+        (&["store", "backup"], &["backup"]),
+    ];
+    for (command, names) in commands {
+        for path in names.iter().map(|name| folder.path().join(name)) {
+            fails(&[command, &["--output", text(&path)]].concat(), text(&path));
+            assert_eq!(contents(folder.path()), before);
+        }
+    }
+    fails(&["job", "results", "3", "--trees", text(&trees), "--output", "/dev/null"], text(&trees));
 }
