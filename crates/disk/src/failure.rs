@@ -45,12 +45,12 @@ impl AtPath {
     /// An encoder may have wrapped it in errors of its own.
     fn within(error: &io::Error) -> Option<&Self> {
         // The `source` of an `io::Error` passes over the error that it holds.
-        let chain =
+        let mut chain =
             iter::successors(Some(error as &dyn Error), |&error| match error.downcast_ref::<io::Error>() {
                 Some(error) => error.get_ref().map(|held| held as &dyn Error),
                 None => error.source(),
             });
-        chain.filter_map(|error| error.downcast_ref()).next()
+        chain.find_map(|error| error.downcast_ref())
     }
 }
 
