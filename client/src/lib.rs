@@ -3,6 +3,7 @@
 
 mod access;
 mod backup;
+mod checksum_line;
 mod client;
 mod cluster;
 pub mod config;

@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::draft::{self, DRAFT_PREFIX, Draft};
-use crate::{Error, InputError, Location, config, text_file};
+use crate::{Error, InputError, Location, checksum_line, config, text_file};
 
 /// A TOML file that says what a run is.
 pub trait RunRecord: Serialize + DeserializeOwned + PartialEq {
     const FILE_NAME: &str;
     const VERSION: u32;
+    const HAS_CHECKSUM: bool = false;
 
     /// Finds what parsing cannot.
     fn check(&self) -> Result<(), impl std::error::Error>;
@@ -33,6 +34,7 @@ pub trait RunRecord: Serialize + DeserializeOwned + PartialEq {
             return Ok(None);
         }
         let text = text_file::read(&path)?;
+        checksum_line::check(&text).map_err(|cause| InputError::of_file(&path, cause))?;
         let Versioned { version } = config::parse(&path, &text)?;
         if version != Self::VERSION {
             let cause = format!("it has version {version}, and this release reads version {}", Self::VERSION);
@@ -129,6 +131,7 @@ impl RunFolder {
     pub(crate) fn save<R: RunRecord>(&self, record: &R) -> Result<(), Error> {
         let text =
             toml::to_string(record).map_err(|error| InputError::of_file(&self.file(R::FILE_NAME), error))?;
+        let text = if R::HAS_CHECKSUM { checksum_line::add(&text) } else { text };
         self.write(R::FILE_NAME, text.as_bytes())
     }
 
