@@ -193,3 +193,24 @@ fn impossible_settings_and_damaged_files_are_refused_with_their_cause() {
     fs::write(&training.config, "[learning]\n\nlambda = 2").unwrap();
     training.train(&[]).exits(2).says("small.toml:3");
 }
+
+#[test]
+fn a_flipped_bit_in_a_file_that_a_run_goes_on_from_is_refused_as_damage() {
+    let training = Training::new();
+    training.train(&["--games", "8"]).exits(0);
+    let ratings =
+        training.column("elo.csv", "generation").into_iter().zip(training.column("elo.csv", "score"));
+    let best = ratings.filter(|(_, score)| *score > 0.5).fold(0.0, |_, (generation, _)| generation);
+    let best = format!("generation-{best}.safetensors");
+    let batch = String::from_utf8(training.read("train.toml")).unwrap().find("batch = 128").unwrap();
+    let late = |name| training.read(name).len() - 100;
+    for (name, at) in [("checkpoint", late("checkpoint")), (&best, late(&best)), ("train.toml", batch + 10)] {
+        let whole = training.read(name);
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1;
+        fs::write(training.out.join(name), flipped).unwrap();
+        training.train(&["--games", "16"]).exits(2).says(&format!("{name}: ")).says("it is damaged");
+        fs::write(training.out.join(name), whole).unwrap();
+    }
+    training.train(&["--games", "16"]).exits(0).says("Learned from 8 games");
+}

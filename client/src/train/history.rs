@@ -19,6 +19,8 @@ pub(super) struct History {
     pub seconds: f64,
     /// The best network so far, which later ones are measured against.
     pub best: Rating,
+    /// Of that network's file. A checkpoint of version 1 has none.
+    pub best_hash: Option<String>,
     pub generations: Vec<Generation>,
     pub ratings: Vec<Rating>,
 }

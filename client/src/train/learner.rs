@@ -4,6 +4,7 @@
 //! command may be killed at any moment.
 
 use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use plymill_net::Weights;
@@ -46,7 +47,7 @@ impl Learner {
         let random = || Weights::random(record.settings.architecture, record.settings.selfplay.seed);
         let weights = init.map_or_else(random, Ok).map_err(|error| InputError::Trainer(error.into()))?;
         let trainer = Trainer::new(&weights, device, threads).map_err(InputError::Trainer)?;
-        let learner =
+        let mut learner =
             Self { folder, trainer, window: Window::default(), history: History::default(), device, threads };
         learner.save(&NetworkFile::of(weights))?;
         Ok(learner)
@@ -60,7 +61,12 @@ impl Learner {
             _ => InputError::of_file(&path, error),
         })?;
         let history = serde_json::from_str(&note).map_err(|error| InputError::of_file(&path, error))?;
-        Ok(Self { folder, trainer, window: Window::default(), history, device, threads })
+        let mut learner = Self { folder, trainer, window: Window::default(), history, device, threads };
+        // Damage is reported before any work is done. A complete run has no need of the file.
+        if learner.best_path().exists() {
+            learner.history.best_hash = Some(learner.best_network()?.hash);
+        }
+        Ok(learner)
     }
 
     /// Learns from the window, for so many new positions. Gives the network that comes of it.
@@ -80,11 +86,26 @@ impl Learner {
     }
 
     pub(super) fn best_network(&self) -> Result<NetworkFile, InputError> {
-        NetworkFile::read(&self.folder.file(&network_name(self.history.best.generation)))
+        let path = self.best_path();
+        let network = NetworkFile::read(&path)?;
+        if self.history.best_hash.as_ref().is_some_and(|hash| *hash != network.hash) {
+            return Err(InputError::of_file(
+                &path,
+                "it is damaged, and does not match its hash in the checkpoint",
+            ));
+        }
+        Ok(network)
+    }
+
+    fn best_path(&self) -> PathBuf {
+        self.folder.file(&network_name(self.history.best.generation))
     }
 
     /// `network` is the trainer's. The best is kept beside it, and so is each power of two.
-    pub(super) fn save(&self, network: &NetworkFile) -> Result<(), Error> {
+    pub(super) fn save(&mut self, network: &NetworkFile) -> Result<(), Error> {
+        if self.history.generation == self.history.best.generation {
+            self.history.best_hash = Some(network.hash.clone());
+        }
         let is_kept =
             |generation: u64| generation.count_ones() <= 1 || generation == self.history.best.generation;
         if is_kept(self.history.generation) {

@@ -97,6 +97,7 @@ impl Record {
 impl RunRecord for Record {
     const FILE_NAME: &str = "train.toml";
     const VERSION: u32 = 1;
+    const HAS_CHECKSUM: bool = true;
 
     fn check(&self) -> Result<(), impl std::error::Error> {
         self.settings.validate()
