@@ -82,8 +82,12 @@ impl Store {
         first: RecordId,
         last: RecordId,
     ) -> impl Iterator<Item = Result<(RecordId, Vec<u8>), StoreError>> + use<> {
-        let mut pieces =
-            self.db.range(keys::piece(job, first, 0)..=keys::piece(job, last, u32::MAX)).peekable();
+        // sled trims a shard of its cache only at every 64th use, and a scan uses each page once. So a long one
+        // would keep 16,000 pages, whatever the cache's size. Using a page for each of its pieces trims in time.
+        let db = self.db.clone();
+        let mut pieces = (self.db.range(keys::piece(job, first, 0)..=keys::piece(job, last, u32::MAX)))
+            .map(move |piece| piece.and_then(|(key, value)| db.contains_key(&key).map(|_| (key, value))))
+            .peekable();
         std::iter::from_fn(move || {
             let first = pieces.next()?;
             Some(first.map_err(StoreError::from).and_then(|(key, value)| {
