@@ -14,7 +14,7 @@ use crate::signals::{Signals, Stop};
 #[derive(Args)]
 #[command(after_help = "\
 It waits for a coordinator that is away. The first Ctrl-C lets the running units finish;
-a second, or SIGTERM, hands them back at once.
+a second, SIGTERM or SIGHUP hands them back at once.
 
 Example:
   plymill worker --server coordinator.example:7450 --threads 8 --memory 4GiB")]
