@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use plymill_client::{Error, InputError};
 use tracing::Level;
 
-use crate::logging;
+use crate::stoppable::Stoppable;
+use crate::{logging, signals};
 
 #[derive(Debug)]
 pub(crate) enum Exit {
@@ -43,6 +44,7 @@ impl Exit {
 
     pub(crate) fn of_output(error: io::Error) -> Self {
         match error.kind() {
+            _ if signals::have_come() => Self::Interrupted,
             io::ErrorKind::BrokenPipe => Self::PipeClosed,
             _ => Self::failed(Error::Output(error)),
         }
@@ -80,7 +82,7 @@ impl From<Error> for Exit {
 
 /// Writes a line to standard output.
 pub(crate) fn print(line: impl Display) -> Result<(), Exit> {
-    writeln!(io::stdout(), "{line}").map_err(Exit::of_output)
+    Stoppable::Stdout.write_all(format!("{line}\n").as_bytes()).map_err(Exit::of_output)
 }
 
 /// Writes a line to standard error.

@@ -12,6 +12,8 @@ use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+use crate::stoppable::Stoppable;
+
 pub(crate) const FORMAT_VARIABLE: &str = "PLYMILL_LOG_FORMAT";
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
@@ -37,7 +39,7 @@ impl LogFormat {
 pub(crate) fn start(format: LogFormat, level: Level) {
     IS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
     let logs = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
+        .with_writer(|| Stoppable::Stderr)
         .with_target(false)
         .log_internal_errors(false);
     let registry = tracing_subscriber::registry().with(filter(level));
@@ -81,5 +83,5 @@ pub(crate) fn write(level: Level, message: impl Display) {
     } else {
         format!("{message}\n")
     };
-    io::stderr().write_all(line.as_bytes()).ok();
+    Stoppable::Stderr.write_all(line.as_bytes()).ok();
 }

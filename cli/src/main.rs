@@ -15,12 +15,14 @@ mod progress;
 mod session;
 mod signals;
 mod sink;
+mod stoppable;
 mod submit;
 mod tree_folder;
 mod tree_input;
 mod uci;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use tracing::Level;
@@ -28,6 +30,9 @@ use tracing::Level;
 use crate::commands::Command;
 use crate::exit::Exit;
 use crate::logging::LogFormat;
+
+/// How long an interrupted command waits for the threads that are writing, so that they remove their drafts.
+const CLEAN_UP: Duration = Duration::from_secs(2);
 
 /// Proves forced chess mates and generates Pawn Wars self-play in bulk, on one machine or many.
 #[derive(Parser)]
@@ -88,7 +93,10 @@ fn run(command: Command) -> Result<(), Exit> {
     }
     let runtime = runtime.enable_all().build().map_err(Exit::failed)?;
     let outcome = runtime.block_on(command.run());
-    // A thread may still be waiting on a pipe.
-    runtime.shutdown_background();
+    match outcome {
+        Err(Exit::Interrupted) => runtime.shutdown_timeout(CLEAN_UP),
+        // A thread may still be waiting on a pipe.
+        _ => runtime.shutdown_background(),
+    }
     outcome
 }
