@@ -18,6 +18,7 @@ use shakmaty::{Chess, EnPassantMode, Move, Position, Role};
 
 use crate::exit::{Exit, note, print};
 use crate::flags::values;
+use crate::stoppable::Stoppable;
 use crate::submit::Submission;
 
 const MOST_PLIES: i64 = 2 * MAX_DISTANCE as i64;
@@ -196,7 +197,7 @@ fn write_keys(tried: &[Move], verdict: &Verdict) -> Result<(), Exit> {
 }
 
 fn write_tree(view: &FinderView, tree: Option<&Tree>) -> Result<(), Exit> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(Stoppable::Stdout);
     match view.write(tree, &mut out) {
         Ok(()) => out.flush().map_err(Exit::of_output),
         Err(FinderWriteError::Io(error)) => Err(Exit::of_output(error)),

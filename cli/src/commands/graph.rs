@@ -6,12 +6,11 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use plymill_client::draft;
 use plymill_draw::{Font, Graph, LONGEST_SIDE, Palette, Rgb, Scene, Skip, Style};
 
 use crate::exit::{Exit, note};
 use crate::flags::values::{Expected, expected};
-use crate::tree_input;
+use crate::{sink, tree_input};
 
 /// More than the largest font collections, and an end to `--font /dev/zero`.
 const MOST_FONT_BYTES: u64 = 256 << 20;
@@ -134,18 +133,20 @@ impl Draw {
         let is_piped = self.output_file == Path::new("-");
         let is_svg = is_piped || names_svg(&self.output_file)?;
         let style = self.style()?;
-        let file = (!is_piped).then(|| draft::create(&self.output_file)).transpose()?;
+        if !is_piped {
+            sink::check_writable(&self.output_file)?;
+        }
         let input = self.tree.as_deref().or(self.input_file.as_deref()).unwrap_or(Path::new("-"));
         let outline = tree_input::outline(input, self.fen.as_deref())?;
         let graph = Graph::new(&outline, &style).map_err(Exit::usage)?;
         let scene = graph.scene(graph.plies());
-        let write = || {
-            let bytes = if is_svg { scene.to_svg().into_bytes() } else { scene.to_png()? };
-            let Some((mut file, draft)) = file else { return io::stdout().write_all(&bytes) };
-            file.write_all(&bytes)?;
-            draft.map_or(Ok(()), draft::Draft::publish)
-        };
-        write().map_err(Exit::of_output)?;
+        let bytes =
+            if is_svg { scene.to_svg().into_bytes() } else { scene.to_png().map_err(Exit::of_output)? };
+        if is_piped {
+            io::stdout().write_all(&bytes).map_err(Exit::of_output)?;
+        } else {
+            sink::write_file(&self.output_file, &bytes)?;
+        }
         if let Err(error) = self.show(&graph, is_piped) {
             note(format_args!("note: cannot open a viewer: {error}"));
         }

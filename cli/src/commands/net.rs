@@ -1,12 +1,11 @@
 //! `plymill net`
 
 use std::hint::black_box;
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Subcommand;
-use plymill_client::{BUILT_IN, NetworkFile, draft};
+use plymill_client::{BUILT_IN, NetworkFile};
 use plymill_net::{Architecture, Evaluation, Network, Scratch, Weights, content_hash};
 use plymill_pawnwars::Position;
 use serde_json::{Value, json};
@@ -15,6 +14,7 @@ use crate::exit::{Exit, print};
 use crate::flags::ArchitectureFlags;
 use crate::flags::values::{self, Expected, expected};
 use crate::listing::Listing;
+use crate::sink;
 
 /// Make, inspect and time Pawn Wars networks
 #[derive(clap::Args)]
@@ -64,9 +64,7 @@ impl New {
     fn run(self) -> Result<(), Exit> {
         let architecture = self.architecture.applied_to(Architecture::default())?;
         let bytes = Weights::random(architecture, self.seed).map_err(Exit::usage)?.to_bytes();
-        let (mut file, draft) = draft::create(&self.output)?;
-        file.write_all(&bytes).map_err(Exit::of_output)?;
-        draft.map_or(Ok(()), draft::Draft::publish).map_err(Exit::of_output)?;
+        sink::write_file(&self.output, &bytes)?;
         print(content_hash(&bytes))
     }
 }
