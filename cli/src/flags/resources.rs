@@ -3,6 +3,7 @@
 mod allocation;
 mod device;
 mod engines;
+mod slurm;
 
 use bytesize::ByteSize;
 use clap::Args;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
-use bytesize::MIB;
+use super::slurm::Slurm;
 
 pub(super) struct Allocation {
     pub cores: usize,
@@ -26,39 +26,6 @@ impl Allocation {
             cores: granted.map_or(cores, |granted| granted.min(cores)),
             memory: cgroup_memory.into_iter().chain(slurm.memory()).min(),
         }
-    }
-}
-
-/// What Slurm has granted. Not every site enforces it.
-struct Slurm {
-    task_cpus: Option<u64>,
-    node_cpus: Option<u64>,
-    node_mib: Option<u64>,
-    cpu_mib: Option<u64>,
-}
-
-impl Slurm {
-    fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Self {
-        // Zero stands for all of the node.
-        let number = |name| variable(name)?.trim().parse().ok().filter(|&number| number > 0);
-        Self {
-            task_cpus: number("SLURM_CPUS_PER_TASK"),
-            node_cpus: number("SLURM_CPUS_ON_NODE"),
-            node_mib: number("SLURM_MEM_PER_NODE"),
-            cpu_mib: number("SLURM_MEM_PER_CPU"),
-        }
-    }
-
-    fn cpus(&self) -> Option<u64> {
-        self.task_cpus.or(self.node_cpus)
-    }
-
-    fn memory(&self) -> Option<u64> {
-        // A job's tasks on one node share its memory there.
-        let tasks = self.node_cpus.zip(self.task_cpus).map_or(1, |(node, task)| (node / task).max(1));
-        let by_node = self.node_mib.map(|mib| mib / tasks);
-        let by_cpu = self.cpu_mib.map(|mib| mib.saturating_mul(self.cpus().unwrap_or(1)));
-        by_node.into_iter().chain(by_cpu).min().map(|mib| mib.saturating_mul(MIB))
     }
 }
 
@@ -85,14 +52,9 @@ fn limit_files(membership: &str) -> Vec<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use bytesize::MIB;
 
-    fn slurm(variables: &[(&str, &str)]) -> Slurm {
-        Slurm::from_environment(|wanted| {
-            let found = variables.iter().find(|(name, _)| wanted.strip_prefix("SLURM_") == Some(name));
-            found.map(|(_, value)| (*value).to_owned())
-        })
-    }
+    use super::*;
 
     fn limit(memberships: &str, files: &[(&str, &str)]) -> Option<u64> {
         cgroup_memory(|path| match path.strip_prefix("/sys/fs/cgroup") {
@@ -120,22 +82,14 @@ mod tests {
     fn what_is_missing_or_makes_no_sense_is_no_limit() {
         assert_eq!(cgroup_memory(|_| None), None);
         assert_eq!(limit("nonsense\n0::/\n", &[("memory.max", "max\n")]), None);
-        let slurm = slurm(&[("CPUS_PER_TASK", "many"), ("CPUS_ON_NODE", "-1"), ("MEM_PER_NODE", "0")]);
+        let slurm = Slurm::of("CPUS_PER_TASK=many CPUS_ON_NODE=-1 MEM_PER_NODE=0");
         let allocation = Allocation::tightest(8, None, &slurm);
         assert_eq!((allocation.cores, allocation.memory), (8, None));
     }
 
     #[test]
-    fn a_slurm_task_gets_its_share_of_the_node() {
-        let tasks = slurm(&[("CPUS_PER_TASK", "4"), ("CPUS_ON_NODE", "16"), ("MEM_PER_NODE", "1000")]);
-        assert_eq!((tasks.cpus(), tasks.memory()), (Some(4), Some(250 * MIB)));
-        let whole = slurm(&[("CPUS_ON_NODE", "16"), ("MEM_PER_CPU", "100")]);
-        assert_eq!((whole.cpus(), whole.memory()), (Some(16), Some(1600 * MIB)));
-    }
-
-    #[test]
     fn the_tightest_limit_wins() {
-        let slurm = slurm(&[("CPUS_PER_TASK", "4"), ("MEM_PER_NODE", "100")]);
+        let slurm = Slurm::of("CPUS_PER_TASK=4 MEM_PER_NODE=100");
         let roomy = Allocation::tightest(64, Some(900 * MIB), &slurm);
         assert_eq!((roomy.cores, roomy.memory), (4, Some(100 * MIB)));
         let tight = Allocation::tightest(2, Some(50 * MIB), &slurm);
