@@ -1,5 +1,6 @@
 //! TLS, tokens and roles: who gets in, and what they may do there.
 
+mod certificates;
 pub(crate) mod site;
 
 use std::fs;

@@ -21,7 +21,9 @@ use tonic::service::Routes;
 
 use crate::access::Gate;
 pub use crate::access::Identity;
-pub use crate::credentials::{Credentials, CredentialsError, CredentialsFolder, Holder, Role};
+pub use crate::credentials::{
+    Credentials, CredentialsError, CredentialsFolder, Holder, Role, Signer, Validity,
+};
 pub use crate::engine::{ClusterStatus, EngineError, JobLimits};
 pub use crate::jobs::{JobService, ListedJob};
 pub use crate::refusal::refusal_page;

@@ -10,7 +10,7 @@ use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::CertificateDer;
 
 use crate::access::{Gate, Hosts, Keyring};
-use crate::credentials::Credentials;
+use crate::credentials::{Credentials, Validity};
 use crate::listener::{Port, Protocol, SPARE_CONNECTIONS};
 use crate::{JobService, service};
 
@@ -39,6 +39,7 @@ pub struct WebPort {
 impl Serving {
     pub(crate) async fn serve(self, jobs: &JobService) -> Infallible {
         let certificate = self.credentials.as_ref().map(|credentials| credentials.certificate.clone());
+        let validity = self.credentials.as_ref().and_then(Credentials::validity);
         let (tls, keyring) = (self.credentials)
             .map(|Credentials { folder, tls, tokens, .. }| (tls, Arc::new(Keyring::new(folder, tokens))))
             .unzip();
@@ -49,6 +50,7 @@ impl Serving {
             never = calls.serve(self.grpc, make_room_for(self.most_connections)) => never,
             never = or_wait(self.web.map(|web| web.serve(&gate, tls, certificate))) => never,
             never = or_wait(keyring.as_deref().map(Keyring::follow_file)) => never,
+            never = or_wait(validity.map(Validity::watch)) => never,
         }
     }
 }

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use plymill_coordinator::{CredentialsFolder, Holder, Role};
+use plymill_coordinator::{CredentialsFolder, Holder, Role, Signer};
 use serde_json::json;
+use tracing::Level;
 
 use crate::exit::{Exit, note, print};
 use crate::listing::Listing;
+use crate::logging;
 
-/// Make a coordinator's certificate, and give out and revoke its tokens
+/// Make and renew a coordinator's certificate, and give out and revoke its tokens
 #[derive(Subcommand)]
 #[command(after_help = "\
 Examples:
@@ -17,7 +19,7 @@ Examples:
   plymill credentials add secrets ada --role user > ada.token
   plymill coordinator --data store --credentials secrets --listen 0.0.0.0:7450")]
 pub(crate) enum CredentialsCommand {
-    /// Make ca.pem, cert.pem, key.pem and tokens.toml; nothing is ever overwritten
+    /// Make ca.pem, ca-key.pem, cert.pem, key.pem and tokens.toml; nothing is ever overwritten
     #[command(
         after_help = "Example:\n  plymill credentials init secrets --host coordinator.example --host 192.0.2.7"
     )]
@@ -27,6 +29,23 @@ pub(crate) enum CredentialsCommand {
         /// The names and IP addresses by which callers reach the coordinator; loopback is always included
         #[arg(long = "host", value_name = "NAME", required = true, num_args = 1.., value_delimiter = ',')]
         hosts: Vec<String>,
+    },
+    /// Replace cert.pem with one that lasts two years from now; the tokens stay
+    #[command(after_help = "\
+A coordinator serves the new certificate once it is restarted.
+
+Examples:
+  plymill credentials renew secrets
+  plymill credentials renew secrets --new-authority")]
+    Renew {
+        #[command(flatten)]
+        folder: Folder,
+        /// The names and IP addresses to certify [default: those of the present certificate]
+        #[arg(long = "host", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+        hosts: Option<Vec<String>>,
+        /// Sign with a new authority, as a folder without ca-key.pem must; every caller then needs the new ca.pem
+        #[arg(long)]
+        new_authority: bool,
     },
     /// Make a token and print it, this once
     #[command(after_help = "Example:\n  plymill credentials add secrets farm --role worker > farm.token")]
@@ -47,7 +66,7 @@ pub(crate) enum CredentialsCommand {
         /// The token's name
         name: String,
     },
-    /// List the tokens' names and roles
+    /// List the tokens' names and roles, and say when the certificate expires
     #[command(after_help = "Example:\n  plymill credentials list secrets")]
     List {
         #[command(flatten)]
@@ -68,6 +87,19 @@ impl Folder {
     fn open(&self) -> CredentialsFolder {
         CredentialsFolder::new(self.path.clone())
     }
+
+    fn tell_validity(&self) {
+        let path = self.path.join("cert.pem");
+        let warn = |warning| logging::write(Level::WARN, format_args!("warning: {warning}"));
+        match self.open().validity() {
+            Ok(Some(validity)) => match validity.warning() {
+                Some(warning) => warn(format!("{}: {warning}", path.display())),
+                None => note(format_args!("{} is valid until {}.", path.display(), validity.last_day())),
+            },
+            Ok(None) => {}
+            Err(cause) => warn(cause.to_string()),
+        }
+    }
 }
 
 impl CredentialsCommand {
@@ -76,9 +108,25 @@ impl CredentialsCommand {
             Self::Init { folder, hosts } => {
                 folder.open().init(&hosts).map_err(Exit::usage)?;
                 note(format_args!(
-                    "Give callers {} and a token from `plymill credentials add`. Keep key.pem secret.",
+                    "Give callers {} and a token from `plymill credentials add`. Keep key.pem and ca-key.pem secret.",
                     folder.path.join("ca.pem").display()
                 ));
+                Ok(())
+            }
+            Self::Renew { folder, hosts, new_authority } => {
+                let signer = if new_authority { Signer::NewAuthority } else { Signer::SameAuthority };
+                folder.open().renew(hosts, signer).map_err(Exit::usage)?;
+                folder.tell_validity();
+                match signer {
+                    Signer::SameAuthority => {
+                        note("Restart the coordinator. Other machines need nothing new.")
+                    }
+                    Signer::NewAuthority => note(format_args!(
+                        "First give every caller the new {}, which also trusts the old certificate, and restart \
+                         the workers. Then restart the coordinator.",
+                        folder.path.join("ca.pem").display()
+                    )),
+                }
                 Ok(())
             }
             Self::Add { folder, name, role } => {
@@ -87,6 +135,7 @@ impl CredentialsCommand {
             Self::Revoke { folder, name } => folder.open().revoke(&name).map_err(Exit::usage),
             Self::List { folder, listing } => {
                 let holders = folder.open().holders().map_err(Exit::usage)?.into_iter();
+                folder.tell_validity();
                 listing.print(
                     &holders
                         .map(|Holder { name, role }| json!({"name": name, "role": role.name()}))

@@ -1,22 +1,32 @@
-//! A credentials folder: the coordinator's certificate and key, and the hashes of its tokens.
+//! A credentials folder: the coordinator's certificate, its authority, their keys, and the hashes of its tokens.
 
+mod authority;
 mod certificates;
+mod renewal;
 mod tokens;
+mod validity;
+mod x509;
 
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use rcgen::KeyPair;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::CertificateDer;
 
+use self::authority::Authority;
+pub use self::renewal::Signer;
 use self::tokens::TokenError;
 pub use self::tokens::{Holder, Role};
 pub(crate) use self::tokens::{TokenHash, Tokens};
+pub use self::validity::Validity;
+use self::x509::Fields;
 
 const AUTHORITY: &str = "ca.pem";
+const AUTHORITY_KEY: &str = "ca-key.pem";
 const CERTIFICATE: &str = "cert.pem";
 const KEY: &str = "key.pem";
 const TOKENS: &str = "tokens.toml";
@@ -45,6 +55,13 @@ pub struct Credentials {
     pub(crate) tokens: Tokens,
 }
 
+impl Credentials {
+    /// `None` for a certificate that only TLS can read.
+    pub(crate) fn validity(&self) -> Option<Validity> {
+        Fields::of(&self.certificate).ok().map(|fields| fields.validity)
+    }
+}
+
 impl CredentialsFolder {
     pub fn new(path: PathBuf) -> Self {
         Self(path)
@@ -52,11 +69,13 @@ impl CredentialsFolder {
 
     /// Makes a certificate for `hosts` and for loopback, and an empty list of tokens. It overwrites nothing.
     pub fn init(&self, hosts: &[String]) -> Result<(), CredentialsError> {
-        let issued = certificates::issue(hosts)?;
+        let (authority, own) = Authority::generate()?;
+        let key = KeyPair::generate()?;
         let files = [
-            (KEY, PRIVATE, issued.key),
-            (CERTIFICATE, PUBLIC, issued.certificate),
-            (AUTHORITY, PUBLIC, issued.authority),
+            (KEY, PRIVATE, key.serialize_pem()),
+            (CERTIFICATE, PUBLIC, authority.certify(hosts, &key)?),
+            (AUTHORITY, PUBLIC, own),
+            (AUTHORITY_KEY, PRIVATE, authority.key_as_pem()),
             (TOKENS, PUBLIC, Tokens::default().to_text()),
         ]
         .map(|(name, mode, text)| (self.0.join(name), mode, text));
@@ -85,6 +104,12 @@ impl CredentialsFolder {
         Ok(self.tokens()?.holders())
     }
 
+    /// `None` if the folder has no certificate.
+    pub fn validity(&self) -> Result<Option<Validity>, CredentialsError> {
+        let path = self.0.join(CERTIFICATE);
+        path.exists().then(|| Ok(certificates::fields(&path)?[0].validity)).transpose()
+    }
+
     pub fn load(self) -> Result<Credentials, CredentialsError> {
         let (tls, certificate) = certificates::server_config(&self.0.join(CERTIFICATE), &self.0.join(KEY))?;
         Ok(Credentials { tls, certificate, tokens: self.tokens()?, folder: self })
@@ -94,28 +119,38 @@ impl CredentialsFolder {
         Tokens::read(&self.0.join(TOKENS))
     }
 
-    /// Changes take turns, and a coordinator sees either the whole old file or the whole new one.
     fn change_tokens<T>(
         &self,
         change: impl FnOnce(&mut Tokens) -> Result<T, TokenError>,
     ) -> Result<T, CredentialsError> {
         let path = self.0.join(TOKENS);
-        let draft = self.0.join(".tokens.new");
-        let failed = |error| CredentialsError::of_file(&path, plymill_disk::explain(&error));
-        let permissions = fs::metadata(&path).map_err(failed)?.permissions();
-        let turn = File::create(self.0.join(".tokens.lock")).map_err(failed)?;
-        turn.lock().or_else(|error| plymill_disk::go_on_unlocked(&self.0, error)).map_err(failed)?;
-
+        let found = fs::metadata(&path).map_err(|error| CredentialsError::of_file(&path, error))?;
+        let _turn = self.take_turn()?;
         let mut tokens = self.tokens()?;
         let outcome = change(&mut tokens).map_err(|error| CredentialsError(error.to_string()))?;
+        self.replace(TOKENS, found.permissions(), &tokens.to_text())?;
+        Ok(outcome)
+    }
+
+    /// Other changes wait until the file is closed.
+    fn take_turn(&self) -> Result<File, CredentialsError> {
+        let path = self.0.join(".tokens.lock");
+        let turn = File::create(&path).and_then(|turn| {
+            turn.lock().or_else(|error| plymill_disk::go_on_unlocked(&self.0, error)).map(|()| turn)
+        });
+        turn.map_err(|error| CredentialsError::of_file(&path, plymill_disk::explain(&error)))
+    }
+
+    /// A reader sees either the whole old file or the whole new one. It must be the caller's turn.
+    fn replace(&self, name: &str, permissions: Permissions, text: &str) -> Result<(), CredentialsError> {
+        let (path, draft) = (self.0.join(name), self.0.join(".draft"));
         // A command that was killed may have left one.
         fs::remove_file(&draft).ok();
-        create(&draft, PRIVATE, &tokens.to_text())
+        create(&draft, PRIVATE, text)
             .and_then(|()| fs::set_permissions(&draft, permissions))
             .and_then(|()| fs::rename(&draft, &path))
             .and_then(|()| plymill_disk::sync_folder(&self.0))
-            .map_err(failed)?;
-        Ok(outcome)
+            .map_err(|error| CredentialsError::of_file(&path, plymill_disk::explain(&error)))
     }
 }
 
