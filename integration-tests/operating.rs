@@ -1,5 +1,10 @@
 //! What an operator relies on: limits, health, reflection, metrics and logs.
 
+#[cfg(target_os = "linux")]
+mod memory;
+mod recipes;
+mod signals;
+
 use std::io::Read;
 use std::net::TcpStream;
 
