@@ -60,19 +60,20 @@ struct Cli {
     log_format: LogFormat,
 }
 
-/// glibc reserves 128 MiB of addresses for each thread's heap. Where a limit refuses that, as under `ulimit -v`,
-/// it makes a system call for every allocation, which is ten times slower than sharing one heap.
+/// glibc gives each thread a heap of its own, which does harm in two cases.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn share_one_heap_if_addresses_are_limited() {
-    if rlimit::Resource::AS.get_soft().is_ok_and(|limit| limit != rlimit::INFINITY) {
+fn share_one_heap_if_better(command: &Command) {
+    // It reserves 128 MiB of addresses for each. Where a limit refuses that, as under `ulimit -v`, it makes a
+    // system call for every allocation, which is ten times slower.
+    let is_limited = rlimit::Resource::AS.get_soft().is_ok_and(|limit| limit != rlimit::INFINITY);
+    // The threads that read a large store cannot reuse the memory that opening it took.
+    if is_limited || matches!(command, Command::Export(_)) {
         // SAFETY: it only sets a parameter of the allocator, and no other thread is running yet.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
 }
 
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_one_heap_if_addresses_are_limited();
     let Cli { command, log_format } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {
@@ -81,6 +82,8 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_heap_if_better(&command);
     logging::start(log_format, if command.is_service() { Level::INFO } else { Level::WARN });
     run(command).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
 }
