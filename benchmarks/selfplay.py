@@ -32,23 +32,28 @@ def evaluations_a_second(plymill: str, network: str) -> float:
 
 
 def peak_mib(command: list[str]) -> float:
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed")
     return usage.ru_maxrss * 1024 / MIB
 
 
-def report_memory(plymill: str, network: str, games: int, simulations: int) -> None:
+def export_peaks(plymill: str, run: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        run = f"{folder}/run"
+        pgn = peak_mib([plymill, "export", run, "--format", "pgn", "--output", os.devnull])
+        npz = peak_mib([plymill, "export", run, "--format", "npz", "--output", f"{folder}/shards"])
+    opened = peak_mib([plymill, "job", "list", "--data", f"{run}/store"])
+    return f"PGN export {pgn:.0f} MiB, npz export {npz:.0f} MiB, opening the store alone {opened:.0f} MiB"
+
+
+def report_memory(plymill: str, network: str, games: int, simulations: int) -> None:
+    with tempfile.TemporaryDirectory() as run:
         flags = ["--games", str(games), "--net", network, "--simulations", str(simulations), "--out", run]
         job = peak_mib([plymill, "selfplay", *flags])
         stored = sum(path.stat().st_blocks * 512 for path in Path(run, "store").rglob("*"))
-        pgn = peak_mib([plymill, "export", run, "--format", "pgn", "--output", os.devnull])
-        npz = peak_mib([plymill, "export", run, "--format", "npz", "--output", f"{folder}/shards"])
-    peaks = f"job {job:.0f} MiB, PGN export {pgn:.0f} MiB, npz export {npz:.0f} MiB"
-    print(f"{games:9,} games: {peaks}; {stored / games:,.0f} bytes a game on disk")
+        exports = export_peaks(plymill, run)
+    print(f"{games:9,} games: job {job:.0f} MiB, {exports}; {stored / games:,.0f} bytes a game on disk")
 
 
 def report_speed(plymill: str, flat: str, residual: str, games: int, residual_games: int, repeat: int) -> None:
@@ -78,8 +83,13 @@ def main() -> None:
         "--memory", type=int, nargs="*", metavar="GAMES", help="measure memory instead (default: 100000 1000000)"
     )
     parser.add_argument("--simulations", type=int, default=32, help="simulations a move, with --memory")
+    parser.add_argument("--exports", nargs="+", metavar="RUN", help="only measure the memory of exporting these runs")
     args = parser.parse_args()
 
+    if args.exports:
+        for run in args.exports:
+            print(f"{run}: {export_peaks(args.plymill, run)}")
+        return
     with tempfile.TemporaryDirectory() as folder:
         flat = new_network(args.plymill, Path(folder, "flat.safetensors"), "--arch", "flat")
         if args.memory is None:
