@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # A build folder of its own, or Cargo could take a faulty build for the real one.
 BUILD = ROOT / "target/planted-faults"
 COPY = BUILD / "source"
-TEST = ["cargo", "test", "--package", "plymill-scheduler", "--lib"]
+TEST = ["cargo", "test", "--package", "plymill-simulation", "--lib"]
 
 # What goes wrong, the file under scheduler/src, the sound code, and the faulty code.
 FAULTS = [
@@ -28,6 +28,7 @@ FAULTS = [
         "LOSSES_UNTIL_ALONE + MOST_LOSSES_ALONE",
         "MOST_LOSSES_ALONE",
     ),
+    ("a freed worker is not served", "scheduler/mod.rs", "self.takers.insert(lease.worker);", ""),
     ("a needless answer counts", "tracker/mod.rs", "|| !scheduler.is_waiting(self.id, unit)", ""),
     ("a worker rechecks itself", "tracker/recheck.rs", "[first] if is_new", "[first]"),
     ("the wrong worker is outvoted", "tracker/recheck.rs", "outvoted: first_id", "outvoted: second_id"),
@@ -44,7 +45,7 @@ def main() -> None:
     shutil.copytree(
         ROOT, COPY, ignore=shutil.ignore_patterns("target", ".git", "node_modules"), copy_function=shutil.copy
     )
-    if not passes("simulation"):
+    if not passes("toy"):
         raise SystemExit("the simulation fails without any planted fault")
     missed = 0
     for name, file, sound, faulty in FAULTS:
@@ -53,7 +54,7 @@ def main() -> None:
         path.write_text(source.replace(sound, faulty, 1))
         if sound not in source or not passes("--no-run"):
             raise SystemExit(f"cannot plant this fault any more: {name}")
-        survived = passes("simulation")
+        survived = passes("toy")
         print(f"{'MISSED' if survived else 'caught'}: {name}", flush=True)
         missed += survived
         path.write_text(source)

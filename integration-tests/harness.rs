@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 /// Only a hung test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -189,6 +189,30 @@ impl Server {
     pub(crate) fn restart(&mut self) {
         self.process.kill();
         self.process = coordinator(self.folder.path(), self.url.trim_start_matches("http://"), self.lease).0;
+    }
+
+    /// Kills the coordinator, and gives a backup of its store.
+    pub(crate) fn back_up(&mut self) -> NamedTempFile {
+        self.process.kill();
+        let backup = NamedTempFile::new().unwrap();
+        run(&["store", "backup", "--data", text(self.folder.path()), "--output", text(backup.path())])
+            .exits(0);
+        backup
+    }
+
+    /// Kills the coordinator, and starts another at the same address on a store made from the backup.
+    pub(crate) fn restore(&mut self, backup: &NamedTempFile) {
+        self.process.kill();
+        self.folder = TempDir::new().unwrap();
+        run(&["store", "restore", text(backup.path()), "--data", text(self.folder.path())]).exits(0);
+        self.restart();
+    }
+
+    /// Submits a job of these puzzles, and leaves it running.
+    pub(crate) fn submit(&self, input: &str, flags: &[&str]) {
+        let mut client = self.spawn(&[&["solve", "--detach"], flags].concat());
+        client.feed(input);
+        client.finish().exits(0);
     }
 
     pub(crate) fn spawn(&self, args: &[&str]) -> Process {

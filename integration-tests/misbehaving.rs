@@ -12,12 +12,6 @@ use crate::harness::{Finished, Server, run, run_on, text, wait_until};
 use crate::runs::Folder;
 use crate::samples::{MATE_IN_ONE, answers, puzzles};
 
-fn submit(server: &Server, input: &str, flags: &[&str]) {
-    let mut client = server.spawn(&[&["solve", "--detach"], flags].concat());
-    client.feed(input);
-    client.finish().exits(0);
-}
-
 fn results(server: &Server) -> Finished {
     server.run(&["job", "results", "last", "--format", "jsonl"])
 }
@@ -86,6 +80,26 @@ async fn a_subtree_that_fails_the_referee_is_redone() {
 }
 
 #[tokio::test]
+async fn a_tree_or_an_audit_that_fails_three_times_leaves_the_proved_mate() {
+    let server = Server::start();
+    let mut worker = FakeWorker::register(&server).await;
+    let audited = "7k/8/5K2/8/8/8/8/R7 w - - dm 3; pv Kg6 Kg8 Ra2;\n";
+    for (input, flags, finding) in
+        [(MATE_IN_ONE, &["--extent", "proof"], "no_tree"), (audited, &["--goal", "keys"], "ignored")]
+    {
+        server.submit(input, flags);
+        worker.answer(true_answer).await;
+        for _ in 0..3 {
+            worker.answer(|_| Outcome::Failure("out of luck".into())).await;
+        }
+        let row = results(&server).exits(0).rows().remove(0);
+        let last = row["findings"].as_array().unwrap().last().unwrap();
+        assert!(row["status"] == "mate" && last["kind"] == finding, "{row}");
+        assert!(last["message"].as_str().unwrap().contains("out of luck"), "{row}");
+    }
+}
+
+#[tokio::test]
 async fn a_game_that_is_illegal_or_not_the_one_asked_for_is_never_stored() {
     let server = Server::start();
     let honest = Folder::new();
@@ -121,7 +135,7 @@ async fn a_worker_of_another_protocol_is_refused_plainly() {
 async fn a_worker_with_bad_results_is_shut_out_and_costs_no_row() {
     let server = Server::start();
     let input = puzzles(3, 40);
-    submit(&server, &input, &[]);
+    server.submit(&input, &[]);
     FakeWorker::register(&server).await.answer(|_| Outcome::Mate(Default::default())).await;
     let refusal = FakeWorker::register_as(&server, PROTOCOL).await.err().unwrap();
     assert_eq!(refusal.code(), Code::PermissionDenied);
@@ -133,7 +147,7 @@ async fn a_worker_with_bad_results_is_shut_out_and_costs_no_row() {
 #[tokio::test]
 async fn a_recheck_finds_a_false_disproof_and_a_third_run_settles_the_blame() {
     let server = Server::start();
-    submit(&server, MATE_IN_ONE, &["--recheck", "1"]);
+    server.submit(MATE_IN_ONE, &["--recheck", "1"]);
     let mut liar = FakeWorker::register(&server).await;
     let leases = liar.pull().await;
     let _honest = [server.worker(), server.worker()];
@@ -146,7 +160,7 @@ async fn a_recheck_finds_a_false_disproof_and_a_third_run_settles_the_blame() {
 #[tokio::test]
 async fn a_contradiction_without_a_third_worker_blames_nobody_and_gives_no_answer() {
     let server = Server::start();
-    submit(&server, MATE_IN_ONE, &["--recheck", "1"]);
+    server.submit(MATE_IN_ONE, &["--recheck", "1"]);
     let mut liar = FakeWorker::register(&server).await;
     let leases = liar.pull().await;
     let _honest = server.worker();
@@ -167,7 +181,7 @@ fn rechecking_changes_no_result_and_accuses_no_honest_worker() {
     let _workers = [server.worker(), server.worker()];
     let expected = answers(&input);
     for split in ["auto", "always"] {
-        submit(&server, &input, &["--recheck", "1", "--split", split, "--extent", "proof"]);
+        server.submit(&input, &["--recheck", "1", "--split", split, "--extent", "proof"]);
         assert_eq!(results(&server).exits(0).answers(), expected);
         let rechecks = &server.last_job()["rechecks"];
         assert!(rechecks["agreed"].as_u64() >= Some(60) && rechecks["contradicted"] == 0, "{rechecks}");
@@ -181,7 +195,7 @@ fn rechecking_changes_no_result_and_accuses_no_honest_worker() {
 #[tokio::test]
 async fn a_hung_worker_loses_its_unit_despite_its_heartbeats_and_its_late_answer_is_fenced() {
     let server = Server::with_lease("1s");
-    submit(&server, MATE_IN_ONE, &[]);
+    server.submit(MATE_IN_ONE, &[]);
     let mut hung = FakeWorker::register(&server).await;
     let leases = hung.pull().await;
     while hung.heartbeat(&leases).await.is_empty() {
@@ -198,7 +212,7 @@ async fn a_hung_worker_loses_its_unit_despite_its_heartbeats_and_its_late_answer
 async fn a_puzzle_that_kills_workers_fails_alone() {
     let server = Server::with_lease("1s");
     let input = puzzles(5, 12);
-    submit(&server, &input, &[]);
+    server.submit(&input, &[]);
     let mut company = Vec::new();
     for deaths in 1..=5 {
         let mut doomed = FakeWorker::register(&server).await;

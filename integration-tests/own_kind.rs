@@ -1,6 +1,7 @@
 //! A kind of job that the product has never heard of, on the real coordinator and worker.
 
 mod collatz;
+mod faults;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -29,8 +30,13 @@ fn kinds() -> Kinds {
 
 /// Serves the store on loopback, with a worker for each name, while `test` runs.
 async fn with_cluster(store: &Path, names: &[&str], test: impl AsyncFnOnce(Channel)) {
+    with_cluster_of(kinds(), store, names, test).await;
+}
+
+/// The workers have the usual kinds.
+async fn with_cluster_of(planned: Kinds, store: &Path, names: &[&str], test: impl AsyncFnOnce(Channel)) {
     let options = plymill_coordinator::Options {
-        kinds: kinds(),
+        kinds: planned,
         data: store.into(),
         temporary: false,
         resume_jobs: true,

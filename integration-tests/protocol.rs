@@ -19,7 +19,11 @@ async fn every_call_can_be_repeated_and_a_job_outgrows_any_message() {
     }
     assert_eq!(jobs.append_puzzles(chunk(1, 4, 1, 0)).await.unwrap_err().code(), Code::FailedPrecondition);
     for incomplete in [false, true] {
-        let job = jobs.seal_job(v1::SealJobRequest { job: 1, incomplete }).await.unwrap().into_inner();
+        let job = jobs
+            .seal_job(v1::SealJobRequest { job: 1, incomplete, chunks: None })
+            .await
+            .unwrap()
+            .into_inner();
         assert_eq!((job.total, job.failure), (60, None));
     }
     assert_eq!(jobs.append_puzzles(chunk(1, 3, 1, 0)).await.unwrap_err().code(), Code::FailedPrecondition);

@@ -142,3 +142,33 @@ fn show_writes_a_solution_and_pgn() {
     let moves = "[FEN \"7k/8/5K2/8/8/8/8/R7 b - - 0 40\"]\n\n40... Kg8 (40... Kh7 41. Ra8 Kh6 42. Rh8#) 41. Rh1 Kf8 42. Rh8# 1-0\n";
     assert!(pgn.starts_with("[Event \"Mate in 2\"]\n") && pgn.ends_with(moves), "{pgn}");
 }
+
+#[test]
+fn a_folder_keeps_no_tree_of_an_earlier_run_and_loses_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    run(&["solve", EXAMPLES, "--trees", text(folder.path())]).exits(0);
+    let tree = fs::read_to_string(path("1.json")).unwrap();
+    let reformatted =
+        serde_json::from_str::<serde_json::Value>(&tree).map(|tree| format!("{tree:#}")).unwrap();
+    fs::write(path("70.json"), reformatted).unwrap();
+    for (name, content) in
+        [("71.json", "{\"format\": \"mine\"}"), ("72.json", ""), ("007.json", &tree), ("best.json", &tree)]
+    {
+        fs::write(path(name), content).unwrap();
+    }
+    fs::create_dir(path("73.json")).unwrap();
+    let names = || {
+        let names = fs::read_dir(folder.path())
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    };
+    let before = names();
+    run(&["solve", "--fen", "no position", "--server", "127.0.0.1:1", "--trees", text(folder.path())])
+        .exits(3);
+    assert_eq!(names(), before);
+    let [no_mate, mate] = ["6k1/8/8/8/8/8/8/R3K3 w - -", "6k1/5ppp/8/8/8/8/8/R3K3 w - -"];
+    run(&["solve", "--fen", no_mate, "--fen", mate, "--mate", "1", "--trees", text(folder.path())]).exits(0);
+    assert_eq!(names(), ["007.json", "2.json", "71.json", "72.json", "73.json", "best.json"]);
+}

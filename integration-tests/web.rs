@@ -190,3 +190,17 @@ fn the_ui_command_leaves_a_stores_jobs_alone_until_they_are_resumed() {
         .exits(2)
         .says("beyond loopback");
 }
+
+#[test]
+fn a_page_that_means_another_job_of_the_same_id_is_refused() {
+    let site = Site::solved("", MATE_IN_ONE);
+    let stamp = site.api("jobs/1").json()["stamp"].as_str().unwrap().to_owned();
+    for route in ["jobs/1", "jobs/1/rows", "jobs/1/rows/1", "jobs/1/download/rows"] {
+        assert_eq!(site.api(&format!("{route}?format=csv&stamp={stamp}")).status, 200, "{route}");
+        site.api(&format!("{route}?format=csv&stamp=1@5")).is_refusal(404, "job 1 is gone");
+    }
+    for route in ["jobs/1/cancel?stamp=1@5", "play?job=1&stamp=1@5"] {
+        site.post(route, "").is_refusal(404, "job 1 is gone");
+    }
+    site.api("jobs/1?stamp=soon").is_refusal(400, "stamp");
+}

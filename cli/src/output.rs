@@ -11,7 +11,7 @@ use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
 use plymill_puzzles::{FindingKind, Format, RowWriter, Selector};
 
-use crate::exit::{Exit, note};
+use crate::exit::Exit;
 use crate::sink::{Sink, open_sink};
 use crate::tree_folder::TreeFolder;
 
@@ -62,14 +62,6 @@ impl OutputArgs {
         let may_spare_trees = !is_kept && !self.fail_on.lists(FindingKind::NoTree);
         spec.trees_only_for = self.only.filter(|_| may_spare_trees).map(|only| only.to_string());
         Ok(())
-    }
-
-    /// As [`open`](Self::open), for a job that may be detached and then writes nothing.
-    pub(crate) fn open_unless(&self, detached: bool) -> Result<Option<Output>, Exit> {
-        if detached && self.asks_for_output() {
-            note("note: a detached job writes nothing; give the output flags to `job results`");
-        }
-        (!detached).then(|| self.open()).transpose()
     }
 
     pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<(), Exit> {

@@ -9,11 +9,11 @@ use plymill_job_api::{Job, JobSelector};
 use plymill_proto::v1;
 use tokio::time::timeout;
 
-use crate::exit::{Exit, print};
+use crate::exit::{Exit, note, print};
 use crate::flags::JobFlags;
 use crate::follow::{self, Rows};
 use crate::notices;
-use crate::output::OutputArgs;
+use crate::output::{Output, OutputArgs};
 use crate::session::Session;
 
 /// How long a command that ends before its input does spends on the job that it leaves.
@@ -38,24 +38,41 @@ enum Split {
 }
 
 impl Submission {
+    pub(crate) fn open_session(&self) -> Result<Session, Exit> {
+        Session::open(&self.job.cluster.location(), &self.job.cluster.setup())
+    }
+
+    /// Has the job work out what the output shows, and opens that. A detached job has none.
+    pub(crate) fn open_output(
+        &self,
+        output: &OutputArgs,
+        spec: &mut v1::SolveSpec,
+    ) -> Result<Option<Output>, Exit> {
+        output.ask_in(spec, self.job.cluster.location() != Location::Temporary)?;
+        if self.job.detach && output.asks_for_output() {
+            note("note: a detached job writes nothing; give the output flags to `job results`");
+        }
+        (!self.job.detach).then(|| output.open()).transpose()
+    }
+
     /// Starts a job, and writes its rows unless it is detached.
     pub(crate) async fn write_rows(
         &self,
-        mut spec: v1::SolveSpec,
+        session: Session,
+        spec: v1::SolveSpec,
         inputs: Inputs,
-        output: &OutputArgs,
+        output: Option<Output>,
     ) -> Result<(), Exit> {
-        output.ask_in(&mut spec, self.job.cluster.location() != Location::Temporary)?;
-        let output = output.open_unless(self.job.detach)?;
         let follow = async |client: &_, job: &_| {
             follow::rows(client, job, output.expect("it is not detached"), Rows::All).await
         };
-        self.run(spec, inputs, follow).await.map(drop)
+        self.run(session, spec, inputs, follow).await.map(drop)
     }
 
     /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
     pub(crate) async fn run<T>(
         &self,
+        mut session: Session,
         mut spec: v1::SolveSpec,
         inputs: Inputs,
         follow: impl AsyncFnOnce(&Client, &Job) -> Result<T, Exit>,
@@ -67,7 +84,6 @@ impl Submission {
         });
         let JobFlags { cluster, detach, resources, .. } = &self.job;
         let location = cluster.location();
-        let mut session = Session::open(&location, &cluster.setup())?;
         let inputs = if location == Location::Temporary { inputs.without_origin() } else { inputs };
         let created = Cell::new(None);
         let sent = Cell::new(false);

@@ -104,10 +104,7 @@ pub enum Error {
     JobFailed(JobId, String),
     #[error("job {0} is gone: the coordinator's store was restored or replaced")]
     JobGone(JobId),
-    #[error(
-        "job {0} has lost input that it had received, as the coordinator's store was restored; \
-         send that again with `plymill job resume {0}`"
-    )]
+    #[error("job {0} has lost part of its input, as the coordinator's store was restored; submit it again")]
     InputLost(JobId),
     /// A coordinator with a new store gives the same ids to other jobs.
     #[error("job {0} is not the job that {1} describes")]

@@ -28,7 +28,7 @@ async fn results_that_have_been_read_do_not_stay_in_memory() {
     for number in 0..CHUNKS {
         jobs.append_puzzles(chunk(1, number, PUZZLES, ROW_BYTES)).await.unwrap();
     }
-    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false }).await.unwrap();
+    jobs.seal_job(v1::SealJobRequest { job: 1, incomplete: false, chunks: None }).await.unwrap();
     site.run(NOBODY, &["job", "watch", "1"]).exits(0);
     site.process.kill();
 

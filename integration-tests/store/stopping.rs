@@ -9,7 +9,7 @@ use super::running::{Stalled, bulky_server};
 use super::{back_up, contents, make_pipe, small_store};
 use crate::harness::{Process, Server, plymill, text, wait_until};
 
-const SIGNALS: &[&str] = &["INT", "TERM"];
+const SIGNALS: &[&str] = &["INT", "TERM", "HUP"];
 
 fn stop(process: Process, signal: &str) {
     process.signal(signal);

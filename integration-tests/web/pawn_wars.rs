@@ -1,5 +1,8 @@
 //! Replaying games, and the move jobs behind a person's game.
 
+use std::io::Write;
+use std::net::TcpStream;
+
 use serde_json::{Value, json};
 
 use crate::access::site::{NOBODY, Site};
@@ -97,4 +100,15 @@ fn a_game_keeps_to_the_rules() {
     site.api(&format!("play?moves={thrice}e2e4")).is_refusal(400, "ply 9, e2e4, is not legal");
     site.post("play?simulations=0", "").is_refusal(400, "simulations");
     site.post("play?job=9", "").is_refusal(404, "there is no job 9");
+}
+
+#[test]
+fn a_move_that_a_killed_coordinator_had_not_answered_is_gone_after_the_restart() {
+    let mut site = Site::open(&[]);
+    let mut asking = TcpStream::connect(site.web.trim_start_matches("http://")).unwrap();
+    asking.write_all(b"POST /api/play HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0\r\n\r\n").unwrap();
+    wait_until("the job", || site.run(NOBODY, &["job", "show", "1"]).code == Some(0));
+    site.process.kill();
+    assert_eq!(run(&["job", "list", "--json", "--data", &site.file("store")]).exits(0).json(), json!([]));
+    run(&["store", "check", "--data", &site.file("store")]).exits(0);
 }

@@ -2,8 +2,6 @@
 //! so it can be simulated from a seed.
 
 mod scheduler;
-#[cfg(test)]
-mod simulation;
 mod tracker;
 
 pub use scheduler::{Delivery, Expired, Grant, LeaseId, Moment, Scheduler, Stage, Terms, UnknownWorker};

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::Query;
 use plymill_job_api::{Job, JobSelector, NewJob};
 use plymill_job_games::best_move;
-use plymill_proto::{PRIORITIES, v1};
+use plymill_proto::v1;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
@@ -87,7 +87,10 @@ pub(crate) async fn reply(visit: Visit, game: Query<Game>) -> Answer {
 
 /// Gives the job as it ended, or as it was when the wait ran out.
 async fn run_and_delete(visit: &Visit, spec: v1::MoveSpec) -> Answer<Job> {
-    let new = NewJob { priority: *PRIORITIES.end(), ..new_job("a move", best_move::spec(spec)) };
+    let new = NewJob {
+        priority: best_move::PAGE_PRIORITY,
+        ..new_job(best_move::PAGE_TITLE, best_move::spec(spec))
+    };
     let id = visit.jobs().create(&visit.caller, new).await?.id;
     let mut watched = visit.watch(id).await?;
     if tokio::time::timeout(LONGEST_WAIT, watched.wait_for(Job::has_ended)).await.is_err() {

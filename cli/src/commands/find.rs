@@ -78,10 +78,12 @@ impl Find {
             tried.iter().try_for_each(|&played| print(format_args!("Analyzing move: {}", spell(played))))?;
         }
         let (verdict, tree) = match self.job(&view) {
-            Some((spec, inputs)) => match self.submission.run(spec, inputs, only_result).await? {
-                Some((verdict, tree)) => (self.refuse_if_unsettled(verdict)?, tree),
-                None => return Ok(()),
-            },
+            Some((spec, inputs)) => {
+                match self.submission.run(self.submission.open_session()?, spec, inputs, only_result).await? {
+                    Some((verdict, tree)) => (self.refuse_if_unsettled(verdict)?, tree),
+                    None => return Ok(()),
+                }
+            }
             None if self.submission.job.detach => {
                 return Err(Exit::usage("there is nothing to search, so no job to detach"));
             }

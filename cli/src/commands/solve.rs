@@ -99,7 +99,9 @@ impl Solve {
             return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
         }
         let inputs = Inputs::open(&self.files, &self.fen, &self.input.options())?;
-        self.submission.write_rows(self.spec(), inputs, &self.output).await
+        let mut spec = self.spec();
+        let output = self.submission.open_output(&self.output, &mut spec)?;
+        self.submission.write_rows(self.submission.open_session()?, spec, inputs, output).await
     }
 
     fn spec(&self) -> v1::SolveSpec {

@@ -85,7 +85,7 @@ impl Train {
                 None => None,
             };
             if let (Some(GameSource::Job(_)), Some(stored)) = (&source, &stored) {
-                record.from = stored.ranges[0].job.as_ref().map(|job| job.id.to_string());
+                stored.ranges[0].job.iter().try_for_each(|job| record.learn_from(job))?;
             }
             let device = resources.device.device();
             let learner = match kept {

@@ -20,6 +20,8 @@ pub struct Record {
     pub init: Option<String>,
     /// The folder or job whose games it learns from, in place of playing its own.
     pub from: Option<String>,
+    /// Tells that job from another that a restored store has given its id. The first release did not record it.
+    from_created_unix_ms: Option<u64>,
     pub keep_games: bool,
     pub length: Length,
     pub settings: Settings,
@@ -48,6 +50,7 @@ impl Record {
             location: SavedLocation::default(),
             init: None,
             from: None,
+            from_created_unix_ms: None,
             keep_games: false,
             length: Length::default(),
             settings,
@@ -61,6 +64,13 @@ impl Record {
 
     pub fn set_location(&mut self, location: &Location) -> Result<(), InputError> {
         self.location.set(location)
+    }
+
+    /// Makes this the job that it learns from, unless that has been another of the same id.
+    pub fn learn_from(&mut self, job: &Job) -> Result<(), Error> {
+        self.from = Some(job.id.to_string());
+        let is_ours = *self.from_created_unix_ms.get_or_insert(job.created_unix_ms) == job.created_unix_ms;
+        if is_ours { Ok(()) } else { Err(Error::OtherJob(job.id, Self::FILE_NAME)) }
     }
 
     /// Fails unless the run of `kept` can go on with this record.

@@ -18,7 +18,7 @@ impl Engine {
     /// Takes up a job from the store. Whatever is wrong with it, the other jobs go on.
     pub(super) fn inherit(&mut self, record: JobRecord, resume: bool) {
         let Job { id, state, ref spec, .. } = record.job;
-        let is_fleeting = self.kinds.of(spec).map(|kind| kind.is_fleeting());
+        let is_fleeting = self.kinds.of(spec).map(|kind| kind.is_fleeting(&record.job));
         if is_fleeting == Some(true) {
             return self.changes.delete_job(id);
         }

@@ -41,8 +41,8 @@ pub trait Kind: Send + Sync {
         &[]
     }
 
-    /// Whether a job serves only the request that made it, and so is deleted at a restart.
-    fn is_fleeting(&self) -> bool {
+    /// Whether the job served only a request that ends with the coordinator, and so is deleted at a restart.
+    fn is_fleeting(&self, _job: &Job) -> bool {
         false
     }
 

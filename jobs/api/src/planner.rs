@@ -77,6 +77,7 @@ pub enum Progress {
 }
 
 /// What is stored of an item, once. Both may be of any size.
+#[derive(Clone)]
 pub struct Finished {
     pub result: Vec<u8>,
     /// What is too large to be read with the result, such as a tree.

@@ -80,3 +80,54 @@ impl Prover {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use plymill_job_api::{Files, JobId};
+    use plymill_proto::v1;
+
+    use super::*;
+
+    fn ask(runner: &mut dyn Runner, job: JobStamp, question: &v1::MateQuestion) -> v1::MateAnswer {
+        let lease = Lease {
+            job,
+            spec: &crate::spec(v1::SolveSpec::default()),
+            questions: &[Question::Mate(question.clone())],
+            files: &Files::new(),
+            control: &Control::default(),
+            began: Instant::now(),
+            is_draining: &|| false,
+        };
+        let mut answers = Vec::new();
+        runner.run(&lease, &mut answers).unwrap();
+        let Some((_, Answer::Mate(answer))) = answers.pop() else { panic!("it is a search") };
+        answer
+    }
+
+    #[test]
+    fn a_lie_that_is_passed_on_in_one_job_misleads_no_other_job_on_any_thread() {
+        let worker = || factory(Resources { threads: 2, memory: 16 << 20 });
+        let fed = JobStamp { id: JobId(1), created_unix_ms: 1 };
+        let fen = "6k1/8/8/4K3/8/8/8/R7 w - -".into();
+        let plain = v1::MateQuestion { fen, within: Some(5), nanoseconds: u64::MAX, ..Default::default() };
+        let truth = ask(&mut *worker()(), fed, &v1::MateQuestion { share_from: Some(1), ..plain.clone() });
+        let keys = truth.facts.unwrap().keys;
+        // Each of these entries says that there is no mate within 200 moves.
+        let lies = Some(v1::MateFacts { entries: vec![200; keys.len()], keys });
+        for told in [
+            v1::MateQuestion { job_facts: lies.clone(), ..plain.clone() },
+            v1::MateQuestion { facts: lies, ..plain.clone() },
+        ] {
+            let threads = worker();
+            let mut first = threads();
+            assert_ne!(ask(&mut *first, fed, &told).known, truth.known);
+            // The second has the same id, as after a restore.
+            for later in [JobStamp { id: JobId(2), ..fed }, JobStamp { created_unix_ms: 2, ..fed }] {
+                assert_eq!(ask(&mut *first, later, &plain).known, truth.known);
+                assert_eq!(ask(&mut *threads(), later, &plain).known, truth.known);
+            }
+        }
+    }
+}

@@ -4,11 +4,12 @@ use super::dispatch::Round;
 use super::{LeaseId, Scheduler};
 
 impl Scheduler {
-    pub(crate) fn holds(&self, lease: LeaseId) -> bool {
+    pub fn holds(&self, lease: LeaseId) -> bool {
         self.leases.contains_key(&lease)
     }
 
-    pub(crate) fn check_invariants(&self) {
+    /// For tests.
+    pub fn check_invariants(&self) {
         let Self { jobs, workers, leases, .. } = self;
         assert_eq!(self.threads, workers.values().map(|worker| worker.threads).sum::<usize>());
         assert_eq!(leases.len(), workers.values().map(|worker| worker.leases.len()).sum::<usize>());

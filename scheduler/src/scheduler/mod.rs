@@ -3,7 +3,6 @@
 
 mod dispatch;
 mod health;
-#[cfg(test)]
 mod invariants;
 mod queue;
 #[cfg(test)]

@@ -226,7 +226,6 @@ impl Queue {
     }
 
     /// Returns the leased units.
-    #[cfg(test)]
     pub(super) fn check_invariants(&self) -> impl Iterator<Item = (LeaseId, UnitId)> {
         let waiting = self.units.iter().filter_map(|(id, unit)| Some((unit.lane()?, unit.ticket(*id))));
         assert!(waiting.clone().all(|(lane, ticket)| self.lanes[&lane].contains(&ticket)));

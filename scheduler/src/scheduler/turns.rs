@@ -112,7 +112,6 @@ impl Turns {
         firsts.min_by_key(|(order, _)| *order).map(|((_, place), offer)| (place.job, offer))
     }
 
-    #[cfg(test)]
     pub(super) fn check_invariants(&self, jobs: &BTreeMap<JobId, super::ScheduledJob>) {
         let mut entered = Vec::new();
         for (needs, pool) in &self.pools {
@@ -131,5 +130,26 @@ impl Turns {
                 Vec::from_iter(jobs.values().filter(|job| job.owner == *owner).map(|job| job.share.leases));
             assert_eq!((*count, self.shares[owner].leases), (leases.len(), leases.iter().sum()));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn the_next_job_is_found_without_a_look_at_the_others() {
+        let mut turns = Turns::default();
+        let [plain, engine]: [Capabilities; 2] = [Arc::new([]), Arc::new(["engine".into()])];
+        for job in (1..=8000).map(JobId) {
+            let owner = turns.add_job_of(&(job.0 % 100).to_string(), job);
+            let place = Place { priority: Reverse(0), share: Share::default(), job };
+            turns.enter(if job.0 <= 4000 { &engine } else { &plain }, owner, place);
+        }
+        let looks = Cell::new(0);
+        let first = turns.first(<[String]>::is_empty, |_| Some(looks.replace(looks.get() + 1)));
+        assert_eq!((first, looks.get()), (Some((JobId(4001), 0)), 1));
     }
 }

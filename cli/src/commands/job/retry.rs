@@ -37,7 +37,10 @@ impl Retry {
         let cluster = &self.submission.job.cluster;
         let mut session = Session::open_existing(&cluster.location(), &cluster.setup())?;
         let found = session.run(None, async |client| self.cut_short(client).await).await;
-        let (job, settings, puzzles) = session.close(found)?;
+        let (job, settings, puzzles) = match found {
+            Ok(found) => found,
+            Err(exit) => return session.close(Err(exit)),
+        };
 
         let recheck = self.recheck(&job);
         self.submission.job.recheck = recheck;
@@ -48,9 +51,13 @@ impl Retry {
             ""
         };
         note(format_args!("A limit cut short {count} of job {}.{afresh}", job.id));
-        let spec = v1::SolveSpec { seconds: Some(self.time.as_secs_f64()), nodes: self.nodes, ..settings };
+        let mut spec =
+            v1::SolveSpec { seconds: Some(self.time.as_secs_f64()), nodes: self.nodes, ..settings };
         let inputs = Inputs::of_puzzles(format!("retry of job {}", job.id), puzzles);
-        self.submission.write_rows(spec, inputs, &self.output).await
+        match self.submission.open_output(&self.output, &mut spec) {
+            Ok(output) => self.submission.write_rows(session, spec, inputs, output).await,
+            Err(exit) => session.close(Err(exit)),
+        }
     }
 
     fn recheck(&self, earlier: &Job) -> f64 {

@@ -180,11 +180,11 @@ fn a_subtree_stops_at_its_limit_and_when_cancelled() {
 
 #[test]
 fn a_large_subtree_is_the_same_from_kept_drafts_and_from_notes_alone() {
-    for (left, extent) in [(4, Extent::Full), (7, Extent::Wins)] {
+    for (left, extent) in [(4, Extent::Full), (8, Extent::Wins)] {
         let mut question = whole(left, extent);
         let expected = outcome(&mut searcher(), &question);
-        assert!(matches!(&expected, SubtreeOutcome::Built(tree) if tree.nodes.len() > 10_000));
-        question.slice.nodes = Some(20_000);
+        assert!(matches!(&expected, SubtreeOutcome::Built(tree) if tree.nodes.len() > 6000), "{extent:?}");
+        question.slice.nodes = Some(10_000);
         let mut warm = searcher();
         let mut slices = 0;
         let found = loop {

@@ -11,11 +11,16 @@ use plymill_job_api::{
     LoadedFile, Nouns, Planner, Refusal, Report, Resources, RunError, RunnerFactory, Spec, Summary,
 };
 use plymill_net::{BUILT_IN_FILE, content_hash};
+use plymill_proto::PRIORITIES;
 use plymill_proto::v1::{MoveAnswer, MoveSpec, job_spec};
 use serde_json::{Value, json};
 
 pub use self::spec::{ImpossibleMove, checked_line, replay};
 use crate::{LoadNetwork, NO_GAMES, OWN_SETTINGS, bulk, networks};
+
+/// These two have marked the moves of a game in the browser since the first release.
+pub const PAGE_TITLE: &str = "a move";
+pub const PAGE_PRIORITY: i32 = *PRIORITIES.end();
 
 pub struct BestMove {
     pub load_network: LoadNetwork,
@@ -56,8 +61,9 @@ impl Kind for BestMove {
         settings(spec).is_some()
     }
 
-    fn is_fleeting(&self) -> bool {
-        true
+    /// A program that has asked for a move over gRPC may still come back for it.
+    fn is_fleeting(&self, job: &Job) -> bool {
+        (job.title.as_str(), job.priority) == (PAGE_TITLE, PAGE_PRIORITY)
     }
 
     /// Names the network that is to play, and stores no copy of it.

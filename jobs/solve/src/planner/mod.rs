@@ -7,6 +7,8 @@ mod journal;
 mod puzzle;
 mod review;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::collections::{BTreeSet, HashMap};

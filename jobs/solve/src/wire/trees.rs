@@ -42,6 +42,7 @@ pub(crate) fn encode_subtree_question(
         settle_ties: subtree.settle_ties,
         bookmark: Some(encode_bookmark(bookmark)),
         nanoseconds: slice.time.map(nanoseconds),
+        nodes: slice.nodes,
         room: Some(encode_size(*room)),
     }
 }
@@ -59,7 +60,7 @@ pub(crate) fn decode_subtree_question(question: &v1::SubtreeQuestion) -> Result<
         subtree,
         room: question.room.map_or(Size::LIMIT, decode_size),
         bookmark: question.bookmark.as_ref().map(decode_bookmark).transpose()?.unwrap_or_default(),
-        slice: Limits { time: question.nanoseconds.map(Duration::from_nanos), nodes: None },
+        slice: Limits { time: question.nanoseconds.map(Duration::from_nanos), nodes: question.nodes },
     })
 }
 

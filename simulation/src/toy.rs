@@ -2,18 +2,74 @@
 
 use std::collections::BTreeMap;
 
+use fastrand::Rng;
 use plymill_job_api::{
-    BadAnswer, BadRecord, Comparison, Finished, Offer, Panicked, PartId, Planner, Progress, Question, Report,
-    Source, Step, Summary, UnitId, WorkerId,
+    BadAnswer, BadRecord, Comparison, Finished, Job, JobId, Offer, Panicked, PartId, Planner, Progress,
+    Question, Report, Source, Step, Summary, UnitId, WorkerId,
 };
 
-pub(super) const TRUE: u8 = 1;
-/// The result of an item that was given up.
-pub(super) const FAILED: &[u8] = b"failed";
-/// Also the answer of a slice that ended too soon.
-pub(super) const UNANSWERED: u8 = 0;
+use crate::cast::{Cast, Hands, Judgement};
 
-pub(super) fn answer(value: u8) -> Report {
+const TRUE: u8 = 1;
+/// The result of an item that was given up.
+const FAILED: &[u8] = b"failed";
+/// Also the answer of a slice that ended too soon.
+const UNANSWERED: u8 = 0;
+
+const RECHECKED: JobId = JobId(2);
+
+pub(crate) struct Toys;
+
+impl Cast for Toys {
+    const LONGEST_STORM: u32 = 1500;
+    const UNITS_PER_FAILURE: u32 = 20;
+
+    fn jobs(&self, rng: &mut Rng) -> Vec<Job> {
+        let job = |id| {
+            let recheck = if id == RECHECKED { 1.0 } else { 0.0 };
+            Job { id, total: rng.u64(1..=9), recheck, priority: rng.i32(0..2), ..Job::default() }
+        };
+        (1..=3).map(JobId).map(job).collect()
+    }
+
+    fn planner(&self, _: &Job) -> Box<dyn Planner> {
+        Box::new(Toy::default())
+    }
+
+    fn input(&self, _: JobId, _: u64) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// A liar lies wherever rechecking is to catch it, and no two tell the same lie.
+    fn hands(&self, worker: WorkerId) -> Hands {
+        let lie = self.is_liar(worker).then_some((2 + worker.0 / 6 % 250) as u8);
+        Box::new(move |job, _, rng| {
+            Ok(answer(if rng.u8(..4) == 0 {
+                UNANSWERED
+            } else {
+                lie.filter(|_| job == RECHECKED).unwrap_or(TRUE)
+            }))
+        })
+    }
+
+    fn is_liar(&self, worker: WorkerId) -> bool {
+        worker.0.is_multiple_of(6)
+    }
+
+    fn is_poison(&self, job: JobId, item: u64) -> bool {
+        (job, item) == (JobId(1), 6)
+    }
+
+    fn judge(&self, _: JobId, _: u64, Finished { result, .. }: &Finished) -> Judgement {
+        match &result[..] {
+            FAILED => Judgement::GivenUp,
+            values if values.iter().all(|value| *value == TRUE) => Judgement::True,
+            _ => Judgement::False,
+        }
+    }
+}
+
+fn answer(value: u8) -> Report {
     Report::on_trust(value)
 }
 
@@ -23,7 +79,7 @@ fn value(report: &Report) -> u8 {
 
 /// For each open item, the answers to its parts. These are also its progress and its result.
 #[derive(Default)]
-pub(super) struct Toy(BTreeMap<u64, Vec<u8>>);
+struct Toy(BTreeMap<u64, Vec<u8>>);
 
 impl Toy {
     fn step(&mut self, item: u64) -> Step {
@@ -50,7 +106,7 @@ impl Planner for Toy {
     }
 
     fn question(&mut self, _: UnitId, _: WorkerId) -> Question {
-        unreachable!("the simulated workers read no questions")
+        Question::Extension(Default::default())
     }
 
     fn accept(&mut self, unit: UnitId, report: Report, _: Source) -> Result<Step, BadAnswer> {

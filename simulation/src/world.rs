@@ -1,41 +1,24 @@
-//! Runs the real scheduler and trackers from a seed. First comes a storm of lost, late and repeated
-//! messages, dying workers and crashes; then a calm, in which every job must finish.
-//!
-//! `PLYMILL_SEEDS` sets the number of seeds.
-
-mod coordinator;
-mod toy;
-mod worker;
+//! A coordinator, its workers, and a network between them that does its worst.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::time::Duration;
-use std::{env, mem, panic, thread};
 
 use fastrand::Rng;
-use plymill_job_api::{JobId, Report, UnitId, WorkerId};
+use plymill_job_api::{Report, UnitId, WorkerId};
+use plymill_scheduler::{LeaseId, Moment, NoReport, Stage, UnknownWorker};
 
-use self::coordinator::Coordinator;
-use self::worker::{Worker, is_liar};
-use crate::{Delivery, LeaseId, Moment, NoReport, Stage, UnknownWorker};
+use crate::cast::Cast;
+use crate::coordinator::{Coordinator, News, StoredJob};
+use crate::worker::Worker;
 
-const LEASE_TIME: Duration = Duration::from_secs(10);
-const JOBS: [JobId; 3] = [JobId(1), JobId(2), JobId(3)];
-const LONGEST_STORM: u32 = 1500;
-const LONGEST_CALM: u32 = 1500;
+pub(crate) const LEASE_TIME: Duration = Duration::from_secs(10);
+const LONGEST_CALM: u32 = 5000;
 
-/// It kills or hangs every worker that runs it.
-fn is_poison(job: JobId, item: u64) -> bool {
-    (job, item) == (JobId(1), 6)
-}
-
-fn is_rechecked(job: JobId) -> bool {
-    job == JobId(2)
-}
-
-type Results = Vec<(UnitId, Result<Report, NoReport>)>;
+pub(crate) type Results = Vec<(UnitId, Result<Report, NoReport>)>;
 
 #[derive(Clone)]
-enum Call {
+pub(crate) enum Call {
     Pull,
     Heartbeat(Vec<(LeaseId, Stage)>),
     Complete(LeaseId, Results),
@@ -45,16 +28,17 @@ enum Call {
 #[derive(Clone)]
 enum Message {
     Call(Call),
-    Delivery(Delivery),
+    Delivery(News),
     Acknowledged(LeaseId),
     NotRegistered,
 }
 
-struct World {
+pub(crate) struct World<'a, C> {
+    cast: &'a C,
     rng: Rng,
     now: Moment,
     storm: bool,
-    coordinator: Coordinator,
+    coordinator: Coordinator<'a, C>,
     workers: BTreeMap<WorkerId, Worker>,
     last_worker: u64,
     network: Vec<(WorkerId, Message)>,
@@ -62,34 +46,47 @@ struct World {
     unflushed: Vec<(WorkerId, Message)>,
 }
 
-impl World {
-    fn run(seed: u64) {
+impl<'a, C: Cast> World<'a, C> {
+    pub(crate) fn run(cast: &'a C, seed: u64) {
+        let mut world = Self::new(cast, seed);
+        let size = world.rng.usize(1..=4);
+        for _ in 0..world.rng.u32(..C::LONGEST_STORM) {
+            world.staff(size);
+            world.storm_step();
+        }
+        world.calm(size);
+    }
+
+    pub(crate) fn run_undisturbed(cast: &'a C) -> Vec<StoredJob> {
+        Self::new(cast, 0).calm(1)
+    }
+
+    fn new(cast: &'a C, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let coordinator = Coordinator::new(&mut rng);
-        let storm = rng.u32(..LONGEST_STORM);
-        let size = rng.usize(1..=4);
-        let mut world = Self {
+        Self {
+            cast,
+            coordinator: Coordinator::new(cast, &mut rng),
             rng,
             now: Moment::ZERO,
             storm: true,
-            coordinator,
             workers: BTreeMap::new(),
             last_worker: 0,
             network: Vec::new(),
             unflushed: Vec::new(),
-        };
-        for _ in 0..storm {
-            world.staff(size);
-            world.storm_step();
         }
-        world.storm = false;
-        JOBS.into_iter().for_each(|job| world.coordinator.scheduler.set_paused(job, false));
+    }
+
+    /// Gives the finished jobs.
+    fn calm(mut self, size: usize) -> Vec<StoredJob> {
+        self.storm = false;
+        self.coordinator.jobs().into_iter().for_each(|job| self.coordinator.scheduler.set_paused(job, false));
         for _ in 0..LONGEST_CALM {
-            if world.coordinator.is_finished() {
-                return;
+            if let Some(jobs) = self.coordinator.finished() {
+                jobs.iter().for_each(|job| self.cast.check(job));
+                return jobs;
             }
-            world.staff(size);
-            world.calm_round();
+            self.staff(size);
+            self.calm_round();
         }
         panic!("the jobs never finish");
     }
@@ -99,8 +96,7 @@ impl World {
             self.last_worker += 1;
             let id = WorkerId(self.last_worker);
             let threads = self.rng.usize(1..=3);
-            let lie = is_liar(id).then_some((2 + id.0 / 6 % 250) as u8);
-            self.workers.insert(id, Worker::new(threads, lie, self.rng.bool()));
+            self.workers.insert(id, Worker::new(threads, self.cast.hands(id), self.rng.bool()));
             self.coordinator.scheduler.register(id, threads, vec![String::new()], self.now);
         }
     }
@@ -114,15 +110,19 @@ impl World {
                     self.coordinator.flush();
                 }
                 self.unflushed.clear();
+                if self.rng.u8(..4) == 0 {
+                    self.coordinator.restore();
+                }
                 self.coordinator.restart();
             }
             3..8 => drop(self.workers.remove(&worker)),
             8..11 => self.retire(worker),
             11..20 => {
-                let job = self.rng.choice(JOBS).unwrap();
+                let job = self.rng.choice(self.coordinator.jobs()).unwrap();
                 self.coordinator.scheduler.set_paused(job, self.rng.u8(..4) == 0);
             }
-            20..55 => self.tick(),
+            20..23 => self.coordinator.back_up(),
+            23..55 => self.tick(),
             55..90 => self.flush(),
             90..180 => self.work(worker),
             180..280 => self.call(worker),
@@ -169,7 +169,7 @@ impl World {
     }
 
     fn work(&mut self, id: WorkerId) {
-        if self.workers.get_mut(&id).unwrap().work(&mut self.rng, self.storm).is_err() {
+        if self.workers.get_mut(&id).unwrap().work(self.cast, &mut self.rng, self.storm).is_err() {
             self.workers.remove(&id);
         }
     }
@@ -193,7 +193,7 @@ impl World {
                 }
             }
             (_, None) => {}
-            (Message::Delivery(Delivery { grants, revoked }), Some(worker)) => {
+            (Message::Delivery(News { grants, revoked }), Some(worker)) => {
                 grants.into_iter().for_each(|grant| worker.receive(grant));
                 let stuck = revoked.into_iter().filter(|lease| worker.forget(*lease)).count();
                 // Sooner or later, its operator restarts a worker whose thread is stuck.
@@ -211,7 +211,7 @@ impl World {
             Call::Pull => self.coordinator.scheduler.set_pulling(id, true)?,
             Call::Heartbeat(listed) => {
                 let revoked = self.coordinator.heartbeat(id, listed, self.now)?.into_iter().collect();
-                self.network.push((id, Message::Delivery(Delivery { grants: Vec::new(), revoked })));
+                self.network.push((id, Message::Delivery(News { grants: Vec::new(), revoked })));
             }
             Call::Complete(lease, results) => {
                 self.coordinator.complete(id, lease, results, self.now);
@@ -221,19 +221,4 @@ impl World {
         }
         Ok(())
     }
-}
-
-#[test]
-fn every_item_is_recorded_once_and_truly_whatever_goes_wrong() {
-    let seeds = env::var("PLYMILL_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        for first in 0..threads as u64 {
-            scope.spawn(move || {
-                for seed in (first..seeds).step_by(threads) {
-                    assert!(panic::catch_unwind(|| World::run(seed)).is_ok(), "seed {seed}");
-                }
-            });
-        }
-    });
 }
