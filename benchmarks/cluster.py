@@ -84,6 +84,7 @@ class Coordinator:
         """Returns once it listens. A restart keeps the address."""
         log = self.folder / "coordinator.log"
         command = [self.plymill, "coordinator", "--data", str(self.folder / "store"), "--listen", self.address]
+        command += ["--max-jobs", "100000", "--max-connections", "12000"]
         with log.open("w") as stderr:
             self.process = subprocess.Popen(command, stderr=stderr)
         while not (listening := re.search(r"listening on http://([\d.:]+)\s", log.read_text())):

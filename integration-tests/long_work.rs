@@ -71,21 +71,24 @@ fn a_half_built_tree_goes_on_after_a_restart_and_comes_out_the_same() {
     let mut server = Server::start();
     let worker = server.worker();
     server.submit(input, &["--extent", "full"]);
-    let share = |server: &Server| long_item(server, "tree")["percent_settled"].as_f64().unwrap();
-    wait_until("a subtree", || share(&server) > 0.0);
+    let aside =
+        |server: &Server| fs::read_dir(server.store().join("plymill-aside")).map_or(0, Iterator::count);
+    let nodes = |server: &Server| long_item(server, "tree")["tree_nodes"].as_u64().unwrap();
+    wait_until("a subtree in a file", || nodes(&server) > 0 && aside(&server) == 1);
     drop(worker);
-    let before = share(&server);
     let backup = server.back_up();
     run(&["store", "check", "--data", text(&server.store())]).exits(0);
+    assert_eq!(aside(&server), 0);
     server.restore(&backup);
-    // A pause makes the planner that has taken up the progress show it.
+    // A pause has the new planner show what it has taken up.
     server.run(&["job", "pause", "1"]).exits(0);
-    assert!(share(&server) >= before);
+    assert!(nodes(&server) > 1000);
     server.run(&["job", "resume", "1"]).exits(0);
     let _worker = server.worker();
     server.run(&["job", "results", "1", "--trees", text(&resumed)]).exits(0);
     run_on(input, &["solve", "--extent", "full", "--trees", text(&plain)]).exits(0);
     assert!(fs::read(resumed.join("1.json")).unwrap() == fs::read(plain.join("1.json")).unwrap());
+    assert_eq!(aside(&server), 0);
     server.process.kill();
     run(&["store", "check", "--data", text(&server.store())]).exits(0);
 }

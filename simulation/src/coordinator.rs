@@ -55,6 +55,7 @@ pub(crate) struct Coordinator<'a, C> {
     written: BTreeMap<JobId, StoredJob>,
     flushed: BTreeMap<JobId, StoredJob>,
     backup: BTreeMap<JobId, StoredJob>,
+    aside: BTreeMap<(JobId, u64), Vec<u8>>,
     background: Vec<(JobId, u64, BackgroundTask)>,
     /// The latest lease of each unit.
     holders: BTreeMap<(JobId, UnitId), (WorkerId, LeaseId)>,
@@ -74,6 +75,7 @@ impl<'a, C: Cast> Coordinator<'a, C> {
             written: BTreeMap::new(),
             backup: flushed.clone(),
             flushed,
+            aside: BTreeMap::new(),
             background: Vec::new(),
             holders: BTreeMap::new(),
             granted: BTreeMap::new(),
@@ -87,11 +89,11 @@ impl<'a, C: Cast> Coordinator<'a, C> {
         self.written.keys().copied().collect()
     }
 
-    /// Background tasks then find their progress on the disk.
+    /// Background tasks start then.
     pub(crate) fn flush(&mut self) {
         self.flushed = self.written.clone();
         for (job, item, task) in mem::take(&mut self.background) {
-            let report = task(&self.flushed[&job].progress[&item]).unwrap();
+            let report = task(self.aside.remove(&(job, item)).unwrap_or_default()).unwrap();
             self.trackers.get_mut(&job).unwrap().finish_background(item, Ok(report), &mut self.scheduler);
             self.carry_out(job);
         }
@@ -110,6 +112,7 @@ impl<'a, C: Cast> Coordinator<'a, C> {
     pub(crate) fn restart(&mut self) {
         self.written = self.flushed.clone();
         self.scheduler = Scheduler::new(LEASE_TIME);
+        self.aside.clear();
         self.background.clear();
         self.holders = BTreeMap::new();
         self.granted = BTreeMap::new();
@@ -239,6 +242,7 @@ impl<'a, C: Cast> Coordinator<'a, C> {
                 Effect::Progress(Progress::Append(more)) => {
                     stored.progress.get_mut(&item).unwrap().extend(more)
                 }
+                Effect::SetAside(more) => self.aside.entry((id, item)).or_default().extend(more),
                 Effect::Finished(finished) => {
                     stored.progress.remove(&item);
                     match self.cast.judge(id, item, &finished) {

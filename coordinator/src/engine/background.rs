@@ -4,19 +4,26 @@ use std::collections::VecDeque;
 use std::{io, thread};
 
 use crossbeam_channel::Sender;
-use plymill_job_api::{BackgroundTask, JobId, Report, Table, guarded};
+use plymill_job_api::{BackgroundTask, JobId, Report, guarded};
 
 use super::EngineHandle;
 use crate::store::{Changes, Store};
 
-/// A task whose item has more pieces of progress than this is a large one.
-const MOST_SMALL_PIECES: u32 = 256;
-/// How many results of each lane may wait for the disk. They are about as large as the progress.
+/// What an item has set aside for its task.
+pub(super) enum Aside {
+    Held(Vec<u8>),
+    /// So many bytes, in the store's folder.
+    Filed(usize),
+}
+
+/// A task that is given more is a large one.
+const MOST_SMALL_BYTES: usize = 256 << 10;
+/// How many results of each lane may wait for the disk. They are about as large as what was set aside.
 const UNSTORED_SMALL: usize = 64;
 const UNSTORED_LARGE: usize = 1;
 
 /// An idle thread holds no store, which can then be opened again as soon as the engine has stopped.
-type Queued = (Store, JobId, u64, BackgroundTask);
+type Queued = (Store, JobId, u64, Aside, BackgroundTask);
 
 /// Large tasks run one at a time, which bounds their memory, and no small one waits behind them.
 /// The threads end once this is dropped.
@@ -32,17 +39,22 @@ impl Background {
         Ok(Self { store: store.clone(), small: lane(UNSTORED_SMALL)?, large: lane(UNSTORED_LARGE)? })
     }
 
-    /// It starts once `changes` have brought the item's progress, of so many pieces, up to date.
+    /// It starts once `changes` have been written.
     pub(super) fn start(
         &self,
         job: JobId,
         item: u64,
-        pieces: u32,
+        aside: Aside,
         task: BackgroundTask,
         changes: &mut Changes,
     ) {
-        let lane = if pieces > MOST_SMALL_PIECES { &self.large } else { &self.small }.clone();
-        let queued = (self.store.clone(), job, item, task);
+        let lane = if matches!(aside, Aside::Filed(bytes) if bytes > MOST_SMALL_BYTES) {
+            &self.large
+        } else {
+            &self.small
+        }
+        .clone();
+        let queued = (self.store.clone(), job, item, aside, task);
         changes.when_durable(move || drop(lane.send(queued)));
     }
 }
@@ -51,8 +63,13 @@ fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued
     let (queue, queued) = crossbeam_channel::unbounded::<Queued>();
     thread::Builder::new().name("background".into()).spawn(move || {
         let mut receipts = VecDeque::new();
-        for (store, job, item, task) in queued {
-            let report = run(task, store, job, item);
+        for (store, job, item, aside, task) in queued {
+            let bytes = match aside {
+                Aside::Held(bytes) => Ok(bytes),
+                Aside::Filed(_) => store.aside(job, item).map_err(|error| error.to_string()),
+            };
+            drop(store);
+            let report = bytes.and_then(|bytes| run(task, bytes));
             // It is dropped once the result is stored, or can no longer be.
             let (pending, receipt) = crossbeam_channel::bounded::<()>(0);
             engine.send(move |engine| {
@@ -70,8 +87,6 @@ fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued
     Ok(queue)
 }
 
-fn run(task: BackgroundTask, store: Store, job: JobId, item: u64) -> Result<Report, String> {
-    let progress = store.record(job, Table::Progress, item).map_err(|error| error.to_string())?;
-    let report = guarded(|| task(&progress.unwrap_or_default())).map_err(|panicked| panicked.to_string())?;
-    report.map_err(|cause| cause.to_string())
+fn run(task: BackgroundTask, aside: Vec<u8>) -> Result<Report, String> {
+    guarded(|| task(aside)).map_err(|panicked| panicked.to_string())?.map_err(|cause| cause.to_string())
 }

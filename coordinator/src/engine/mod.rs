@@ -9,6 +9,7 @@ mod handle;
 mod intake;
 mod jobs;
 mod limits;
+mod open_item;
 mod rates;
 mod status;
 mod window;

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use plymill_job_api::{Finished, JobId, JobState, Progress, Table};
+use plymill_job_api::{JobId, JobState, Table};
 use plymill_scheduler::{Effect, JobTracker, Scheduler};
 
 use super::Engine;
+use super::open_item::OpenItem;
 use crate::store::StoreError;
 
 /// Units that the scheduler holds for each thread, and the least and most for all jobs together.
@@ -16,8 +17,6 @@ const WINDOW: (usize, usize) = (2048, 32_768);
 const SMALLEST_JOB_WINDOW: usize = 64;
 /// For the open items of all jobs. Past it, a job opens another only when it has no unit waiting.
 const WINDOW_BYTES: usize = 96 << 20;
-/// About what an open item takes beside its input.
-const ITEM_BYTES: usize = 2 << 10;
 /// What is read of one job from the store between two rounds of commands.
 const ITEMS_PER_LOAD: u64 = 128;
 const BYTES_PER_LOAD: usize = 1 << 20;
@@ -26,13 +25,6 @@ const BYTES_PER_LOAD: usize = 1 << 20;
 pub(super) struct ServedJob {
     pub tracker: JobTracker,
     items: BTreeMap<u64, OpenItem>,
-}
-
-struct OpenItem {
-    /// What it counts for in the window.
-    bytes: usize,
-    /// Of its stored progress.
-    pieces: u32,
 }
 
 #[derive(Default)]
@@ -69,7 +61,10 @@ impl Engine {
 
     pub(super) fn stop_serving(&mut self, id: JobId) {
         if let Some(served) = self.served.remove(&id) {
-            self.window.bytes -= served.items.values().map(|item| item.bytes).sum::<usize>();
+            for open in served.items.into_values() {
+                self.window.bytes -= open.bytes();
+                open.close(&mut self.changes);
+            }
             self.scheduler.remove_job(id);
         }
     }
@@ -113,10 +108,10 @@ impl Engine {
                 Some((known, input)) if known == number => input,
                 _ => self.store.record(id, Table::Inputs, number)?,
             };
-            let bytes = ITEM_BYTES + input.as_ref().map_or(0, Vec::len);
-            read += bytes + progress.as_ref().map_or(0, Vec::len);
-            self.window.bytes += bytes;
-            served.items.insert(item, OpenItem { bytes, pieces: pieces.unwrap_or(0) });
+            let open = OpenItem::new(id, item, input.as_ref().map_or(0, Vec::len), pieces.unwrap_or(0));
+            read += open.bytes() + progress.as_ref().map_or(0, Vec::len);
+            self.window.bytes += open.bytes();
+            served.items.insert(item, open);
             served.tracker.open(item, input.as_deref(), progress.as_deref(), &mut self.scheduler);
             latest = Some((number, input));
         }
@@ -130,36 +125,28 @@ impl Engine {
         let Some(ServedJob { tracker, items }) = self.served.get_mut(&id) else { return };
         let mut blames = Vec::new();
         for (item, effect) in tracker.take_effects() {
-            // Blame may follow the end of its item.
-            let pieces = items.get(&item).map_or(0, |open| open.pieces);
-            let now = match effect {
-                Effect::Progress(Progress::Append(more)) => {
-                    self.changes.append_progress(id, item, pieces, &more)
+            const OPEN: &str = "only blame may follow the end of an item";
+            match effect {
+                Effect::Progress(progress) => {
+                    items.get_mut(&item).expect(OPEN).store_progress(progress, &mut self.changes)
                 }
-                Effect::Progress(Progress::Replace(progress)) => {
-                    let now = self.changes.append_progress(id, item, 0, &progress);
-                    self.changes.remove_progress(id, item, now..pieces);
-                    now
-                }
-                Effect::Finished(Finished { result, blob }) => {
-                    self.changes.add_record(id, Table::Results, item, &result);
-                    if let Some(blob) = blob {
-                        self.changes.add_record(id, Table::Blobs, item, &blob);
-                    }
-                    self.changes.remove_progress(id, item, 0..pieces);
-                    self.window.bytes -= items.remove(&item).map_or(0, |open| open.bytes);
-                    continue;
+                Effect::SetAside(more) => {
+                    let open = items.get_mut(&item).expect(OPEN);
+                    self.window.bytes -= open.bytes();
+                    open.set_aside(more, &mut self.changes);
+                    self.window.bytes += open.bytes();
                 }
                 Effect::Background(task) => {
-                    self.background.start(id, item, pieces, task, &mut self.changes);
-                    continue;
+                    let aside = items.get_mut(&item).expect(OPEN).take_aside();
+                    self.background.start(id, item, aside, task, &mut self.changes);
                 }
-                Effect::Blame { worker, cause, outvoted } => {
-                    blames.push((worker, item, cause, outvoted));
-                    continue;
+                Effect::Finished(finished) => {
+                    let open = items.remove(&item).expect(OPEN);
+                    self.window.bytes -= open.bytes();
+                    open.finish(finished, &mut self.changes);
                 }
-            };
-            items.entry(item).and_modify(|open| open.pieces = now);
+                Effect::Blame { worker, cause, outvoted } => blames.push((worker, item, cause, outvoted)),
+            }
         }
         for (worker, item, cause, outvoted) in blames {
             self.blame(worker, id, item, &cause, outvoted);

@@ -2,11 +2,14 @@
 
 use std::io::{self, SeekFrom};
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::thread;
 
+use crossbeam_channel::Sender;
 use plymill_proto::v1;
 use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use tonic::{Status, Streaming};
 
 /// Verifying an answer may take twenty times its size.
@@ -21,17 +24,39 @@ pub(super) struct AnswerIntake {
     large: Semaphore,
     /// Where an answer that comes in pieces waits its turn.
     folder: PathBuf,
+    /// One thread verifies those answers. Each of many would keep the memory that its largest had taken.
+    verifier: OnceLock<Sender<Box<dyn FnOnce() + Send>>>,
 }
 
 impl AnswerIntake {
     pub(super) fn new(folder: PathBuf) -> Self {
-        Self { small: Semaphore::new(LANE_BYTES), large: Semaphore::new(LANE_BYTES), folder }
+        Self {
+            small: Semaphore::new(LANE_BYTES),
+            large: Semaphore::new(LANE_BYTES),
+            folder,
+            verifier: OnceLock::new(),
+        }
     }
 
     /// Waits for room. An answer that is larger than its lane has it to itself.
     pub(super) async fn admit(&self, bytes: usize) -> SemaphorePermit<'_> {
         let lane = if bytes > LARGEST_SMALL { &self.large } else { &self.small };
         lane.acquire_many(bytes.min(LANE_BYTES) as u32).await.expect("a lane is never closed")
+    }
+
+    /// Runs the work on an answer that came in pieces.
+    pub(super) async fn on_verifier<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        let verifier = self.verifier.get_or_init(|| {
+            let (queue, queued) = crossbeam_channel::unbounded::<Box<dyn FnOnce() + Send>>();
+            thread::spawn(move || queued.into_iter().for_each(|work| work()));
+            queue
+        });
+        let (reply, replied) = oneshot::channel();
+        verifier.send(Box::new(move || drop(reply.send(work())))).ok();
+        replied.await.map_err(|_| Status::unavailable("the coordinator cannot verify large answers"))
     }
 
     /// Joins the pieces in a file without a name, so that a slow sender holds neither memory nor a lane.

@@ -4,14 +4,15 @@ use plymill_job_api::{FileSource, JobId, WorkerId};
 use plymill_proto::PIECE_BYTES;
 use plymill_proto::v1::{self, held_lease, work_server::Work};
 use plymill_scheduler::{LeaseId, Stage};
-use prost::Message;
+use prost::bytes::Bytes;
+use prost::{DecodeError, Message};
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::intake::AnswerIntake;
 use super::{Reply, answers, off_runtime, status_of_reading, streams};
 use crate::JobService;
-use crate::engine::{Applicant, Registration};
+use crate::engine::{Applicant, CompletedLease, Registration};
 use crate::jobs::check_name;
 use crate::store::FileSlot;
 
@@ -29,16 +30,7 @@ impl WorkCalls {
     }
 
     /// A lease stays held while its answers are verified, so no worker can outrun that.
-    async fn record(
-        &self,
-        v1::CompleteRequest { worker, leases }: v1::CompleteRequest,
-    ) -> Reply<v1::CompleteResponse> {
-        let kinds = self.jobs.kinds.clone();
-        let leases = if answers::are_heavy(&kinds, &leases) {
-            off_runtime(move || answers::verify(&kinds, leases)).await?
-        } else {
-            answers::verify(&kinds, leases)
-        };
+    async fn record(&self, worker: u64, leases: Vec<CompletedLease>) -> Reply<v1::CompleteResponse> {
         self.jobs.engine.commit(move |engine| engine.complete(WorkerId(worker), leases)).await?;
         Ok(Response::new(v1::CompleteResponse {}))
     }
@@ -103,7 +95,14 @@ impl Work for WorkCalls {
 
     async fn complete(&self, request: Request<v1::CompleteRequest>) -> Reply<v1::CompleteResponse> {
         let _room = self.intake.admit(request.get_ref().encoded_len()).await;
-        self.record(request.into_inner()).await
+        let v1::CompleteRequest { worker, leases } = request.into_inner();
+        let kinds = self.jobs.kinds.clone();
+        let leases = if answers::are_heavy(&kinds, &leases) {
+            off_runtime(move || answers::verify(&kinds, leases)).await?
+        } else {
+            answers::verify(&kinds, leases)
+        };
+        self.record(worker, leases).await
     }
 
     async fn complete_in_pieces(
@@ -111,8 +110,14 @@ impl Work for WorkCalls {
         request: Request<Streaming<v1::Piece>>,
     ) -> Reply<v1::CompleteResponse> {
         let (whole, _room) = self.intake.admit_pieces(request.into_inner()).await?;
-        let decoded = off_runtime(move || Message::decode(&*whole)).await?;
-        self.record(decoded.map_err(|error| Status::invalid_argument(error.to_string()))?).await
+        let kinds = self.jobs.kinds.clone();
+        let verify = move || {
+            let v1::CompleteRequest { worker, leases } = Message::decode(Bytes::from(whole))?;
+            Ok::<_, DecodeError>((worker, answers::verify(&kinds, leases)))
+        };
+        let verified = self.intake.on_verifier(verify).await?;
+        let (worker, leases) = verified.map_err(|error| Status::invalid_argument(error.to_string()))?;
+        self.record(worker, leases).await
     }
 
     async fn fetch_network(&self, request: Request<v1::FetchNetworkRequest>) -> Reply<BoxStream<v1::Piece>> {

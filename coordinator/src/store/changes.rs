@@ -5,6 +5,7 @@ use std::ops::Range;
 use plymill_job_api::{JobId, Table};
 
 use super::JobRecord;
+use super::aside::AsideChange;
 use super::keys::{self, FileSlot, RecordId};
 
 /// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
@@ -14,12 +15,13 @@ pub(super) const PIECE_BYTES: usize = 1024;
 pub(crate) struct Changes {
     /// A value of `None` removes the key.
     pub(super) writes: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    pub(super) aside: Vec<(JobId, u64, AsideChange)>,
     pub(super) when_durable: Vec<Box<dyn FnOnce() + Send>>,
 }
 
 impl Changes {
     pub(crate) fn is_empty(&self) -> bool {
-        self.writes.is_empty() && self.when_durable.is_empty()
+        self.writes.is_empty() && self.aside.is_empty() && self.when_durable.is_empty()
     }
 
     /// Runs `action` once these changes, and all before them, are on disk. If the store fails, it never runs.
@@ -57,6 +59,14 @@ impl Changes {
     pub(crate) fn remove_progress(&mut self, job: JobId, item: u64, pieces: Range<u32>) {
         let id = RecordId::Item(Table::Progress, item);
         self.writes.extend(pieces.map(|at| (keys::piece(job, id, at), None)));
+    }
+
+    pub(crate) fn set_aside(&mut self, job: JobId, item: u64, bytes: Vec<u8>) {
+        self.aside.push((job, item, AsideChange::Append(bytes)));
+    }
+
+    pub(crate) fn remove_aside(&mut self, job: JobId, item: u64) {
+        self.aside.push((job, item, AsideChange::Remove));
     }
 
     /// A record may be of any size, and must never be replaced.

@@ -1,5 +1,6 @@
 //! Keeps jobs and their records in sled. Anyone may read; only the [`Writer`] writes.
 
+mod aside;
 mod backup;
 mod changes;
 mod check;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use plymill_job_api::JobId;
 
+use self::aside::AsideFolder;
 pub use self::backup::{BackupError, back_up_store};
 pub(crate) use self::changes::Changes;
 pub use self::check::{Findings, check_store};
@@ -47,6 +49,7 @@ pub(crate) struct Store {
     /// A temporary store has none, as nothing need reach the disk.
     counter: Option<Arc<CommitCounter>>,
     snapshots: Arc<Snapshots>,
+    aside: Arc<AsideFolder>,
     _watchdog: Watchdog,
 }
 
@@ -64,8 +67,14 @@ impl Store {
             let db =
                 sled::Config::new().path(path).cache_capacity(CACHE_BYTES).temporary(skips_syncs).open()?;
             let counter = (!temporary).then(|| CommitCounter::open(path).map(Arc::new)).transpose()?;
-            let store =
-                Self { _watchdog: Watchdog::start(db.clone())?, db, counter, snapshots: Arc::default() };
+            let aside = Arc::new(AsideFolder::emptied(path)?);
+            let store = Self {
+                _watchdog: Watchdog::start(db.clone())?,
+                db,
+                counter,
+                aside,
+                snapshots: Arc::default(),
+            };
             match store.number(keys::VERSION)? {
                 Some(FORMAT_VERSION) => {}
                 Some(version) => return Err(StoreError::Newer(path.into(), version)),
@@ -102,6 +111,10 @@ impl Store {
             counter.sync(commits)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn aside(&self, job: JobId, item: u64) -> Result<Vec<u8>, StoreError> {
+        Ok(self.aside.read(job, item)?)
     }
 
     /// The greatest id that any job has had, or 0.

@@ -62,6 +62,10 @@ impl Store {
         let mut writes = 0;
         let mut snapshots = self.snapshots.lock();
         for changes in group {
+            changes
+                .aside
+                .into_iter()
+                .try_for_each(|(job, item, change)| self.aside.change(job, item, change))?;
             writes += changes.writes.len();
             for (key, value) in changes.writes {
                 snapshots.values_mut().try_for_each(|since| since.note(&key, &self.db))?;

@@ -38,6 +38,12 @@ pub trait Planner: Send {
         None
     }
 
+    /// What a step of an open item adds for its [`Step::Background`]. The coordinator keeps that out of memory
+    /// if it is large, but not through a restart.
+    fn set_aside(&mut self, _item: u64) -> Option<Vec<u8>> {
+        None
+    }
+
     /// Sets two workers' reports on one unit side by side.
     fn compare(&self, unit: UnitId, reports: [&Report; 2], same_release: bool) -> Comparison;
 
@@ -66,8 +72,8 @@ pub enum Step {
     Finished(Finished),
 }
 
-/// It is given the item's stored progress. What is large belongs there, and not in the task, which may have to wait.
-pub type BackgroundTask = Box<dyn FnOnce(&[u8]) -> Result<Report, BadRecord> + Send>;
+/// It is given all that the item has set aside. Nothing large belongs in the task itself, which may have to wait.
+pub type BackgroundTask = Box<dyn FnOnce(Vec<u8>) -> Result<Report, BadRecord> + Send>;
 
 /// A change to an item's stored progress, which may be of any size.
 pub enum Progress {

@@ -1,9 +1,7 @@
 //! What workers send, checked as far as it can be without knowing what was asked.
 
-use std::time::Duration;
-
 use plymill_job_api::{Answer, BadAnswer, Effort, Report};
-use plymill_mate::{Bookmark, Built};
+use plymill_mate::Built;
 use plymill_proto::v1;
 use prost::Message;
 
@@ -13,8 +11,8 @@ use crate::wire;
 #[derive(Clone)]
 pub(crate) struct SubtreeSlice {
     pub outcome: Subtree,
-    pub nodes: u64,
-    pub time: Duration,
+    /// Without its tree.
+    pub answer: v1::SubtreeAnswer,
 }
 
 #[derive(Clone)]
@@ -22,7 +20,7 @@ pub(crate) enum Subtree {
     /// The referee has accepted it. It stays encoded, which takes a tenth of the memory.
     Verified(Box<Built>, Vec<u8>),
     TooLarge,
-    Paused(Bookmark),
+    Paused,
 }
 
 pub(crate) fn effort(answer: &Answer) -> Option<Effort> {
@@ -37,14 +35,14 @@ pub(crate) fn verify(answer: Answer) -> Result<Report, BadAnswer> {
     match answer {
         Answer::Mate(answer) => Ok(Report::on_trust(answer)),
         Answer::Review(answer) => Ok(Report::on_trust(answer)),
-        Answer::Subtree(v1::SubtreeAnswer { tree, paused, nodes, nanoseconds }) => {
-            let outcome = match (tree, paused) {
-                (Some(tree), _) => referee(tree)?,
-                (None, Some(reached)) => Subtree::Paused(wire::decode_bookmark(&reached)?),
-                (None, None) => Subtree::TooLarge,
+        Answer::Subtree(mut answer) => {
+            let outcome = match answer.tree.take() {
+                Some(tree) => referee(tree)?,
+                None if answer.paused => Subtree::Paused,
+                None => Subtree::TooLarge,
             };
             // What a slice notes ends in a subtree, which the referee sees.
-            Ok(Report::conclusive(SubtreeSlice { outcome, nodes, time: Duration::from_nanos(nanoseconds) }))
+            Ok(Report::conclusive(SubtreeSlice { outcome, answer }))
         }
         _ => Err(BadAnswer::wrong_kind()),
     }

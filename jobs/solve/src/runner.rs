@@ -69,7 +69,7 @@ impl Prover {
             Question::Subtree(question) => {
                 let answer = self.searcher.subtree(&wire::decode_subtree_question(question)?, control);
                 let answer = wire::encode_subtree_answer(answer.map_err(RunError::new)?);
-                (answer.paused.is_none() || question.nanoseconds.is_some()).then_some(Answer::Subtree(answer))
+                (!answer.paused || question.nanoseconds.is_some()).then_some(Answer::Subtree(answer))
             }
             Question::Review(question) => {
                 let review = self.searcher.review(&wire::decode_review_question(question)?, control);

@@ -37,7 +37,8 @@ pub enum NoReport {
 /// What the caller is to do about an item.
 pub enum Effect {
     Progress(Progress),
-    /// Its stored progress goes.
+    SetAside(Vec<u8>),
+    /// Its progress goes, and what it has set aside.
     Finished(Finished),
     Background(BackgroundTask),
     /// `outvoted` means that two other workers got the item right.
@@ -315,9 +316,11 @@ impl JobTracker {
     /// Carries out the planner's step for an open item.
     fn take(&mut self, item: u64, step: Step, scheduler: &mut Scheduler) {
         if !matches!(step, Step::Finished(_)) {
-            match guarded(|| self.planner.progress(item)) {
-                Ok(progress) => {
-                    self.effects.extend(progress.map(|progress| (item, Effect::Progress(progress))))
+            match guarded(|| (self.planner.progress(item), self.planner.set_aside(item))) {
+                Ok((progress, aside)) => {
+                    let effects =
+                        progress.map(Effect::Progress).into_iter().chain(aside.map(Effect::SetAside));
+                    self.effects.extend(effects.map(|effect| (item, effect)));
                 }
                 Err(panicked) => return self.give_up(item, &panicked.to_string(), scheduler),
             }

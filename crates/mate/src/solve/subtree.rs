@@ -50,13 +50,15 @@ pub enum SubtreeOutcome {
     /// Unless the extent is full, a position that is not won gives a root with no moves.
     Built(Tree),
     TooLarge,
-    /// The slice ran out, or was cancelled. The notes are those that it adds to the question's.
-    Paused(Bookmark),
+    /// The slice ran out, or was cancelled.
+    Paused,
 }
 
 #[derive(Clone, Debug)]
 pub struct SubtreeAnswer {
     pub outcome: SubtreeOutcome,
+    /// Its notes are those that the slice adds to the question's.
+    pub reached: Bookmark,
     pub nodes: u64,
     pub time: Duration,
 }
@@ -81,20 +83,19 @@ impl Searcher {
         let built = builder.build(&mut oracle, *room, bookmark.nodes, control);
         oracle.budget.report();
         let nodes = oracle.budget.nodes();
+        let reached = Bookmark { notes: oracle.notes.after(bookmark.notes.bits()), nodes: builder.nodes() };
         let outcome = match built {
             Ok(()) => SubtreeOutcome::Built(builder.into_tree()),
             Err(Unbuilt::TooLarge) => SubtreeOutcome::TooLarge,
             Err(Unbuilt::NotWon) => return Err(NotWon),
             Err(Unbuilt::Stopped) => {
-                let reached =
-                    Bookmark { notes: oracle.notes.after(bookmark.notes.bits()), nodes: builder.nodes() };
                 if !control.is_cancelled() {
                     table.drafts.keep(builder, oracle.notes);
                 }
-                SubtreeOutcome::Paused(reached)
+                SubtreeOutcome::Paused
             }
         };
-        Ok(SubtreeAnswer { outcome, nodes, time: start.elapsed() })
+        Ok(SubtreeAnswer { outcome, reached, nodes, time: start.elapsed() })
     }
 }
 

@@ -69,8 +69,11 @@ fn gather(mut plan: TreePlan, searchers: &mut [Searcher], rng: &mut Rng) -> Tree
     while let Some(index) = rng.choice(plan.wanted().collect::<Vec<_>>()) {
         let question = plan.question(index, Limits { time: None, nodes: Some(1 << rng.u32(2..16)) });
         let searcher = &mut searchers[rng.usize(..searchers.len())];
-        match searcher.subtree(&question, &Control::default()).unwrap().outcome {
-            SubtreeOutcome::Paused(reached) => plan.advance(index, &reached),
+        let SubtreeAnswer { outcome, reached, .. } =
+            searcher.subtree(&question, &Control::default()).unwrap();
+        plan.advance(index, &reached);
+        match outcome {
+            SubtreeOutcome::Paused => {}
             SubtreeOutcome::Built(subtree) => {
                 let built = Built::new(&subtree, plymill_referee::verify(&subtree).unwrap());
                 plan.check(index, &built).unwrap();
@@ -175,7 +178,7 @@ fn a_subtree_stops_at_its_limit_and_when_cancelled() {
     assert_eq!(within(Size { nodes: size.nodes - 1, ..size }), SubtreeOutcome::TooLarge);
     let control = Control::default();
     control.cancel();
-    assert!(matches!(searcher().subtree(&question, &control).unwrap().outcome, SubtreeOutcome::Paused(_)));
+    assert_eq!(searcher().subtree(&question, &control).unwrap().outcome, SubtreeOutcome::Paused);
 }
 
 #[test]
@@ -189,17 +192,20 @@ fn a_large_subtree_is_the_same_from_kept_drafts_and_from_notes_alone() {
         let mut slices = 0;
         let found = loop {
             slices += 1;
-            match outcome(&mut warm, &question) {
-                SubtreeOutcome::Paused(Bookmark { notes, nodes }) => {
-                    if slices % 4 == 0 && nodes > question.bookmark.nodes {
-                        warm = searcher();
-                    }
-                    question.bookmark.notes.append(&notes);
-                    question.bookmark.nodes = nodes;
-                }
-                finished => break finished,
+            let SubtreeAnswer { outcome, reached, .. } =
+                warm.subtree(&question, &Control::default()).unwrap();
+            if slices % 4 == 0 && reached.nodes > question.bookmark.nodes {
+                warm = searcher();
+            }
+            question.bookmark.notes.append(&reached.notes);
+            question.bookmark.nodes = reached.nodes;
+            if outcome != SubtreeOutcome::Paused {
+                break outcome;
             }
         };
+        // All of its notes give it again without a search.
+        question.slice.nodes = Some(0);
+        assert!(outcome(&mut searcher(), &question) == expected);
         assert!(found == expected && slices > 4, "{extent:?} in {slices} slices");
     }
 }

@@ -1,14 +1,16 @@
-//! Has a solved puzzle's tree built. Its subtrees wait in the store, so an open puzzle takes little memory.
+//! Has a solved puzzle's tree built. Its subtrees are set aside as they come, so an open puzzle takes little memory.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plymill_job_api::{BackgroundTask, BadAnswer, BadRecord, Question, Report};
 use plymill_mate::{Limits, TreePlan, slice_after};
+use plymill_proto::v1;
 use prost::Message;
+use prost::bytes::Bytes;
 
-use super::journal::{self, Entry, TreeEntry};
 use super::puzzle::Cost;
-use crate::report::{Subtree, SubtreeSlice};
+use crate::report::Subtree;
 use crate::wire;
 
 pub(super) struct Gathering {
@@ -17,6 +19,18 @@ pub(super) struct Gathering {
     time_limit: Option<Duration>,
     /// A worker has found a subtree too large for the room that is left.
     has_overflowed: bool,
+    /// The latest subtree, as [`Subtrees`], until the coordinator has taken it.
+    pub to_set_aside: Option<Vec<u8>>,
+}
+
+/// Several of these, one after another, decode as one.
+#[derive(Message)]
+struct Subtrees {
+    #[prost(uint32, repeated, tag = 1)]
+    root_moves: Vec<u32>,
+    /// An encoded `Tree` for each.
+    #[prost(bytes = "bytes", repeated, tag = 2)]
+    trees: Vec<Bytes>,
 }
 
 /// Why a tree is not built.
@@ -31,7 +45,7 @@ pub(super) struct MergedTree(pub Vec<u8>);
 
 impl Gathering {
     pub(super) fn new(plan: TreePlan, time_limit: Option<Duration>) -> Self {
-        Self { plan, cost: Cost::default(), time_limit, has_overflowed: false }
+        Self { plan, cost: Cost::default(), time_limit, has_overflowed: false, to_set_aside: None }
     }
 
     pub(super) fn obstacle(&self) -> Option<Obstacle> {
@@ -49,61 +63,52 @@ impl Gathering {
         Question::Subtree(wire::encode_subtree_question(&self.plan.question(root_move, slice)))
     }
 
-    /// Gives what is to be stored of the slice, unless the tree is now known to be too large.
     pub(super) fn accept(
         &mut self,
         root_move: usize,
-        slice: SubtreeSlice,
-    ) -> Result<Option<Entry>, BadAnswer> {
-        let SubtreeSlice { outcome, nodes, time } = slice;
-        let mut entry = TreeEntry {
-            root_move: root_move as u32,
-            nodes,
-            nanoseconds: wire::nanoseconds(time),
-            ..TreeEntry::default()
-        };
+        outcome: Subtree,
+        answer: &v1::SubtreeAnswer,
+    ) -> Result<(), BadAnswer> {
+        if let Subtree::Verified(built, _) = &outcome {
+            self.plan.check(root_move, built).map_err(BadAnswer::new)?;
+        }
+        self.take_notes(root_move, answer)?;
         match outcome {
             Subtree::Verified(built, tree) => {
-                self.plan.check(root_move, &built).map_err(BadAnswer::new)?;
-                if let Some(size) = built.size() {
-                    entry.size = Some(wire::encode_size(size));
-                    entry.tree = tree;
-                }
+                self.plan.settle(root_move, built.size());
+                let subtrees = Subtrees { root_moves: vec![root_move as u32], trees: vec![tree.into()] };
+                self.to_set_aside = built.size().map(|_| subtrees.encode_to_vec());
             }
-            Subtree::Paused(reached) => entry.paused = Some(wire::encode_bookmark(&reached)),
-            Subtree::TooLarge => {
-                self.has_overflowed = true;
-                return Ok(None);
-            }
+            Subtree::Paused => {}
+            Subtree::TooLarge => self.has_overflowed = true,
         }
-        self.replay(&entry)?;
-        Ok(Some(Entry::Tree(entry)))
+        Ok(())
     }
 
-    pub(super) fn replay(&mut self, entry: &TreeEntry) -> Result<(), wire::Malformed> {
-        let root_move = entry.root_move as usize;
-        match &entry.paused {
-            Some(reached) => self.plan.advance(root_move, &wire::decode_bookmark(reached)?),
-            None => self.plan.settle(root_move, entry.size.map(wire::decode_size)),
+    /// All that a restart keeps of a slice.
+    pub(super) fn take_notes(
+        &mut self,
+        root_move: usize,
+        answer: &v1::SubtreeAnswer,
+    ) -> Result<(), wire::Malformed> {
+        if let Some(reached) = &answer.reached {
+            self.plan.advance(root_move, &wire::decode_bookmark(reached)?);
         }
-        self.cost.add(Duration::from_nanos(entry.nanoseconds), entry.nodes);
+        self.cost.add(Duration::from_nanos(answer.nanoseconds), answer.nodes);
         Ok(())
     }
 
     /// It gives a [`MergedTree`].
     pub(super) fn merge(&self) -> BackgroundTask {
         let plan = self.plan.clone();
-        Box::new(move |progress| {
-            let subtree =
-                |entry| if let Entry::Tree(entry) = entry { entry.size.map(|_| entry) } else { None };
-            let mut subtrees: Vec<_> =
-                journal::entries_in(progress)?.into_iter().filter_map(subtree).collect();
-            subtrees.sort_by_key(|entry| entry.root_move);
+        Box::new(move |aside| {
+            let Subtrees { root_moves, trees } = Subtrees::decode(Bytes::from(aside))?;
+            let subtrees = BTreeMap::from_iter(root_moves.into_iter().zip(trees));
             if subtrees.len() != plan.subtrees_kept() {
-                return Err(BadRecord::new("a stored subtree is missing"));
+                return Err(BadRecord::new("a subtree that was set aside is missing"));
             }
             let decode =
-                |entry: TreeEntry| wire::tree_in(&entry.tree).map(|tree| (entry.root_move as usize, tree));
+                |(root_move, tree): (u32, Bytes)| wire::tree_in(&tree).map(|tree| (root_move as usize, tree));
             let tree = wire::encode_tree(&plan.merge(subtrees.into_iter().map(decode))?);
             Ok(Report::conclusive(MergedTree(tree.encode_to_vec())))
         })

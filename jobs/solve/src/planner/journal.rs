@@ -32,34 +32,24 @@ pub(super) enum Entry {
     Tree(TreeEntry),
 }
 
-/// One slice of a subtree. If it has neither a bookmark nor a size, its move has no place in the tree.
+/// One slice of a subtree. The subtree itself is not stored, since its notes give it again without a search.
 #[derive(Message)]
 pub(super) struct TreeEntry {
     #[prost(uint32, tag = 1)]
     pub root_move: u32,
-    #[prost(uint64, tag = 2)]
-    pub nodes: u64,
-    #[prost(uint64, tag = 3)]
-    pub nanoseconds: u64,
-    #[prost(message, optional, tag = 4)]
-    pub paused: Option<v1::Bookmark>,
-    #[prost(message, optional, tag = 5)]
-    pub size: Option<v1::TreeSize>,
-    /// An encoded `Tree` of that size.
-    #[prost(bytes, tag = 6)]
-    pub tree: Vec<u8>,
-}
-
-pub(super) fn entries_in(progress: &[u8]) -> Result<Vec<Entry>, BadRecord> {
-    let entries = Entries::decode(progress)?.entries.into_iter().map(|wrapped| wrapped.entry);
-    entries.collect::<Option<_>>().ok_or_else(|| BadRecord::new("it has an entry of a later release"))
+    #[prost(message, required, tag = 2)]
+    pub answer: v1::SubtreeAnswer,
 }
 
 /// The search's sum, and then the entries.
 pub(super) fn read(progress: &[u8]) -> Result<Vec<Entry>, BadRecord> {
-    let mut entries = entries_in(progress)?;
-    entries.insert(0, Entry::Search(v1::MateAnswer::decode(progress)?));
-    Ok(entries)
+    let sum = Entry::Search(v1::MateAnswer::decode(progress)?);
+    let entries = Entries::decode(progress)?.entries.into_iter().map(|wrapped| wrapped.entry);
+    [Some(sum)]
+        .into_iter()
+        .chain(entries)
+        .collect::<Option<_>>()
+        .ok_or_else(|| BadRecord::new("it has an entry of a later release"))
 }
 
 /// Keeps account of what is stored, and holds what is still to be.
@@ -77,9 +67,7 @@ impl Journal {
     }
 
     pub(super) fn add(&mut self, entry: Entry) {
-        let entries = Entries { entries: vec![Wrapped { entry: Some(entry) }] };
-        self.unwritten.reserve_exact(entries.encoded_len());
-        entries.encode(&mut self.unwritten).expect("a vector has room");
+        self.unwritten.extend(Entries { entries: vec![Wrapped { entry: Some(entry) }] }.encode_to_vec());
     }
 
     /// While the search goes on, a new sum replaces the entries once they outweigh the last. So an answer costs

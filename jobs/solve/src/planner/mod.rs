@@ -117,6 +117,10 @@ impl Planner for SolvePlanner {
         self.puzzle(item).progress()
     }
 
+    fn set_aside(&mut self, item: u64) -> Option<Vec<u8>> {
+        self.puzzle(item).set_aside()
+    }
+
     fn compare(&self, unit: UnitId, reports: [&Report; 2], _: bool) -> Comparison {
         if let [Some(one), Some(other)] = reports.map(Report::get) {
             return review::compare(one, other);

@@ -13,10 +13,11 @@ use plymill_tree::Extent;
 
 use super::exchange::Exchange;
 use super::gathering::Gathering;
-use super::journal::{self, Entry, Journal};
+use super::journal::{self, Entry, Journal, TreeEntry};
 use super::review::Reviewing;
 use super::settings::Settings;
 use super::verdict;
+use crate::report::SubtreeSlice;
 use crate::wire;
 
 /// A review or a tree that has taken this long travels in no bundle, and is shown in the job's summary.
@@ -107,7 +108,9 @@ impl OpenPuzzle {
                 (Stage::Reviewing(reviewing), Entry::Review(answer)) => {
                     self.review = reviewing.accept(&answer)?
                 }
-                (Stage::Gathering(tree), Entry::Tree(entry)) => tree.replay(&entry)?,
+                (Stage::Gathering(tree), Entry::Tree(TreeEntry { root_move, answer })) => {
+                    tree.take_notes(root_move as usize, &answer)?
+                }
                 _ => return Err(BadRecord::new("its entries are out of order")),
             }
         }
@@ -118,6 +121,10 @@ impl OpenPuzzle {
     pub(super) fn progress(&mut self) -> Option<Progress> {
         self.journal
             .take(matches!(self.stage, Stage::Searching), || wire::encode_answer(&self.plan.progress()))
+    }
+
+    pub(super) fn set_aside(&mut self) -> Option<Vec<u8>> {
+        if let Stage::Gathering(tree) = &mut self.stage { tree.to_set_aside.take() } else { None }
     }
 
     pub(super) fn is_easy(&self) -> bool {
@@ -223,7 +230,12 @@ impl OpenPuzzle {
                 self.journal.add(Entry::Review(answer));
             }
             (Stage::Gathering(tree), Some(&Unit::Subtree(index))) => {
-                tree.accept(index, report.take()?)?.into_iter().for_each(|entry| self.journal.add(entry));
+                let SubtreeSlice { outcome, answer } = report.take()?;
+                tree.accept(index, outcome, &answer)?;
+                // Only a subtree's last notes may be left out, since any others are built on.
+                if answer.paused || tree.cost.time >= EASY_TIME {
+                    self.journal.add(Entry::Tree(TreeEntry { root_move: index as u32, answer }));
+                }
             }
             _ => return Err(BadAnswer::wrong_kind()),
         }

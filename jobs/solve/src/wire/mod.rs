@@ -10,8 +10,7 @@ use plymill_job_api::{BadAnswer, BadRecord, ReadError, RunError};
 use shakmaty::uci::{IllegalUciMoveError, ParseUciMoveError};
 
 pub(crate) use self::questions::{
-    decode_answer, decode_goal, decode_notes, decode_split, encode_notes, encode_question, nanoseconds,
-    read_move,
+    decode_answer, decode_goal, decode_notes, decode_split, encode_notes, encode_question, read_move,
 };
 pub use self::questions::{decode_question, encode_answer};
 pub(crate) use self::reviews::{
@@ -20,8 +19,8 @@ pub(crate) use self::reviews::{
 pub(crate) use self::rows::decode_row;
 pub use self::rows::{decode_puzzle, decode_verdict, encode_puzzle, encode_verdict};
 pub(crate) use self::trees::{
-    decode_bookmark, decode_extent, decode_size, decode_subtree_question, decode_tree, encode_bookmark,
-    encode_size, encode_subtree_answer, encode_subtree_question,
+    decode_bookmark, decode_extent, decode_subtree_question, decode_tree, encode_subtree_answer,
+    encode_subtree_question,
 };
 pub use self::trees::{encode_extent, encode_tree, tree_in};
 

@@ -188,7 +188,7 @@ pub(crate) fn decode_notes(notes: Option<&v1::SearchNotes>) -> Result<Notes, Mal
         .ok_or(Malformed::Notes)
 }
 
-pub(crate) fn nanoseconds(time: Duration) -> u64 {
+pub(super) fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 

@@ -65,17 +65,18 @@ pub(crate) fn decode_subtree_question(question: &v1::SubtreeQuestion) -> Result<
 }
 
 pub(crate) fn encode_subtree_answer(
-    SubtreeAnswer { outcome, nodes, time }: SubtreeAnswer,
+    SubtreeAnswer { outcome, reached, nodes, time }: SubtreeAnswer,
 ) -> v1::SubtreeAnswer {
-    let (tree, paused) = match outcome {
-        SubtreeOutcome::Built(tree) => (Some(encode_tree(&tree)), None),
-        SubtreeOutcome::TooLarge => (None, None),
-        SubtreeOutcome::Paused(reached) => (None, Some(encode_bookmark(&reached))),
-    };
-    v1::SubtreeAnswer { tree, paused, nodes, nanoseconds: nanoseconds(time) }
+    v1::SubtreeAnswer {
+        paused: outcome == SubtreeOutcome::Paused,
+        tree: if let SubtreeOutcome::Built(tree) = outcome { Some(encode_tree(&tree)) } else { None },
+        reached: Some(encode_bookmark(&reached)),
+        nodes,
+        nanoseconds: nanoseconds(time),
+    }
 }
 
-pub(crate) fn encode_bookmark(Bookmark { notes, nodes }: &Bookmark) -> v1::Bookmark {
+fn encode_bookmark(Bookmark { notes, nodes }: &Bookmark) -> v1::Bookmark {
     v1::Bookmark { notes: encode_notes(notes), nodes: *nodes as u64 }
 }
 
@@ -83,11 +84,11 @@ pub(crate) fn decode_bookmark(v1::Bookmark { notes, nodes }: &v1::Bookmark) -> R
     Ok(Bookmark { notes: decode_notes(notes.as_ref())?, nodes: at_most(*nodes, Size::LIMIT.nodes) })
 }
 
-pub(crate) fn encode_size(Size { nodes, moves }: Size) -> v1::TreeSize {
+fn encode_size(Size { nodes, moves }: Size) -> v1::TreeSize {
     v1::TreeSize { nodes: nodes as u64, moves: moves as u64 }
 }
 
-pub(crate) fn decode_size(v1::TreeSize { nodes, moves }: v1::TreeSize) -> Size {
+fn decode_size(v1::TreeSize { nodes, moves }: v1::TreeSize) -> Size {
     Size { nodes: at_most(nodes, Size::LIMIT.nodes), moves: at_most(moves, Size::LIMIT.moves) }
 }
 
