@@ -11,14 +11,15 @@ use plymill_job_solve::wire;
 use plymill_mate::{Control, Searcher, Table};
 use plymill_proto::v1::{self, jobs_client::JobsClient, unit, unit_result::Outcome, work_client::WorkClient};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, interval_at, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
 
 type Failure = Box<dyn Error + Send + Sync>;
 
-const PACE: Duration = Duration::from_secs(1);
+const SETTLING_TIME: Duration = Duration::from_secs(1);
 const PROMPT: Duration = Duration::from_millis(100);
 const TABLE_BYTES: usize = 1 << 20;
 
@@ -32,9 +33,12 @@ struct Arguments {
     /// Each has its own TCP connection
     #[arg(long)]
     workers: u32,
-    /// Answer one unit a second each for this long, in place of the whole job at full speed
+    /// Answer at the pace for this long, in place of the whole job at full speed
     #[arg(long)]
     seconds: Option<u32>,
+    /// The seconds that each unit takes then
+    #[arg(long, default_value_t = 1)]
+    pace: u64,
 }
 
 /// What all the workers share.
@@ -56,7 +60,8 @@ struct FakeWorker {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Failure> {
-    let Arguments { server, job, workers, seconds } = Arguments::parse();
+    let Arguments { server, job, workers, seconds, pace } = Arguments::parse();
+    let pace = Duration::from_secs(pace);
     let mut jobs = JobsClient::new(server.connect().await?);
     let mut clients = Vec::new();
     for _ in 0..workers {
@@ -68,8 +73,13 @@ async fn main() -> Result<(), Failure> {
     let mut running = JoinSet::new();
     for (number, client) in (0..).zip(clients) {
         // Real workers are not in step.
-        let phase = if seconds.is_some() { PACE * number / workers } else { Duration::ZERO };
-        running.spawn(FakeWorker { client, shared: shared.clone() }.run(number, start + phase, seconds));
+        let phase = if seconds.is_some() { pace * number / workers } else { Duration::ZERO };
+        running.spawn(FakeWorker { client, shared: shared.clone() }.run(
+            number,
+            start + phase,
+            seconds,
+            pace,
+        ));
     }
     let all_stopped = async {
         while let Some(stopped) = running.join_next().await {
@@ -96,16 +106,21 @@ async fn wait_for_end(mut jobs: JobsClient<Channel>, job: u64) -> Result<(), Sta
         .ended_unix_ms
         .is_none()
     {
-        sleep(PACE / 4).await;
+        sleep(SETTLING_TIME / 4).await;
     }
     // The last acknowledgements may still be on their way.
-    sleep(PACE).await;
+    sleep(SETTLING_TIME).await;
     Ok(())
 }
 
 impl FakeWorker {
-    /// A paced worker answers one unit of each pull and hands the rest back, as a slow unit makes a real one do.
-    async fn run(mut self, number: u32, start: Instant, seconds: Option<u32>) -> Result<(), Failure> {
+    async fn run(
+        mut self,
+        number: u32,
+        start: Instant,
+        seconds: Option<u32>,
+        pace: Duration,
+    ) -> Result<(), Failure> {
         sleep_until(start).await;
         let request = v1::RegisterRequest {
             name: format!("fake-{number}"),
@@ -116,35 +131,58 @@ impl FakeWorker {
         };
         let v1::Registration { worker, heartbeat_ms } =
             timed(&self.shared, self.client.register(request)).await?;
-        let period = Duration::from_millis(heartbeat_ms.into());
-        let mut heartbeats = interval_at(start + period, period);
-
-        for round in 1..=seconds.unwrap_or(u32::MAX) {
-            let pulled = timed(&self.shared, self.client.pull(v1::PullRequest { worker })).await?;
-            lock(&self.shared).revoked += pulled.revoked.len();
-            let (due, most_units) =
-                if seconds.is_some() { (start + PACE * round, 1) } else { (start, usize::MAX) };
-            loop {
-                tokio::select! {
-                    biased;
-                    _ = heartbeats.tick() => self.heartbeat(worker, &pulled.leases, start).await?,
-                    () = sleep_until(due) => break,
-                }
-            }
-            self.complete(worker, &pulled.leases, most_units).await?;
+        let held = watch::Sender::new(Vec::new());
+        let heart = Self { client: self.client.clone(), shared: self.shared.clone() };
+        let end = seconds.map(|seconds| start + Duration::from_secs(seconds.into()));
+        tokio::select! {
+            refusal = heart.beat(worker, Duration::from_millis(heartbeat_ms.into()), held.subscribe()) => refusal?,
+            worked = self.work(worker, end, pace, &held) => worked?,
         }
         timed(&self.shared, self.client.leave(v1::LeaveRequest { worker })).await?;
         Ok(())
     }
 
-    async fn heartbeat(&mut self, worker: u64, leases: &[v1::Lease], start: Instant) -> Result<(), Status> {
-        let progress = start.elapsed().as_micros() as u64;
-        let stage = v1::held_lease::Stage::Running.into();
-        let leases = leases.iter().map(|lease| v1::HeldLease { id: lease.id, progress, stage }).collect();
-        let request = v1::HeartbeatRequest { worker, leases, nodes: progress };
-        let reply = timed(&self.shared, self.client.heartbeat(request)).await?;
-        lock(&self.shared).revoked += reply.revoked.len();
+    /// With an `end`, it answers one unit of each pull and hands the rest back, as a slow unit makes a real worker do.
+    async fn work(
+        &mut self,
+        worker: u64,
+        end: Option<Instant>,
+        pace: Duration,
+        held: &watch::Sender<Vec<u64>>,
+    ) -> Result<(), Failure> {
+        while end.is_none_or(|end| Instant::now() < end) {
+            let due = Instant::now() + pace;
+            let pulled = timed(&self.shared, self.client.pull(v1::PullRequest { worker })).await?;
+            lock(&self.shared).revoked += pulled.revoked.len();
+            held.send_replace(pulled.leases.iter().map(|lease| lease.id).collect());
+            if end.is_some() {
+                sleep_until(due).await;
+            }
+            held.send_replace(Vec::new());
+            self.complete(worker, &pulled.leases, if end.is_some() { 1 } else { usize::MAX }).await?;
+        }
         Ok(())
+    }
+
+    /// As a real worker does, it waits a period after each reply, whatever its other calls are doing.
+    async fn beat(
+        mut self,
+        worker: u64,
+        period: Duration,
+        held: watch::Receiver<Vec<u64>>,
+    ) -> Result<(), Status> {
+        let mut progress = 0;
+        loop {
+            sleep(period).await;
+            progress += 1;
+            let stage = v1::held_lease::Stage::Running.into();
+            let leases = held.borrow().iter().map(|&id| v1::HeldLease { id, progress, stage }).collect();
+            let request = v1::HeartbeatRequest { worker, leases, nodes: progress };
+            let reply = timed(&self.shared, self.client.heartbeat(request)).await?;
+            // A lease that was completed while this call was on its way is listed too.
+            lock(&self.shared).revoked +=
+                reply.revoked.iter().filter(|lease| held.borrow().contains(lease)).count();
+        }
     }
 
     async fn complete(&mut self, worker: u64, held: &[v1::Lease], most_units: usize) -> Result<(), Failure> {

@@ -11,7 +11,7 @@ import timing
 Report = dict[str, float]
 
 # Enough that no paced worker ever waits for a lease.
-SPARE_PUZZLES_PER_WORKER = 50
+SPARE_PUZZLES_PER_WORKER = 40
 
 
 def load(coordinator: cluster.Coordinator, puzzles: int, *flags: str) -> Report:
@@ -43,8 +43,9 @@ def units(args: argparse.Namespace) -> None:
 
 def workers(args: argparse.Namespace) -> None:
     with cluster.coordinator(args) as coordinator:
-        puzzles = args.workers * (args.seconds + SPARE_PUZZLES_PER_WORKER)
-        report = load(coordinator, puzzles, "--workers", str(args.workers), "--seconds", str(args.seconds))
+        puzzles = args.workers * (args.seconds // args.pace + SPARE_PUZZLES_PER_WORKER)
+        flags = ["--workers", str(args.workers), "--seconds", str(args.seconds), "--pace", str(args.pace)]
+        report = load(coordinator, puzzles, *flags)
     print(
         f"{args.workers:,} workers: {report['units']:,} units in {report['seconds']:.1f} s; "
         f"coordinator's peak memory {report['megabytes']:.0f} MB\n"
@@ -63,9 +64,10 @@ def main() -> None:
     fast.add_argument("--units", type=int, default=200_000)
     fast.add_argument("--workers", type=int, default=8)
     fast.set_defaults(run=units)
-    many = loads.add_parser("workers", help="many workers that each answer one unit a second")
+    many = loads.add_parser("workers", help="many workers that each answer at a steady pace")
     many.add_argument("--workers", type=int, default=1000)
     many.add_argument("--seconds", type=int, default=60)
+    many.add_argument("--pace", type=int, default=1, help="seconds for each unit")
     many.set_defaults(run=workers)
     args = parser.parse_args()
     for _ in range(args.repeat):

@@ -4,6 +4,7 @@
 mod access;
 mod credentials;
 mod engine;
+mod heap;
 mod jobs;
 mod listener;
 mod refusal;

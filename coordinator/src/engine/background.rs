@@ -7,6 +7,7 @@ use crossbeam_channel::Sender;
 use plymill_job_api::{BackgroundTask, JobId, Report, guarded};
 
 use super::EngineHandle;
+use crate::heap;
 use crate::store::{Changes, Store};
 
 /// What an item has set aside for its task.
@@ -14,6 +15,12 @@ pub(super) enum Aside {
     Held(Vec<u8>),
     /// So many bytes, in the store's folder.
     Filed(usize),
+}
+
+impl Aside {
+    fn is_large(&self) -> bool {
+        matches!(*self, Self::Filed(bytes) if bytes > MOST_SMALL_BYTES)
+    }
 }
 
 /// A task that is given more is a large one.
@@ -48,12 +55,7 @@ impl Background {
         task: BackgroundTask,
         changes: &mut Changes,
     ) {
-        let lane = if matches!(aside, Aside::Filed(bytes) if bytes > MOST_SMALL_BYTES) {
-            &self.large
-        } else {
-            &self.small
-        }
-        .clone();
+        let lane = if aside.is_large() { &self.large } else { &self.small }.clone();
         let queued = (self.store.clone(), job, item, aside, task);
         changes.when_durable(move || drop(lane.send(queued)));
     }
@@ -64,12 +66,16 @@ fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued
     thread::Builder::new().name("background".into()).spawn(move || {
         let mut receipts = VecDeque::new();
         for (store, job, item, aside, task) in queued {
+            let is_large = aside.is_large();
             let bytes = match aside {
                 Aside::Held(bytes) => Ok(bytes),
                 Aside::Filed(_) => store.aside(job, item).map_err(|error| error.to_string()),
             };
             drop(store);
             let report = bytes.and_then(|bytes| run(task, bytes));
+            if is_large {
+                heap::trim();
+            }
             // It is dropped once the result is stored, or can no longer be.
             let (pending, receipt) = crossbeam_channel::bounded::<()>(0);
             engine.send(move |engine| {
@@ -81,6 +87,9 @@ fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued
             receipts.push_back(receipt);
             if receipts.len() >= unstored {
                 receipts.pop_front().map(|receipt| receipt.recv());
+            }
+            if is_large {
+                heap::trim();
             }
         }
     })?;

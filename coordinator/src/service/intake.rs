@@ -12,6 +12,8 @@ use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
 use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use tonic::{Status, Streaming};
 
+use crate::heap;
+
 /// Verifying an answer may take twenty times its size.
 const LANE_BYTES: usize = 4 << 20;
 const LARGEST_SMALL: usize = 256 << 10;
@@ -51,7 +53,12 @@ impl AnswerIntake {
     ) -> Result<T, Status> {
         let verifier = self.verifier.get_or_init(|| {
             let (queue, queued) = crossbeam_channel::unbounded::<Box<dyn FnOnce() + Send>>();
-            thread::spawn(move || queued.into_iter().for_each(|work| work()));
+            thread::spawn(move || {
+                queued.into_iter().for_each(|work| {
+                    work();
+                    heap::trim();
+                })
+            });
             queue
         });
         let (reply, replied) = oneshot::channel();
