@@ -67,7 +67,7 @@ def trees(args: argparse.Namespace) -> None:
         def solve(number: int) -> int:
             folder = coordinator.folder / str(number)
             timing.run(coordinator.command("solve", "--fen", lines[number], "--extent", "full", "--trees", folder))
-            return sum(path.unlink() is None for path in folder.iterdir())
+            return len(list(folder.iterdir()))
 
         with ThreadPoolExecutor(len(lines)) as pool:
             built = sum(pool.map(solve, range(len(lines))))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, HttpCredentials, Page, expect, sync_playwright
 
-from processes import Plymill, require
+from processes import Plymill, Process, require
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 MORPHY = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"
@@ -197,6 +197,25 @@ def watch_a_cluster_with_a_token(browser: Browser, plymill: Plymill, pictures: P
         replay_a_game(person)
 
 
+def stay_open_while_the_store_is_replaced(browser: Browser, plymill: Plymill) -> None:
+    def serve(store: str, address: str) -> tuple[Process, str]:
+        ports = ["--listen", "127.0.0.1:0", "--web", address]
+        coordinator = plymill.start("coordinator", "--data", plymill.folder / store, *ports)
+        plymill.run("solve", "--fen", MORPHY, "--detach", "--server", coordinator.announced("listening on "))
+        return coordinator, coordinator.announced("web pages on ")
+
+    first, url = serve("first", "127.0.0.1:0")
+    # The calls that fail meanwhile are errors in its console, which `visiting` would not allow.
+    person = Person(browser.new_page(), url, None)
+    person.open("jobs/1", "Job 1")
+    first.destroy()
+    serve("second", url.removeprefix("http://"))
+    expect(person.page.get_by_role("alert")).to_contain_text("job 1 is gone")
+    person.page.reload()
+    expect(person.page.locator(".badge")).to_have_text("running")
+    person.page.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plymill", type=Path, help="the binary to check")
@@ -222,6 +241,8 @@ def main() -> None:
             print("ok:", use.__name__.replace("_", " "))
         watch_a_cluster_with_a_token(browser, plymill, args.pictures)
         print("ok: watch a cluster with a token, and replay a game")
+        stay_open_while_the_store_is_replaced(browser, plymill)
+        print("ok: stay open while the store is replaced")
 
 
 if __name__ == "__main__":

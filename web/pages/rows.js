@@ -6,7 +6,7 @@ import { count, remarks, result, rowName, words } from "./format.js";
 
 /**
  * @typedef {import("./api.js").Row} Row
- * @typedef {{index: number, mate_in: number | null, no_mate_within: number, nodes: number}} Search
+ * @typedef {{index: number, mate_in: number | null, no_mate_within: number, nodes: number, stage: "search" | "review" | "tree"}} Search
  * @typedef {Record<(typeof STATUSES)[number], number> & {findings: Record<string, number>, searching: Search[]}} Summary
  */
 
@@ -26,12 +26,13 @@ function rowTable(job, rows) {
 }
 
 /** @param {Search} search */
-function searching({ index, mate_in, no_mate_within, nodes }) {
+function searching({ index, mate_in, no_mate_within, nodes, stage }) {
   const found = mate_in === null ? "" : `, a mate in ${mate_in}`;
+  const doing = { search: "", review: " Its solution is being reviewed.", tree: " Its tree is being built." }[stage];
   return el(
     "p",
     { class: "quiet" },
-    `Row ${count(index)} so far: no mate in ${no_mate_within}${found}, after ${count(nodes)} nodes.`,
+    `Row ${count(index)} so far: no mate in ${no_mate_within}${found}, after ${count(nodes)} nodes.${doing}`,
   );
 }
 
