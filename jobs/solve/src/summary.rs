@@ -84,7 +84,7 @@ pub(crate) fn standing(open: &OpenSearch) -> String {
         (Stage::Search, None) => "finding the line".into(),
         (Stage::Review, _) => "reviewing the solution".into(),
         (Stage::Tree, _) => format!(
-            "{percent}% of the tree's first moves done, {} nodes",
+            "{percent}% of the tree's first moves done, at node {}",
             words::with_commas(open.tree_nodes)
         ),
     };
