@@ -29,7 +29,7 @@ FAULTS = [
         "MOST_LOSSES_ALONE",
     ),
     ("a freed worker is not served", "scheduler/mod.rs", "self.takers.insert(lease.worker);", ""),
-    ("a needless answer counts", "tracker/mod.rs", "|| !scheduler.is_waiting(self.id, unit)", ""),
+    ("a needless answer counts", "tracker/reports.rs", "|| !scheduler.is_waiting(self.id, unit)", ""),
     ("a worker rechecks itself", "tracker/recheck.rs", "[first] if is_new", "[first]"),
     ("the wrong worker is outvoted", "tracker/recheck.rs", "outvoted: first_id", "outvoted: second_id"),
 ]
