@@ -94,6 +94,19 @@ impl Finished {
     }
 }
 
+/// Under `nohup` a child would inherit an ignored SIGHUP. It does not inherit a handler that does nothing.
+#[cfg(unix)]
+fn let_children_hear_hangups() {
+    extern "C" fn do_nothing(_: libc::c_int) {}
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: the handler touches nothing.
+    ONCE.call_once(|| unsafe {
+        if libc::signal(libc::SIGHUP, libc::SIG_DFL) == libc::SIG_IGN {
+            libc::signal(libc::SIGHUP, do_nothing as *const () as libc::sighandler_t);
+        }
+    });
+}
+
 /// It is killed when dropped.
 pub(crate) struct Process {
     child: Child,
@@ -102,6 +115,8 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn start(mut command: Command) -> Self {
+        #[cfg(unix)]
+        let_children_hear_hangups();
         let logs = TempDir::new().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();
         let child =

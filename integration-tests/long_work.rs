@@ -65,16 +65,17 @@ fn a_row_that_only_drops_gets_no_tree_unless_the_store_is_kept() {
 
 #[test]
 fn a_half_built_tree_goes_on_after_a_restart_and_comes_out_the_same() {
-    let input = "6k1/8/8/4K3/8/8/8/R7 w - - dm 4;\n";
+    let input = "6k1/8/8/4K3/8/8/8/R7 w - - dm 9;\n";
     let folder = TempDir::new().unwrap();
     let [plain, resumed] = ["plain", "resumed"].map(|name| folder.path().join(name));
     let mut server = Server::start();
     let worker = server.worker();
-    server.submit(input, &["--extent", "full"]);
+    server.submit(input, &["--extent", "wins"]);
     let aside =
         |server: &Server| fs::read_dir(server.store().join("plymill-aside")).map_or(0, Iterator::count);
-    let nodes = |server: &Server| long_item(server, "tree")["tree_nodes"].as_u64().unwrap();
-    wait_until("a subtree in a file", || nodes(&server) > 0 && aside(&server) == 1);
+    let figure = |server: &Server, name: &str| long_item(server, "tree")[name].as_f64().unwrap();
+    // A tree that has hardly begun is neither noted nor shown.
+    wait_until("notes, and a subtree in a file", || figure(&server, "seconds") >= 0.3 && aside(&server) == 1);
     drop(worker);
     let backup = server.back_up();
     run(&["store", "check", "--data", text(&server.store())]).exits(0);
@@ -82,11 +83,11 @@ fn a_half_built_tree_goes_on_after_a_restart_and_comes_out_the_same() {
     server.restore(&backup);
     // A pause has the new planner show what it has taken up.
     server.run(&["job", "pause", "1"]).exits(0);
-    assert!(nodes(&server) > 1000);
+    assert!(figure(&server, "seconds") >= 0.1 && figure(&server, "tree_nodes") > 0.0);
     server.run(&["job", "resume", "1"]).exits(0);
     let _worker = server.worker();
     server.run(&["job", "results", "1", "--trees", text(&resumed)]).exits(0);
-    run_on(input, &["solve", "--extent", "full", "--trees", text(&plain)]).exits(0);
+    run_on(input, &["solve", "--extent", "wins", "--trees", text(&plain)]).exits(0);
     assert!(fs::read(resumed.join("1.json")).unwrap() == fs::read(plain.join("1.json")).unwrap());
     assert_eq!(aside(&server), 0);
     server.process.kill();

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
@@ -26,14 +25,6 @@ fn start(script: &str, scratch: &Path, args: &[&str]) -> Process {
         shell.env_remove(name);
     }
     shell.env("TMPDIR", scratch).current_dir(scratch);
-    // The tests themselves may be running under nohup.
-    // SAFETY: the closure makes one system call, which is allowed between fork and exec.
-    unsafe {
-        shell.pre_exec(|| {
-            libc::signal(libc::SIGHUP, libc::SIG_DFL);
-            Ok(())
-        });
-    }
     Process::start(shell)
 }
 
