@@ -73,9 +73,9 @@ fn a_half_built_tree_goes_on_after_a_restart_and_comes_out_the_same() {
     server.submit(input, &["--extent", "wins"]);
     let aside =
         |server: &Server| fs::read_dir(server.store().join("plymill-aside")).map_or(0, Iterator::count);
-    let figure = |server: &Server, name: &str| long_item(server, "tree")[name].as_f64().unwrap();
-    // A tree that has hardly begun is neither noted nor shown.
-    wait_until("notes, and a subtree in a file", || figure(&server, "seconds") >= 0.3 && aside(&server) == 1);
+    let nodes = |server: &Server| long_item(server, "tree")["tree_nodes"].as_u64().unwrap();
+    // About a fifth of the tree, since the first moments of its building leave no notes.
+    wait_until("a subtree in a file", || nodes(&server) > 50_000 && aside(&server) == 1);
     drop(worker);
     let backup = server.back_up();
     run(&["store", "check", "--data", text(&server.store())]).exits(0);
@@ -83,7 +83,7 @@ fn a_half_built_tree_goes_on_after_a_restart_and_comes_out_the_same() {
     server.restore(&backup);
     // A pause has the new planner show what it has taken up.
     server.run(&["job", "pause", "1"]).exits(0);
-    assert!(figure(&server, "seconds") >= 0.1 && figure(&server, "tree_nodes") > 0.0);
+    assert!(nodes(&server) > 1000);
     server.run(&["job", "resume", "1"]).exits(0);
     let _worker = server.worker();
     server.run(&["job", "results", "1", "--trees", text(&resumed)]).exits(0);
