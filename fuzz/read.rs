@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let mut verdict = Verdict::default();
         if let Ok(admitted) = puzzle.admit() {
             let lines = StoredLine::replay_all(&admitted.position, &puzzle.solution);
-            verdict.findings = lines.into_iter().flat_map(|line| line.illegal).collect();
+            verdict.findings = lines.into_iter().flat_map(|line| line.fault).collect();
             verdict.fen = Some(admitted.fen);
         }
         let row = Row { index: 1, puzzle, verdict };

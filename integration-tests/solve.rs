@@ -38,7 +38,7 @@ fn a_row_has_the_documented_fields() {
         "fen": "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "claimed": 2,
         "status": "mate", "mate_in": 2, "no_mate_within": 1, "shortest": true, "all_keys": true,
         "keys": [{"uci": "a1a6", "san": "Ra6", "mate_in": 2}], "line": ["a1a6", "b7a6", "b6b7"],
-        "findings": [], "limit": null, "message": null, "nodes": null, "seconds": null,
+        "findings": [], "limit": null, "message": null, "nodes": null, "seconds": null, "claim_inferred": false,
     });
     assert_eq!(run_on(input, &JSONL).exits(0).answers(), [expected]);
 }

@@ -33,7 +33,7 @@ fn trees_of(input: &str, flags: &[&str]) -> BTreeMap<String, String> {
 fn each_mate_gets_a_file_named_by_its_index() {
     let trees = trees_of("", &[EXAMPLES]);
     assert!((1..=12).all(|index| trees.contains_key(&format!("{index}.json"))) && trees.len() == 12);
-    let expected = r#"{"format":"plymill-tree","version":1,"fen":"6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1","within":1,"extent":"proof","nodes":[
+    let expected = r#"{"format":"plymill-tree","version":1,"id":"back-rank","fen":"6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1","within":1,"extent":"proof","nodes":[
 {"type":"or","left":1,"mate_in":1,"moves":[{"uci":"d1d8","to":1}]},
 {"type":"and","left":0,"mate_in":0,"moves":[]}
 ]}

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use plymill_client::{Error, InputError};
+use plymill_puzzles::Unwritable;
 use tracing::Level;
 
 use crate::stoppable::Stoppable;
@@ -46,6 +47,7 @@ impl Exit {
         match error.kind() {
             _ if signals::have_come() => Self::Interrupted,
             io::ErrorKind::BrokenPipe => Self::PipeClosed,
+            _ if error.get_ref().is_some_and(|cause| cause.is::<Unwritable>()) => Self::usage(error),
             _ => Self::failed(Error::Output(error)),
         }
     }

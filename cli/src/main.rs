@@ -21,6 +21,8 @@ mod tree_folder;
 mod tree_input;
 mod uci;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -73,8 +75,18 @@ fn share_one_heap_if_better(command: &Command) {
     }
 }
 
+/// Many chess GUIs take only a path, so under the name `plymill-uci` the program is `plymill uci`.
+fn arguments() -> Vec<OsString> {
+    let mut arguments = Vec::from_iter(std::env::args_os());
+    let name = arguments.first().and_then(|program| Path::new(program).file_stem());
+    if name.is_some_and(|name| name.eq_ignore_ascii_case("plymill-uci")) {
+        arguments.splice(..1, ["plymill".into(), "uci".into()]);
+    }
+    arguments
+}
+
 fn main() -> ExitCode {
-    let Cli { command, log_format } = match Cli::try_parse() {
+    let Cli { command, log_format } = match Cli::try_parse_from(arguments()) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {
             logging::start(LogFormat::Json, Level::WARN);

@@ -7,11 +7,12 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plymill_client::draft::Draft;
 use plymill_client::files_in;
+use plymill_job_api::words;
 use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
-use plymill_puzzles::{FindingKind, Format, RowWriter, Selector};
+use plymill_puzzles::{Filter, FindingKind, Format, RowWriter, Selector};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, note};
 use crate::sink::{Sink, open_sink};
 use crate::tree_folder::TreeFolder;
 
@@ -27,9 +28,12 @@ pub(crate) struct OutputArgs {
     /// Write each mate's tree to this folder, named by its row's index, in place of earlier ones
     #[arg(long, value_name = "DIR")]
     trees: Option<PathBuf>,
-    /// Write only the rows with one of these statuses or findings, such as no_mate,cooked
+    /// Write only the rows with one of these statuses or findings, such as no_mate,cooked; or "sound"
     #[arg(long, value_name = "LIST")]
     only: Option<Selector>,
+    /// Leave out the rows with one of these statuses or findings
+    #[arg(long, value_name = "LIST")]
+    except: Option<Selector>,
     /// Exit with 1 if any row has one of these statuses or findings; "none" for never
     #[arg(long, value_name = "LIST", default_value = "invalid,unknown")]
     fail_on: Selector,
@@ -47,7 +51,15 @@ impl OutputArgs {
     }
 
     pub(crate) fn asks_for_output(&self) -> bool {
-        self.asks_for_trees() || self.format.is_some() || self.output.is_some() || self.only.is_some()
+        self.asks_for_trees()
+            || self.format.is_some()
+            || self.output.is_some()
+            || self.only.or(self.except).is_some()
+    }
+
+    /// PGN takes the input's comments from them.
+    pub(crate) fn needs_originals(&self) -> Result<bool, Exit> {
+        Ok(matches!(self.format()?, Format::Same | Format::Pgn))
     }
 
     /// Has a job work out what this output shows. Unless its store is kept, nobody can ask for more later.
@@ -55,12 +67,15 @@ impl OutputArgs {
         let study = match self.format()? {
             Format::Text => v1::Study::Phases,
             Format::Pgn | Format::Html => v1::Study::Variations,
-            Format::Table | Format::Jsonl | Format::Csv | Format::Epd => v1::Study::None,
+            Format::Table | Format::Jsonl | Format::Csv | Format::Epd | Format::Same | Format::Lichess => {
+                v1::Study::None
+            }
         };
         spec.set_study(study.max(spec.study()));
         spec.trees = spec.trees.or(self.asks_for_trees().then_some(v1::Extent::Proof.into()));
         let may_spare_trees = !is_kept && !self.fail_on.lists(FindingKind::NoTree);
-        spec.trees_only_for = self.only.filter(|_| may_spare_trees).map(|only| only.to_string());
+        [spec.trees_only_for, spec.trees_except_for] = [self.only, self.except]
+            .map(|list| list.filter(|_| may_spare_trees).map(|list| list.to_string()));
         Ok(())
     }
 
@@ -82,8 +97,12 @@ impl OutputArgs {
         }
     }
 
-    fn format(&self) -> Result<Format, Exit> {
+    pub(crate) fn format(&self) -> Result<Format, Exit> {
         match (self.format, &self.output) {
+            (Some(Format::Same), Some(path)) if is_packed(path) => Err(Exit::Usage(format!(
+                "--format same writes plain text, and a workbook's rows as CSV, so {} would be misnamed",
+                path.display()
+            ))),
             (Some(format), _) => Ok(format),
             (None, Some(path)) if path.extension().is_some() => {
                 Format::from_extension(path).ok_or_else(|| no_format(path))
@@ -103,11 +122,16 @@ impl OutputArgs {
             draft,
             decoder: RowDecoder::default(),
             trees,
-            only: self.only,
+            filter: Filter { only: self.only, except: self.except },
             fail_on: self.fail_on,
             flagged: false,
         })
     }
+}
+
+fn is_packed(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["gz", "zst", "bz2", "zip", "xlsx"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
 }
 
 pub(crate) fn no_format(path: &Path) -> Exit {
@@ -119,7 +143,7 @@ pub(crate) struct Output {
     draft: Option<Draft>,
     decoder: RowDecoder,
     trees: Option<TreeFolder>,
-    only: Option<Selector>,
+    filter: Filter,
     fail_on: Selector,
     flagged: bool,
 }
@@ -139,11 +163,13 @@ impl Output {
         for result in self.decoder.take(batch) {
             let (row, tree) = result.map_err(io::Error::other)?;
             self.flagged |= self.fail_on.matches(&row.verdict);
-            if self.only.is_none_or(|only| only.matches(&row.verdict)) {
+            if self.filter.keeps(&row.verdict) {
                 if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {
-                    folder.write(row.index, &tree)?;
+                    folder.write(&row, &tree)?;
                 }
                 self.writer.write(&row)?;
+            } else {
+                self.writer.pass(&row)?;
             }
         }
         self.writer.flush()
@@ -152,6 +178,10 @@ impl Output {
     /// Completes the output, and says whether a row matched `--fail-on`.
     pub(crate) fn finish(mut self) -> io::Result<bool> {
         self.trees.iter_mut().for_each(TreeFolder::clear);
+        if let rows @ 1.. = self.writer.left_out() {
+            let rows = words::amount(rows, rows, "invalid or skipped row");
+            note(format_args!("note: left out {rows}, with nothing that this format can hold"));
+        }
         self.writer.finish()?.flush()?;
         self.draft.map_or(Ok(()), Draft::publish)?;
         Ok(self.flagged)

@@ -42,13 +42,18 @@ impl Submission {
         Session::open(&self.job.cluster.location(), &self.job.cluster.setup())
     }
 
+    /// Whether the job outlasts the command, so that its rows can be asked for in any format later.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.job.cluster.location() != Location::Temporary
+    }
+
     /// Has the job work out what the output shows, and opens that. A detached job has none.
     pub(crate) fn open_output(
         &self,
         output: &OutputArgs,
         spec: &mut v1::SolveSpec,
     ) -> Result<Option<Output>, Exit> {
-        output.ask_in(spec, self.job.cluster.location() != Location::Temporary)?;
+        output.ask_in(spec, self.is_kept())?;
         if self.job.detach && output.asks_for_output() {
             note("note: a detached job writes nothing; give the output flags to `job results`");
         }

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use plymill_disk::{at_path, explain};
+use plymill_puzzles::Row;
 use plymill_tree::Tree;
 use tempfile::TempPath;
 
@@ -41,12 +42,12 @@ impl TreeFolder {
     }
 
     /// The file appears whole. It is not synced, which would take longer than most searches.
-    pub(crate) fn write(&self, index: u64, tree: &Tree) -> io::Result<()> {
+    pub(crate) fn write(&self, Row { index, puzzle, .. }: &Row, tree: &Tree) -> io::Result<()> {
         let path = self.path.join(format!("{index}.json"));
         let write = || {
             let draft = TempPath::try_from_path(path.with_extension("part"))?;
             let mut file = BufWriter::new(File::create(&draft)?);
-            tree.write(&mut file)?;
+            tree.write(puzzle.id.as_deref(), &mut file)?;
             file.flush()?;
             Ok(draft.persist(&path)?)
         };

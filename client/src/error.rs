@@ -36,6 +36,8 @@ pub enum InputError {
     FilesChanged,
     #[error("another release began the job")]
     OtherOrigin,
+    #[error("--format same needs inputs of one format and with one header, but {0} and {1} differ")]
+    SeveralFormats(String, String),
     #[error("standard input can be read only once")]
     StdinTwice,
     #[error("{TOKEN_VARIABLE}: {0}")]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use encoding_rs::Encoding;
+use plymill_chess::MateIn;
 use plymill_proto::LONGEST_ORIGIN;
 use plymill_puzzles::{ColumnChoices, InputFormat, ReadOptions};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,9 @@ pub(crate) struct Origin {
     format: Option<String>,
     encoding: Option<String>,
     columns: [Option<String>; 4],
+    opponent_first: bool,
+    mate: Option<i32>,
+    keeps_originals: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +53,9 @@ impl Origin {
             format: format.map(|(name, _)| name.into()),
             encoding: options.encoding.map(|encoding| encoding.name().into()),
             columns: [fen, id, claim, solution],
+            opponent_first: options.opponent_first,
+            mate: options.mate.map(MateIn::signed),
+            keeps_originals: options.keeps_originals,
         }
     }
 
@@ -73,6 +80,9 @@ impl Origin {
             format: format.map(|(_, format)| format),
             encoding: self.encoding.as_ref().and_then(|label| Encoding::for_label(label.as_bytes())),
             columns: ColumnChoices { fen, id, claim, solution },
+            opponent_first: self.opponent_first,
+            mate: self.mate.and_then(MateIn::from_signed),
+            keeps_originals: self.keeps_originals,
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use plymill_job_api::{Job, NewJob};
 use plymill_job_solve::{Chunks, wire};
 use plymill_proto::v1;
-use plymill_puzzles::{Puzzle, ReadError, ReadOptions, Reader, Rejection};
+use plymill_puzzles::{Puzzle, ReadOptions, Reader};
 use walkdir::WalkDir;
 
 use crate::client::Jobs;
@@ -40,6 +40,31 @@ impl Inputs {
         Self::of_origin(Origin::read(origin)?)
     }
 
+    /// Fails unless the records could all stand under one header. It looks at the first of each plain file.
+    pub fn require_one_format(&self) -> Result<(), InputError> {
+        let Some(origin @ Origin { base, files, fens, .. }) = &self.origin else { return Ok(()) };
+        let options = origin.options();
+        let mut firsts = Vec::from_iter(fens.first().map(|fen| Puzzle::from_argument(fen, &options)));
+        for path in files.iter().filter(|path| !is_stdin(path)) {
+            let named = if base.join(path).is_dir() { files_below(base, path)? } else { vec![path.clone()] };
+            for file in named.iter().filter(|file| base.join(file).is_file()) {
+                firsts.extend(open_late(base, file, &options).find(|puzzle| puzzle.original.is_some()));
+                if let [one, other] = &firsts[..] {
+                    if one
+                        .original
+                        .as_ref()
+                        .zip(other.original.as_ref())
+                        .is_some_and(|(one, other)| !one.is_like(other))
+                    {
+                        return Err(InputError::SeveralFormats(one.source.clone(), other.source.clone()));
+                    }
+                    firsts.pop();
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn of_position(fen: String) -> Self {
         Self::of_puzzles(
             "--fen".into(),
@@ -61,7 +86,7 @@ impl Inputs {
         let options = origin.options();
         let sources =
             files.iter().map(|path| open_path(base, path, &options)).collect::<Result<Vec<_>, _>>()?;
-        let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen)).collect();
+        let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen, &options)).collect();
         let first = match files.first() {
             Some(path) if is_stdin(path) => "stdin".into(),
             Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
@@ -147,17 +172,9 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
 
 /// By now the job is running, so a file that cannot be read becomes a row.
 fn open_late(base: &Path, path: &Path, options: &ReadOptions) -> Records {
-    let refusal = |error: ReadError| {
-        let rejection = if error.holds_no_puzzles() { Rejection::Skipped } else { Rejection::Invalid };
-        Puzzle {
-            source: path.display().to_string(),
-            rejection: Some(rejection(error.to_string())),
-            ..Puzzle::default()
-        }
-    };
     match Reader::open_in(base, path, options) {
         Ok(reader) => Box::new(reader),
-        Err(error) => Box::new(std::iter::once(refusal(error))),
+        Err(error) => Box::new(std::iter::once(error.into_record())),
     }
 }
 

@@ -16,6 +16,7 @@ const GOALS = [
 /** @type {[string, string][]} */
 const EXTENTS = [
   ["proof", "one answer to each defence"],
+  ["fastest", "every fastest answer"],
   ["wins", "every winning move"],
   ["", "none (fastest)"],
 ];
@@ -71,7 +72,7 @@ export function solvePage({ signal, show }) {
     "form",
     { class: "card", submit },
     field("Positions", text),
-    field("Or a file: EPD, PGN, CSV, Olive or text; plain, .gz or .zst", file),
+    field("Or a file: EPD, PGN, CSV, xlsx, JSON, Olive or text; plain or compressed", file),
     el(
       "div",
       { class: "fields" },

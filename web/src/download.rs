@@ -14,7 +14,7 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::filter::{Lists, blocks};
+use crate::filter::{Block, Filter, Lists, blocks};
 use crate::{Answer, Refusal, Visit};
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -40,7 +40,11 @@ pub(crate) async fn rows(
     let format = Format::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(&wanted.format));
     let names = Format::ALL.map(Format::name).join(", ");
     let format = format.ok_or_else(|| Refusal::invalid(format!("the format is one of {names}")))?;
-    let extension = if matches!(format, Format::Table | Format::Text) { "txt" } else { format.name() };
+    let extension = match format {
+        Format::Table | Format::Text | Format::Same => "txt",
+        Format::Lichess => "csv",
+        _ => format.name(),
+    };
     let filter = lists.filter()?;
     let job = visit.solve_job(id).await?;
     let reader = visit.clone();
@@ -61,9 +65,14 @@ pub(crate) async fn tree(
 ) -> Answer<Response> {
     visit.solve_job(id).await?;
     let reader = visit.clone();
-    let tree = visit.read(move || Ok(reader.tree(id, row)?)).await?;
+    let read = move || {
+        let found = reader.rows(id, Block(row..=row), &Filter::default()).next().transpose()?;
+        Ok((reader.tree(id, row)?, found.and_then(|row| row.puzzle.id)))
+    };
+    let (tree, puzzle_id) = visit.read(read).await?;
     let tree = tree.ok_or_else(|| Refusal::missing(format!("row {row} of job {id} has no tree")))?;
-    attachment(&visit, id, format!("-tree-{row}.json"), move |out| tree.write(out)).await
+    attachment(&visit, id, format!("-tree-{row}.json"), move |out| tree.write(puzzle_id.as_deref(), out))
+        .await
 }
 
 pub(crate) async fn games(

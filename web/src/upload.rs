@@ -6,6 +6,7 @@ use std::io::{self, SeekFrom};
 use axum::Json;
 use axum::body::{Body, HttpBody};
 use axum::extract::Query;
+use plymill_chess::MateIn;
 use plymill_coordinator::{EngineError, off_runtime};
 use plymill_job_api::{Job, NewJob, fields};
 use plymill_job_solve::{Chunks, chunk_of, wire};
@@ -39,7 +40,7 @@ impl Settings {
         };
         let extent = |word: &str| {
             v1::Extent::from_str_name(&format!("EXTENT_{}", word.to_uppercase()))
-                .ok_or_else(|| Refusal::invalid("the extent is proof, wins or full"))
+                .ok_or_else(|| Refusal::invalid("the extent is proof, fastest, wins or full"))
         };
         Ok(v1::SolveSpec {
             mate: self.mate,
@@ -56,7 +57,9 @@ pub(crate) async fn solve(visit: Visit, Query(settings): Query<Settings>, body: 
     let file = spool(body).await?;
     let name = format!("{:.200}", settings.name.as_deref().unwrap_or("upload"));
     let new = new_job(&name, plymill_job_solve::spec(settings.spec()?));
-    let open = move || Reader::of_stream(&name, file, &ReadOptions::default());
+    let mate = settings.mate.and_then(MateIn::from_signed);
+    let options = ReadOptions { mate, keeps_originals: true, ..ReadOptions::default() };
+    let open = move || Reader::of_stream(&name, file, &options);
     let reader = off_runtime(open).await?.map_err(Refusal::invalid)?;
     let kinds = visit.jobs().kinds().clone();
     // In a task of its own, so that a browser that leaves does not leave the job half filled.

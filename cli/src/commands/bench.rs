@@ -36,7 +36,11 @@ impl Bench {
             Some(path) => {
                 Reader::open(path, &Default::default()).map_err(Exit::usage)?.filter_map(problem).collect()
             }
-            None => BUILT_IN.lines().map(Puzzle::from_argument).filter_map(problem).collect(),
+            None => BUILT_IN
+                .lines()
+                .map(|line| Puzzle::from_argument(line, &Default::default()))
+                .filter_map(problem)
+                .collect(),
         };
         let start = Instant::now();
         let mut searcher = Searcher::new(Arc::new(Table::new(TABLE_BYTES, 1)));

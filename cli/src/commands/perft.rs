@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use clap::{Args, ValueEnum};
 
-use crate::exit::{Exit, print};
+use crate::exit::{Exit, note, print};
 
 /// Count the move sequences of a given length, to check the move generator
 #[derive(Args)]
@@ -34,7 +34,8 @@ impl Perft {
     pub(super) fn run(self) -> Result<(), Exit> {
         print(match self.variant {
             Variant::Chess => {
-                let position = self.position(|fen| plymill_chess::parse_position(fen).map(|read| read.0))?;
+                let (position, irregularities) = self.position(plymill_chess::parse_position)?;
+                irregularities.iter().for_each(|irregularity| note(format_args!("note: {irregularity}")));
                 plymill_mate::perft(&position, self.depth)
             }
             Variant::Pawnwars => self.position(str::parse::<plymill_pawnwars::Position>)?.perft(self.depth),

@@ -10,6 +10,7 @@ use plymill_chess::{MAX_DISTANCE, MateIn};
 use plymill_client::Inputs;
 use plymill_job_solve::wire::encode_extent;
 use plymill_proto::v1;
+use plymill_puzzles::{Format, ReadOptions};
 use plymill_tree::Extent;
 
 use crate::exit::Exit;
@@ -27,9 +28,10 @@ Examples:
   plymill solve examples/puzzles.epd --trees trees
   plymill solve examples/problems.olv --format text
   plymill solve examples/lesson.pgn --slack 1 --output report.html
-  plymill solve lichess_db_puzzle.csv.zst --only cooked,no_mate --output faults.csv")]
+  plymill solve lichess_db_puzzle.csv.zst --only cooked,no_mate --output faults.csv
+  plymill solve dump.csv --except cooked,dual,wrong_line,no_mate,short --format same --output clean.csv")]
 pub(crate) struct Solve {
-    /// EPD, PGN, CSV, Olive or text with FENs; plain, .gz or .zst; a folder; - for standard input
+    /// EPD, PGN, CSV, xlsx, JSON, Olive or text with FENs; plain, .gz, .zst, .bz2 or .zip; a folder; - for standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A position to solve; may be repeated
@@ -78,6 +80,7 @@ fn extent_parser() -> impl TypedValueParser<Value = Extent> {
     let choice = |extent: Extent| {
         PossibleValue::new(extent.name()).help(match extent {
             Extent::Proof => "Each key, every defence, and one answer to each",
+            Extent::Fastest => "Each key, every defence, and every fastest answer to each",
             Extent::Wins => "Every attacking move that still mates within N, and every defence",
             Extent::Full => "Every move of both sides down to N",
         })
@@ -98,7 +101,12 @@ impl Solve {
         if self.files.is_empty() && self.fen.is_empty() && io::stdin().is_terminal() {
             return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
         }
-        let inputs = Inputs::open(&self.files, &self.fen, &self.input.options())?;
+        let keeps_originals = self.output.needs_originals()? || self.submission.is_kept();
+        let options = ReadOptions { mate: self.mate, keeps_originals, ..self.input.options() };
+        let inputs = Inputs::open(&self.files, &self.fen, &options)?;
+        if self.output.format()? == Format::Same {
+            inputs.require_one_format()?;
+        }
         let mut spec = self.spec();
         let output = self.submission.open_output(&self.output, &mut spec)?;
         self.submission.write_rows(self.submission.open_session()?, spec, inputs, output).await

@@ -16,6 +16,9 @@ pub(crate) struct InputFlags {
     /// Such as latin1 or windows-1251 [default: UTF-8, or what a byte order mark says]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+    /// Each solution starts with the opponent's move, which leads to the position to solve
+    #[arg(long)]
+    opponent_first: bool,
     /// A table's positions
     #[arg(long, value_name = "COLUMN")]
     fen_column: Option<String>,
@@ -53,6 +56,8 @@ impl InputFlags {
             format: self.input_format,
             encoding: self.encoding,
             columns: ColumnChoices { fen, id, claim, solution },
+            opponent_first: self.opponent_first,
+            ..ReadOptions::default()
         }
     }
 }

@@ -15,6 +15,7 @@ pub(super) struct Limits {
     pub nodes: Option<u64>,
     pub depth: Option<u64>,
     pub mate: Option<u64>,
+    pub search_moves: Vec<String>,
     move_time: Option<u64>,
     clocks: ByColor<Option<u64>>,
     increments: ByColor<Option<u64>>,
@@ -40,7 +41,10 @@ impl Limits {
                 "binc" => &mut limits.increments.black,
                 "movestogo" => &mut limits.moves_to_go,
                 "searchmoves" => {
-                    complaints.push("searchmoves is ignored".into());
+                    let is_move = |word: &&&str| word.contains(|c: char| c.is_ascii_digit());
+                    limits
+                        .search_moves
+                        .extend(words[at + 1..].iter().take_while(is_move).map(|&word| word.to_owned()));
                     continue;
                 }
                 _ => continue,
@@ -48,8 +52,14 @@ impl Limits {
             // A clock that has run out can be negative.
             let number = words.get(at + 1).and_then(|number| number.parse::<i128>().ok());
             complaints.extend(number.is_none().then(|| format!("{word} needs a whole number")));
+            // Some programs give the sign of a mate against the side to move.
+            let number = number.map(|number| if word == "mate" { number.saturating_abs() } else { number });
             *limit = Some(number.unwrap_or(0).clamp(0, i64::MAX.into()) as u64);
         }
+        // As in other engines, it then sets no limit of its own.
+        let has_other_limit =
+            limits.nodes.or(limits.depth).is_some() || limits.time_for(Color::White).is_some();
+        limits.mate.take_if(|moves| *moves == 0 && has_other_limit);
         (limits, complaints)
     }
 

@@ -39,6 +39,8 @@ enum Complaint {
     NoMemory(String),
     #[error("UCI_Variant is chess or pawnwars, not {0:?}")]
     Variant(String),
+    #[error("the search has one thread")]
+    Threads,
     #[error("no option is named {0:?}")]
     Option(String),
 }
@@ -122,6 +124,7 @@ fn introduce(variant: Variant) -> Result<(), Exit> {
         "id name Plymill {}\n\
          id author the Plymill authors\n\
          option name Hash type spin default {DEFAULT_MEGABYTES} min 1 max {MOST_MEGABYTES}\n\
+         option name Threads type spin default 1 min 1 max 1\n\
          option name UCI_Variant type combo default {} var chess var pawnwars\n\
          uciok",
         env!("CARGO_PKG_VERSION"),
@@ -147,6 +150,9 @@ fn set_option(session: &mut Session, words: &[&str]) -> Result<(), Complaint> {
             session.engine.set_memory(bytes);
             Ok(())
         }
+        // Many programs set it without looking whether it is offered.
+        "threads" if value == "1" => Ok(()),
+        "threads" => Err(Complaint::Threads),
         "uci_variant" => {
             let variant = Variant::ALL.into_iter().find(|variant| value.eq_ignore_ascii_case(variant.name()));
             let variant = variant.ok_or(Complaint::Variant(value))?;

@@ -61,6 +61,9 @@ impl Engine for PawnWars {
             let score = if ending.winner(line.position()).is_some() { "mate" } else { "cp" };
             return print(format_args!("info depth 0 score {score} 0")).map(|()| None);
         }
+        if !limits.search_moves.is_empty() {
+            tell("searchmoves is ignored in Pawn Wars")?;
+        }
         let by_depth = limits.depth.or(limits.mate.map(|_| DEEPEST)).map(|depth| 32 << depth.min(DEEPEST));
         let most = limits.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX);
         let time = limits.time_for(line.position().turn()).unwrap_or(Duration::MAX);

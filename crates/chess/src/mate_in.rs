@@ -8,6 +8,9 @@ use serde::{Serialize, Serializer};
 /// The longest mate, in moves, that may be claimed, searched for or proved.
 pub const MAX_DISTANCE: u8 = 250;
 
+/// At this halfmove clock the defender may claim a draw, unless it is checkmated.
+pub const DRAWING_CLOCK: u32 = 100;
+
 /// The part that the side to move plays in a mate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mover {

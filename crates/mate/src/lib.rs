@@ -2,6 +2,7 @@
 
 mod board;
 mod budget;
+mod fifty_moves;
 mod hunt;
 mod notes;
 mod perft;
@@ -13,6 +14,7 @@ mod table;
 mod testing;
 
 pub use budget::{Budget, Stopped};
+pub use fifty_moves::{FiftyMoveSearch, is_before_draw};
 pub use hunt::{TRAITS, traits_of_attacks};
 pub use notes::Notes;
 pub use perft::perft;

@@ -1,6 +1,6 @@
 //! Turns an unchecked record into a position to solve, or says why it is none.
 
-use plymill_chess::{MAX_DISTANCE, PositionError, excerpt, parse_position};
+use plymill_chess::{Irregularity, MAX_DISTANCE, PositionError, excerpt, parse_position};
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode, Position};
 
@@ -28,7 +28,7 @@ pub struct Refused {
 
 /// Why a record leads to no position.
 #[derive(Debug, thiserror::Error)]
-enum StartError {
+pub(crate) enum StartError {
     #[error(transparent)]
     Position(#[from] PositionError),
     #[error("the first move, {}, is not a legal move", excerpt(.0))]
@@ -48,14 +48,20 @@ impl Puzzle {
         }
     }
 
-    fn position_to_solve(&self) -> Result<Admitted, StartError> {
+    /// The position to solve, and what was tolerated in the FEN.
+    pub(crate) fn start(&self) -> Result<(Chess, Vec<Irregularity>), StartError> {
         let (mut position, irregularities) = parse_position(&self.fen)?;
-        let mut findings = Vec::from_iter(irregularities.into_iter().map(Finding::from));
-        findings.extend(self.ignored.iter().map(|what| Finding::new(FindingKind::Ignored, what.clone())));
         if let Some(uci) = &self.first_move {
             let first = read_move(&position, uci).map_err(|_| StartError::IllegalFirstMove(uci.clone()))?;
             position.play_unchecked(first);
         }
+        Ok((position, irregularities))
+    }
+
+    fn position_to_solve(&self) -> Result<Admitted, StartError> {
+        let (position, irregularities) = self.start()?;
+        let mut findings = Vec::from_iter(irregularities.into_iter().map(Finding::from));
+        findings.extend(self.ignored.iter().map(|what| Finding::new(FindingKind::Ignored, what.clone())));
         let fen = Fen::from_position(&position, EnPassantMode::Legal).to_string();
         Ok(Admitted { position, fen, findings })
     }

@@ -1,36 +1,56 @@
 //! Finds the faults of a puzzle that only its solution shows.
 
-use plymill_chess::{MateIn, Mover};
+use std::num::NonZeroU32;
+
+use plymill_chess::{DRAWING_CLOCK, MateIn, Mover};
+use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
 use crate::move_notation::legal_move;
 use crate::{Finding, FindingKind, Verdict};
 
-/// The plies without a capture or pawn move after which a draw may be claimed.
-const DRAWING_CLOCK: u64 = 100;
-
-/// The `cooked`, `short` and `clock` findings of a solved position. `within` is the distance searched.
-pub fn solution_findings(
-    position: &Chess,
-    claimed: Option<MateIn>,
-    within: u32,
-    verdict: &Verdict,
-) -> Vec<Finding> {
-    let Some(mate_in) = verdict.mate_in else { return Vec::new() };
-    [cooked(within, verdict), short(claimed, mate_in, verdict), clock(position, mate_in, verdict)]
-        .into_iter()
-        .flatten()
-        .collect()
+/// What a solution is held to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Task {
+    pub claimed: Option<MateIn>,
+    pub intended_keys: Option<NonZeroU32>,
+    /// The moves that were searched beyond the puzzle's own distance.
+    pub slack: u8,
 }
 
-fn cooked(within: u32, verdict: &Verdict) -> Option<Finding> {
+/// The findings that a solved position's keys and distance give. `within` is the distance searched.
+pub fn solution_findings(position: &Chess, task: Task, within: u32, verdict: &Verdict) -> Vec<Finding> {
+    let Some(mate_in) = verdict.mate_in else { return Vec::new() };
+    [
+        cooked(task, within, verdict),
+        lacking_keys(task, verdict),
+        short(task.claimed, mate_in, verdict),
+        clock(position, mate_in, verdict),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn cooked(task: Task, within: u32, verdict: &Verdict) -> Option<Finding> {
     let keys = verdict.keys.len();
     let at_least = if verdict.all_keys { "" } else { "at least " };
-    (within > 1 && keys > 1).then(|| Finding {
+    // A mate in 1 may be given in several ways, as the last move of any mate may.
+    let is_mate_in_one = within <= 1 + u32::from(task.slack);
+    let mates = verdict.keys.iter().filter(|key| is_mate_in_one && key.mate_in == 1).count();
+    let intended = task.intended_keys.map_or(1, NonZeroU32::get) as usize;
+    (keys - mates.saturating_sub(intended) > intended).then(|| Finding {
         kind: FindingKind::Cooked,
         ply: None,
         message: format!("{at_least}{keys} first moves mate within {within}"),
         moves: verdict.keys.iter().map(|key| key.uci.clone()).collect(),
+    })
+}
+
+fn lacking_keys(task: Task, verdict: &Verdict) -> Option<Finding> {
+    let (keys, intended) = (verdict.keys.len(), task.intended_keys?);
+    (verdict.all_keys && (1..intended.get() as usize).contains(&keys)).then(|| {
+        Finding::new(FindingKind::WrongLine, format!("{intended} solutions are intended, but it has {keys}"))
     })
 }
 
@@ -61,10 +81,30 @@ fn clock(position: &Chess, mate_in: MateIn, verdict: &Verdict) -> Option<Finding
         Mover::Attacks => halfmoves + 2 * moves - 2,
         Mover::GetsMated => halfmoves + 2 * moves - 1,
     };
-    (highest >= DRAWING_CLOCK).then(|| {
+    (highest >= DRAWING_CLOCK.into()).then(|| {
         let message = format!(
             "the halfmove clock could reach {highest} before the mate, so the fifty-move rule may apply"
         );
         Finding::new(FindingKind::Clock, message)
+    })
+}
+
+/// Says if the variations that were worked out for a mate lack their ends, or are missing altogether.
+pub fn study_finding(position: &Chess, verdict: &Verdict) -> Option<Finding> {
+    let message = match &verdict.study[..] {
+        _ if !verdict.shortest => return None,
+        [] => "a limit left no room for the variations, so only the keys and the main line are shown",
+        plays if end_in_mate(plays, position) => return None,
+        _ => "the variations pass the limit on their number or depth, so they stop before the mate",
+    };
+    Some(Finding::new(FindingKind::CutVariations, message.to_owned()))
+}
+
+fn end_in_mate(plays: &[Play], position: &Chess) -> bool {
+    plays.iter().filter(|play| !play.refutes).all(|play| {
+        let next = play.after(position);
+        next.is_some_and(|next| {
+            if play.next.is_empty() { next.is_checkmate() } else { end_in_mate(&play.next, &next) }
+        })
     })
 }

@@ -2,9 +2,10 @@
 //!
 //! ```
 //! use plymill_chess::{MateIn, Mover};
-//! use plymill_puzzles::Puzzle;
+//! use plymill_puzzles::{Puzzle, ReadOptions};
 //!
-//! let puzzle = Puzzle::from_argument("6k1/5ppp/8/8/8/8/8/R3K3 w - - dm 1; id \"back rank\";");
+//! let line = "6k1/5ppp/8/8/8/8/8/R3K3 w - - dm 1; id \"back rank\";";
+//! let puzzle = Puzzle::from_argument(line, &ReadOptions::default());
 //! assert_eq!(puzzle.claimed, MateIn::new(Mover::Attacks, 1));
 //! assert_eq!(puzzle.admit().unwrap().fen, "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1");
 //! ```
@@ -12,6 +13,8 @@
 mod admit;
 mod findings;
 mod move_notation;
+mod original;
+mod piece_letters;
 mod puzzle;
 mod read;
 mod row;
@@ -21,10 +24,11 @@ mod text;
 mod write;
 
 pub use admit::{Admitted, Refused};
-pub use findings::solution_findings;
+pub use findings::{Task, solution_findings, study_finding};
+pub use original::{Original, Syntax};
 pub use puzzle::{Puzzle, Rejection};
 pub use read::{ColumnChoices, InputFormat, LONGEST_LINE, ReadError, ReadOptions, Reader};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
-pub use selector::{Selector, SelectorError};
+pub use selector::{Filter, Selector, SelectorError};
 pub use stored::StoredLine;
-pub use write::{Format, RowWriter};
+pub use write::{Format, RowWriter, Unwritable};

@@ -26,9 +26,10 @@ pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, MoveError>
     if let Some(played) = legal_move(position, text) {
         return Ok(played);
     }
-    let letters: Vec<u8> =
-        text.trim_end_matches("e.p.").trim_end_matches("ep").chars().filter_map(plain_letter).collect();
-    let lower = letters.to_ascii_lowercase();
+    let letters: Vec<u8> = text.chars().filter_map(plain_letter).collect();
+    let mut lower = letters.to_ascii_lowercase();
+    let suffix = ["ep", "mate", "matt", "mat"].into_iter().find(|suffix| lower.ends_with(suffix.as_bytes()));
+    lower.truncate(lower.len() - suffix.map_or(0, str::len));
     let castling = match &lower[..] {
         b"oo" | b"00" => Some(CastlingSide::KingSide),
         b"ooo" | b"000" => Some(CastlingSide::QueenSide),
@@ -55,15 +56,31 @@ pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, MoveError>
     Err(fault)
 }
 
+/// A pass, which shows a threat.
+pub(crate) fn is_null_move(text: &str) -> bool {
+    matches!(text, "--" | "Z0" | "z0" | "0000" | "@@@@")
+}
+
+/// Russian writers type the Cyrillic letters that look the same.
+pub(crate) fn latin_file(c: char) -> char {
+    match c {
+        'а' => 'a',
+        'с' => 'c',
+        'е' => 'e',
+        _ => c,
+    }
+}
+
 /// Problemists write S for the knight.
 fn plain_letter(c: char) -> Option<u8> {
+    let c = latin_file(c);
     match c {
         '♔' | '♚' => Some(b'K'),
         '♕' | '♛' => Some(b'Q'),
         '♖' | '♜' => Some(b'R'),
         '♗' | '♝' => Some(b'B'),
         '♘' | '♞' | 'S' | 's' => Some(b'N'),
-        'x' | 'X' => None,
+        'x' | 'X' | 'х' => None,
         _ if c.is_ascii() => c.is_alphanumeric().then_some(c as u8),
         _ => c.is_alphabetic().then_some(b'?'),
     }

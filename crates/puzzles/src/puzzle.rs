@@ -1,6 +1,10 @@
 //! One record of a puzzle file, as it was read and before any chess is checked.
 
+use std::num::NonZeroU32;
+
 use plymill_chess::MateIn;
+
+use crate::Original;
 
 /// One record of an input. Every record gets exactly one row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,12 +20,18 @@ pub struct Puzzle {
     /// A move in UCI that leads from `fen` to the position to solve, as in a Lichess row.
     pub first_move: Option<String>,
     pub claimed: Option<MateIn>,
+    /// The claim is only the stored solution's length.
+    pub claim_inferred: bool,
+    /// How many keys its composer meant it to have, if that is said.
+    pub intended_keys: Option<NonZeroU32>,
     /// The stored solution, as lines of moves from the position to solve, each move as written. The main line is first.
     pub solution: Vec<Vec<String>>,
     /// What the reader has passed over, such as twins, each as a sentence.
     pub ignored: Vec<String>,
     /// Set if the reader already knows that the record is not to be solved.
     pub rejection: Option<Rejection>,
+    /// Kept if that was asked for, unless the record passes a limit on size.
+    pub original: Option<Box<Original>>,
 }
 
 /// Why a record is not solved. The text names the cause but not the source.

@@ -80,6 +80,7 @@ pub enum FindingKind {
     Unreachable,
     Clock,
     NoTree,
+    CutVariations,
 }
 
 /// The budget that cut a search short.
@@ -105,7 +106,7 @@ impl Status {
 }
 
 impl FindingKind {
-    pub const ALL: [FindingKind; 9] = [
+    pub const ALL: [FindingKind; 10] = [
         Self::Cooked,
         Self::Short,
         Self::WrongLine,
@@ -115,6 +116,7 @@ impl FindingKind {
         Self::Unreachable,
         Self::Clock,
         Self::NoTree,
+        Self::CutVariations,
     ];
 
     /// The name used in rows and on the command line.
@@ -129,7 +131,13 @@ impl FindingKind {
             Self::Unreachable => "unreachable",
             Self::Clock => "clock",
             Self::NoTree => "no_tree",
+            Self::CutVariations => "cut_variations",
         }
+    }
+
+    /// Whether it shows that the puzzle or its stored solution is wrong.
+    pub(crate) fn is_fault(self) -> bool {
+        matches!(self, Self::Cooked | Self::Short | Self::WrongLine | Self::Dual)
     }
 }
 
@@ -165,6 +173,14 @@ impl From<Irregularity> for Finding {
 }
 
 impl Row {
+    /// For people: a claim that failed may never have been made.
+    pub(crate) fn note_on_claim(&self) -> Option<String> {
+        let has_failed =
+            self.verdict.status == Status::NoMate || self.verdict.kinds().contains(&FindingKind::Short);
+        (self.puzzle.claim_inferred && has_failed)
+            .then(|| "the claim is only the stored solution's length".to_owned())
+    }
+
     /// The message as users see it: an invalid record is named by its file and line.
     pub(crate) fn message(&self) -> Option<Cow<'_, str>> {
         let cause = self.verdict.message.as_deref()?;
@@ -178,6 +194,13 @@ impl Row {
 }
 
 impl Verdict {
+    /// A mate with no fault, and with nothing left unchecked.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_harmless =
+            |finding: &Finding| !finding.kind.is_fault() && finding.kind != FindingKind::Ignored;
+        self.status == Status::Mate && self.limit.is_none() && self.findings.iter().all(is_harmless)
+    }
+
     /// Each kind once, in the order of the findings.
     pub fn kinds(&self) -> Vec<FindingKind> {
         let mut kinds = Vec::new();

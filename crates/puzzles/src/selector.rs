@@ -7,18 +7,33 @@ use plymill_chess::excerpt;
 
 use crate::{FindingKind, Status, Verdict};
 
-/// A list of statuses and kinds of finding, such as `invalid,cooked`. `none` selects nothing.
+/// A list of statuses and kinds of finding, such as `invalid,cooked`. `sound` selects the sound mates, and `none` nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Selector {
     // A bit for each.
     statuses: u32,
     kinds: u32,
+    sound: bool,
+}
+
+/// The rows that match `only`, if that is given, and do not match `except`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filter {
+    pub only: Option<Selector>,
+    pub except: Option<Selector>,
+}
+
+impl Filter {
+    pub fn keeps(self, verdict: &Verdict) -> bool {
+        self.only.is_none_or(|only| only.matches(verdict))
+            && !self.except.is_some_and(|except| except.matches(verdict))
+    }
 }
 
 /// A name in a list is neither a status nor a kind of finding.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{} is not a status ({}), a finding ({}) or none",
+    "{} is not a status ({}), a finding ({}), sound or none",
     excerpt(.0),
     Status::ALL.map(Status::name).join(", "),
     FindingKind::ALL.map(FindingKind::name).join(", ")
@@ -36,6 +51,7 @@ impl Selector {
         Self {
             statuses: self.statuses | 1 << verdict.status as u8,
             kinds: verdict.findings.iter().fold(self.kinds, |kinds, finding| kinds | 1 << finding.kind as u8),
+            sound: self.sound || verdict.is_sound(),
         }
     }
 
@@ -44,7 +60,7 @@ impl Selector {
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        self.statuses & other.statuses != 0 || self.kinds & other.kinds != 0
+        self.statuses & other.statuses != 0 || self.kinds & other.kinds != 0 || self.sound && other.sound
     }
 }
 
@@ -52,7 +68,11 @@ impl fmt::Display for Selector {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let statuses = Status::ALL.into_iter().filter(|&status| self.statuses & 1 << status as u8 != 0);
         let kinds = FindingKind::ALL.into_iter().filter(|&kind| self.lists(kind));
-        let names: Vec<_> = statuses.map(Status::name).chain(kinds.map(FindingKind::name)).collect();
+        let names: Vec<_> = statuses
+            .map(Status::name)
+            .chain(kinds.map(FindingKind::name))
+            .chain(self.sound.then_some("sound"))
+            .collect();
         if names.is_empty() { out.write_str("none") } else { out.write_str(&names.join(",")) }
     }
 }
@@ -68,6 +88,8 @@ impl FromStr for Selector {
                 selector.statuses |= 1 << status as u8;
             } else if let Some(kind) = FindingKind::ALL.into_iter().find(|kind| kind.name() == name) {
                 selector.kinds |= 1 << kind as u8;
+            } else if name == "sound" {
+                selector.sound = true;
             } else if name != "none" {
                 return Err(SelectorError(written.to_owned()));
             }

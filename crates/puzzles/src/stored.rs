@@ -4,31 +4,66 @@ use plymill_chess::{MAX_DISTANCE, excerpt, uci_text};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Move, Position};
 
-use crate::move_notation::{MoveError, read_move};
+use crate::move_notation::{MoveError, is_null_move, read_move};
+use crate::piece_letters::{ENGLISH, Language, OTHER_LANGUAGES};
 use crate::text::move_number;
 use crate::{Finding, FindingKind};
 
-/// A line of a stored solution, as far as it is legal.
+/// A line of a stored solution, as far as it is legal and has no null move.
 #[derive(Clone, Debug)]
 pub struct StoredLine {
     start: Chess,
     pub moves: Vec<Move>,
-    /// About the move after those.
-    pub illegal: Option<Finding>,
+    /// Why the move after those was not played, unless it is a null move.
+    pub fault: Option<Finding>,
     is_variation: bool,
 }
 
 impl StoredLine {
-    /// The main line is first.
+    /// The main line is first. If the piece letters leave a doubt, one line without moves names it.
     pub fn replay_all(start: &Chess, lines: &[Vec<String>]) -> Vec<Self> {
-        lines.iter().enumerate().map(|(index, line)| Self::replay(start, line, index > 0)).collect()
+        let can_spell = |language: &Language| lines.iter().flatten().all(|text| language.can_spell(text));
+        let read = |language| {
+            Vec::from_iter(
+                lines.iter().enumerate().map(|(at, line)| Self::replay(start, line, at > 0, language)),
+            )
+        };
+        let is_legal = |reading: &[Self]| reading.iter().all(|line| line.fault.is_none());
+        let (english, is_english) = (read(None), can_spell(&ENGLISH));
+        if is_english && is_legal(&english) {
+            return english;
+        }
+        let languages = OTHER_LANGUAGES.iter().filter(|language| can_spell(language));
+        let (legal, faulty): (Vec<_>, Vec<_>) = languages
+            .map(|language| (language.name, read(Some(language))))
+            .partition(|(_, lines)| is_legal(lines));
+        // A capital may also be a pawn's file, as in Exd5.
+        if legal.is_empty() && (is_english || is_legal(&english)) {
+            return english;
+        }
+        let mut readings = if legal.is_empty() { faulty } else { legal };
+        let agree =
+            |one: &[Self], other: &[Self]| one.iter().zip(other).all(|(one, other)| one.moves == other.moves);
+        let doubt = match &readings[..] {
+            [] => "are of no known language".to_owned(),
+            [(name, first), others @ ..] => match others.iter().find(|(_, other)| !agree(first, other)) {
+                Some((other, _)) => format!("give other moves in {name} than in {other}"),
+                None => return readings.swap_remove(0).1,
+            },
+        };
+        let message = format!("the stored solution was not audited, as its piece letters {doubt}");
+        let fault = Some(Finding::new(FindingKind::Ignored, message));
+        vec![Self { start: start.clone(), moves: Vec::new(), fault, is_variation: false }]
     }
 
-    pub(crate) fn replay(start: &Chess, written: &[String], is_variation: bool) -> Self {
-        let mut line = Self { start: start.clone(), moves: Vec::new(), illegal: None, is_variation };
+    /// Without a language, the letters are English.
+    fn replay(start: &Chess, written: &[String], is_variation: bool, language: Option<&Language>) -> Self {
+        let mut line = Self { start: start.clone(), moves: Vec::new(), fault: None, is_variation };
         let mut position = start.clone();
-        for text in written.iter().take(2 * usize::from(MAX_DISTANCE)) {
-            match read_move(&position, text) {
+        for text in written.iter().take(2 * usize::from(MAX_DISTANCE)).take_while(|text| !is_null_move(text))
+        {
+            let translated = language.map(|language| language.translate(text));
+            match read_move(&position, translated.as_ref().unwrap_or(text)) {
                 Ok(played) => {
                     position.play_unchecked(played);
                     line.moves.push(played);
@@ -37,7 +72,7 @@ impl StoredLine {
                     let fault = if position.is_checkmate() { MoveError::AfterMate } else { fault };
                     let ply = line.moves.len();
                     let message = format!("{}{} {fault}", line.number(ply), excerpt(text));
-                    line.illegal = Some(line.finding(FindingKind::WrongLine, ply, &message, &[]));
+                    line.fault = Some(line.finding(FindingKind::WrongLine, ply, &message, &[]));
                     break;
                 }
             }

@@ -62,6 +62,8 @@ struct Signature {
 struct File {
     format: String,
     version: u32,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     fen: String,
     within: u8,
     extent: Extent,
@@ -143,11 +145,12 @@ impl Tree {
             .is_ok_and(|signature: Signature| signature.format.as_deref() == Some(FORMAT))
     }
 
-    /// Writes the heading on the first line, and then one node to a line.
-    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+    /// Writes the heading on the first line, and then one node to a line. The `id` is its puzzle's.
+    pub fn write(&self, id: Option<&str>, mut out: impl Write) -> io::Result<()> {
         let heading = serde_json::to_string(&File {
             format: FORMAT.into(),
             version: VERSION,
+            id: id.map(str::to_owned),
             fen: self.fen.clone(),
             within: self.nodes.first().map_or(0, |root| root.left),
             extent: self.extent,

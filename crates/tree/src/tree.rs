@@ -11,6 +11,8 @@ use shakmaty::uci::UciMove;
 pub enum Extent {
     /// Each key, every defence, and one answer to each.
     Proof,
+    /// Each key, every defence, and after the key every fastest attack.
+    Fastest,
     /// Every attacking move that still mates, and every defence.
     Wins,
     /// Every move of both sides.
@@ -18,11 +20,12 @@ pub enum Extent {
 }
 
 impl Extent {
-    pub const ALL: [Self; 3] = [Self::Proof, Self::Wins, Self::Full];
+    pub const ALL: [Self; 4] = [Self::Proof, Self::Fastest, Self::Wins, Self::Full];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Proof => "proof",
+            Self::Fastest => "fastest",
             Self::Wins => "wins",
             Self::Full => "full",
         }

@@ -10,7 +10,8 @@ use prost::Message;
 
 const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
 /// So that any row fits in a message.
-pub(crate) const LARGEST_PUZZLE: usize = 256 << 10;
+const LARGEST_PUZZLE: usize = 256 << 10;
+const LARGEST_ORIGINAL: usize = 1536 << 10;
 
 /// Said of a job of another kind.
 pub const NO_ROWS: &str = "has no rows, as it solves no puzzles";
@@ -37,12 +38,17 @@ pub fn chunk_of(
     if puzzles.len() > MOST_PUZZLES_PER_CHUNK {
         return Err(Refusal::Input(format!("a chunk holds at most {MOST_PUZZLES_PER_CHUNK} puzzles")));
     }
-    let inputs: Vec<Vec<u8>> = puzzles.iter().map(Message::encode_to_vec).collect();
-    if let Some(at) = inputs.iter().position(|input| input.len() > LARGEST_PUZZLE) {
-        let cause = format!("{:.200}: a puzzle holds at most {LARGEST_PUZZLE} bytes", puzzles[at].source);
-        return Err(Refusal::Input(cause));
+    if let Some(v1::Puzzle { source, .. }) = puzzles.iter().find(|puzzle| is_too_large(puzzle)) {
+        return Err(Refusal::Input(format!(
+            "{source:.200}: a puzzle holds at most {LARGEST_PUZZLE} bytes, and {LARGEST_ORIGINAL} as its original"
+        )));
     }
-    Ok(Chunk { job: JobId(job), number: chunk, inputs })
+    Ok(Chunk { job: JobId(job), number: chunk, inputs: puzzles.iter().map(Message::encode_to_vec).collect() })
+}
+
+pub(crate) fn is_too_large(puzzle: &v1::Puzzle) -> bool {
+    let original = puzzle.original.as_ref().map_or(0, Message::encoded_len);
+    original > LARGEST_ORIGINAL || puzzle.encoded_len() - original > LARGEST_PUZZLE
 }
 
 struct RowsQuery {

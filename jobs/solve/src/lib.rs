@@ -20,7 +20,7 @@ use plymill_job_api::{
     Answer, BadAnswer, BadSettings, Call, Checker, Effort, Job, Kind, Nouns, Planner, Report, Resources,
     RunnerFactory, Spec, Summary,
 };
-use plymill_proto::v1::{SolveSpec, job_spec};
+use plymill_proto::v1::{Extent, SolveSpec, job_spec};
 use serde_json::Value;
 
 pub use crate::calls::{NO_ROWS, chunk_of};
@@ -34,6 +34,8 @@ pub const TREE_TOO_LARGE: &str = "the tree passes the limit";
 
 /// A worker of the first release would build a subtree whole, whatever `--tree-time` says.
 const TREE_SLICES: &str = "tree-slices";
+/// It would take this extent for a proof.
+const FASTEST_TREES: &str = "fastest-trees";
 
 pub struct Solve;
 
@@ -69,11 +71,13 @@ impl Kind for Solve {
 
     fn needs(&self, spec: &Spec) -> Vec<String> {
         let spec = own_settings(spec);
-        Vec::from_iter((spec.trees.is_some() && spec.tree_seconds > 0.0).then(|| TREE_SLICES.into()))
+        let slices = (spec.trees.is_some() && spec.tree_seconds > 0.0).then_some(TREE_SLICES);
+        let fastest = (spec.trees() == Extent::Fastest).then_some(FASTEST_TREES);
+        slices.into_iter().chain(fastest).map(str::to_owned).collect()
     }
 
     fn skills(&self) -> &'static [&'static str] {
-        &[TREE_SLICES]
+        &[TREE_SLICES, FASTEST_TREES]
     }
 
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {

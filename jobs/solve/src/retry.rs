@@ -1,9 +1,8 @@
 //! Turns a row that a limit cut short into a puzzle for another job.
 
 use plymill_proto::v1;
-use prost::Message;
 
-use crate::calls::LARGEST_PUZZLE;
+use crate::calls::is_too_large;
 
 /// `None` unless a limit cut the row short. With `head_start`, the search goes on from what it had proved.
 pub fn retry_of(row: v1::Row, head_start: bool) -> Option<v1::Puzzle> {
@@ -12,7 +11,7 @@ pub fn retry_of(row: v1::Row, head_start: bool) -> Option<v1::Puzzle> {
     let earlier =
         head_start.then(|| v1::Verdict { progress, no_mate_within, keys, ..v1::Verdict::default() });
     let mut puzzle = v1::Puzzle { earlier, ..row.puzzle? };
-    if puzzle.encoded_len() > LARGEST_PUZZLE {
+    if is_too_large(&puzzle) {
         puzzle.earlier = None;
     }
     Some(puzzle)

@@ -1,19 +1,19 @@
 //! Which rows of a job are worth a tree.
 
 use plymill_proto::v1::SolveSpec;
-use plymill_puzzles::{FindingKind, Selector, SelectorError, Verdict};
+use plymill_puzzles::{Filter, FindingKind, Selector, SelectorError, Verdict};
 
-/// `None` for all.
-pub(crate) struct TreeChoice(Option<Selector>);
+pub(crate) struct TreeChoice(Filter);
 
 impl TreeChoice {
     pub(crate) fn of(spec: &SolveSpec) -> Result<Self, SelectorError> {
-        let selector: Option<Selector> = spec.trees_only_for.as_deref().map(str::parse).transpose()?;
+        let parse = |list: &Option<String>| list.as_deref().map(str::parse::<Selector>).transpose();
         // Only the attempt shows whether a row gets that finding.
-        Ok(Self(selector.filter(|selector| !selector.lists(FindingKind::NoTree))))
+        let only = parse(&spec.trees_only_for)?.filter(|only| !only.lists(FindingKind::NoTree));
+        Ok(Self(Filter { only, except: parse(&spec.trees_except_for)? }))
     }
 
     pub(crate) fn includes(&self, verdict: impl FnOnce() -> Verdict) -> bool {
-        self.0.is_none_or(|selector| selector.matches(&verdict()))
+        self.0.only.or(self.0.except).is_none() || self.0.keeps(&verdict())
     }
 }

@@ -131,7 +131,7 @@ impl Builder {
         let mut answer = None;
         // A proof counts only the moves that it needs, so more of its nodes are shared.
         match (extent, kind) {
-            (Extent::Proof, Kind::Or) if settle_ties => {
+            (Extent::Proof | Extent::Fastest, Kind::Or) if settle_ties || extent == Extent::Fastest => {
                 depth = depth.within(oracle.distance(&position, depth)?.unwrap_or(depth.moves));
             }
             (Extent::Proof, Kind::Or) => {
@@ -149,7 +149,9 @@ impl Builder {
             (Kind::And, _) => moves_in_text_order(&position),
             (Kind::Or, Extent::Proof) if settle_ties => winning_attacks(oracle, &position, depth, 1)?,
             (Kind::Or, Extent::Proof) => Vec::from_iter(answer.map(|(attack, _)| attack)),
-            (Kind::Or, Extent::Wins) => winning_attacks(oracle, &position, depth, usize::MAX)?,
+            (Kind::Or, Extent::Fastest | Extent::Wins) => {
+                winning_attacks(oracle, &position, depth, usize::MAX)?
+            }
             (Kind::Or, Extent::Full) => depth.attacks(&position),
         };
         let (index, _) = self.known.insert_full(key);

@@ -110,6 +110,12 @@ impl Plan {
         self.allowance.left()
     }
 
+    /// Replaces the limits, which count what has been spent too.
+    pub fn allow(&mut self, limits: Limits) {
+        self.allowance.limits = limits;
+        self.reconsider();
+    }
+
     /// Goes on to a greater distance, for a problem that claimed none and whose shortest mate is found.
     pub fn widen(&mut self, within: u8) {
         let mut root = Branch::new(self.root.problem.clone().with_distance(within));

@@ -59,7 +59,9 @@ impl TreePlan {
         let is_needed = |&index: &usize| match (extent, problem.mover()) {
             (Extent::Full, _) | (_, Mover::GetsMated) => true,
             (Extent::Wins, _) => known.moves[index].disproved < within,
-            (Extent::Proof, _) => solution.keys.iter().any(|key| key.played == problem.root_moves()[index]),
+            (Extent::Proof | Extent::Fastest, _) => {
+                solution.keys.iter().any(|key| key.played == problem.root_moves()[index])
+            }
         };
         let open: BTreeMap<_, _> =
             (0..known.moves.len()).filter(is_needed).map(|index| (index, Bookmark::default())).collect();
@@ -157,7 +159,8 @@ impl TreePlan {
     }
 
     fn subtree(&self, index: usize) -> Subtree {
-        let proved = self.known.moves[index].proved.filter(|_| self.extent == Extent::Proof);
+        let proved =
+            self.known.moves[index].proved.filter(|_| matches!(self.extent, Extent::Proof | Extent::Fastest));
         let depth = self.problem.depth_after_root(proved.unwrap_or(self.within));
         Subtree {
             position: after(self.problem.position(), self.problem.root_moves()[index]),

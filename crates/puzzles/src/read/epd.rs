@@ -4,36 +4,28 @@ use std::borrow::Cow;
 
 use plymill_chess::{MAX_DISTANCE, MateIn, Mover, excerpt};
 
-use super::claims::Stated;
+use super::claims::Claims;
+use super::draft::Draft;
 use super::movetext::is_like_move;
 use super::operations::{Operation, Operations};
-use super::{invalid, tags};
+use super::{fen, invalid, tags};
 use crate::Puzzle;
 
 const MOST_KEYS: usize = 256;
-/// Enough to tell a board, even one that lost a rank or two, from a date or a path.
-const SLASHES_OF_A_BOARD: usize = 5;
 
 /// `None` for a line that holds no record.
-pub(super) fn record(line: &str) -> Option<Puzzle> {
+pub(super) fn record(line: &str) -> Option<Draft> {
     let line = unquote(line);
     if !holds_record(&line) {
         return None;
     }
-    if !starts_with_ranks(&line) {
-        return Some(invalid(format!("the line does not start with a FEN: {}", excerpt(&line))));
+    if !fen::starts_with_ranks(&line) {
+        return Some(invalid(format!("the line does not start with a FEN: {}", excerpt(&line))).into());
     }
-    let (fields, operations) = split_fields(&line);
-    let mut record = Record {
-        fields: fields.into_iter().map(str::to_owned).collect(),
-        puzzle: Puzzle::default(),
-        own_claim: None,
-    };
+    let (fields, operations) = fen::split_fields(&line);
+    let mut record = Record { fields: fields.into_iter().map(str::to_owned).collect(), ..Record::default() };
     for operation in Operations::new(operations) {
-        match operation {
-            Ok(operation) => record.apply(operation).unwrap_or_else(|error| record.puzzle.fault(error)),
-            Err(error) => record.puzzle.fault(error),
-        }
+        record.apply(operation).unwrap_or_else(|error| record.puzzle.fault(error));
     }
     Some(record.finish())
 }
@@ -46,50 +38,6 @@ pub(super) fn holds_record(line: &str) -> bool {
     !(is_comment || content.is_empty() || content.eq_ignore_ascii_case("fen"))
 }
 
-/// Whether something like a FEN's board stands anywhere in the text.
-pub(super) fn has_board(text: &str) -> bool {
-    text.split(|c| !is_board_char(c)).any(is_board)
-}
-
-/// Where the first board in the text starts.
-pub(super) fn board_start(text: &str) -> Option<usize> {
-    // A path has as many slashes, but other letters.
-    let mut words = text.split(|c| !is_board_char(c)).filter(|word| is_board(word));
-    let board =
-        words.find(|word| word.chars().filter(|c| !"KQRBNPSkqrbnps12345678/".contains(*c)).count() < 3)?;
-    text.find(board)
-}
-
-pub(super) fn starts_with_opcode(text: &str) -> bool {
-    let first = text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-    let name = first.trim_end_matches(char::is_numeric);
-    ["dm", "bm", "am", "id", "ce", "pv", "hmvc", "fmvn", "acd", "acn"].contains(&name) || first == "c0"
-}
-
-pub(super) fn starts_with_board(text: &str) -> bool {
-    is_board(leading_ranks(text))
-}
-
-/// Whether the text starts with what is at least a damaged board.
-pub(super) fn starts_with_ranks(text: &str) -> bool {
-    let ranks = leading_ranks(text);
-    let has_side = text.split_whitespace().nth(1).is_some_and(|side| matches!(side, "w" | "b"));
-    is_board(ranks) || (has_side && ranks.trim_matches('/').contains('/'))
-}
-
-fn leading_ranks(text: &str) -> &str {
-    let text = text.trim_start().trim_start_matches('"');
-    text.split(|c| !is_board_char(c)).next().unwrap_or_default()
-}
-
-fn is_board_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '/' | '~')
-}
-
-pub(super) fn is_board(word: &str) -> bool {
-    word.split('/').filter(|rank| (1..=9).contains(&rank.len())).count() > SLASHES_OF_A_BOARD
-}
-
 /// A spreadsheet saves a line with quotes or separators in it as one quoted cell.
 fn unquote(line: &str) -> Cow<'_, str> {
     let line = line.trim();
@@ -99,110 +47,125 @@ fn unquote(line: &str) -> Cow<'_, str> {
     }
 }
 
-/// Splits a line into its FEN fields and the rest. The last two fields are there only if they are numbers.
-pub(super) fn split_fields(line: &str) -> (Vec<&str>, &str) {
-    let mut fields = Vec::new();
-    let mut rest = line.trim_start();
-    while fields.len() < 6 {
-        let end = rest.find(|c: char| c.is_whitespace() || c == ';').unwrap_or(rest.len());
-        let (field, after) = rest.split_at(end);
-        // A dot makes it the number of a move, unless it ends the sentence.
-        let ends_sentence = fields.len() == 5 && field.ends_with('.') && after.trim().is_empty();
-        let is_number = field.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
-            && (ends_sentence || !field.contains('.'));
-        if field.is_empty() || (fields.len() >= 4 && !is_number) {
-            break;
-        }
-        fields.push(field);
-        rest = after.trim_start();
-    }
-    (fields, rest)
-}
-
 #[derive(Debug, thiserror::Error)]
-enum OperandError {
+enum OperationError {
     #[error("{opcode} needs a number of moves, at most {MAX_DISTANCE}, not {}", excerpt(.operand))]
     NotADistance { opcode: String, operand: String },
     #[error("the line claims both mate in {0} and in {1}")]
     TwoClaims(MateIn, MateIn),
-    #[error("{opcode} needs a number, not {}", excerpt(.operand))]
-    NotANumber { opcode: String, operand: String },
+    #[error("the line has a second position; give each its own line")]
+    SecondPosition,
+    #[error("the FEN counts checks, but only standard chess is supported")]
+    ThreeCheck,
 }
 
 /// A record while its operations are applied.
+#[derive(Default)]
 struct Record {
     fields: Vec<String>,
     puzzle: Puzzle,
+    /// By `dm` or `bm`.
+    claim: Option<MateIn>,
     /// In Plymill's own output `dm` is the result, and this is what the input had claimed.
-    own_claim: Option<Stated>,
+    own_claim: Option<i32>,
+    /// In text that is no operation.
+    loose_claims: Claims,
 }
 
 impl Record {
-    fn apply(&mut self, Operation { opcode, operand }: Operation) -> Result<(), OperandError> {
-        match opcode.to_ascii_lowercase().as_str() {
-            "dm" => self.claim(opcode, &operand)?,
-            "bm" if operand.starts_with('#') || operand.starts_with("-#") => self.claim(opcode, &operand)?,
-            "id" if self.puzzle.id.is_none() => self.puzzle.id = Some(operand).filter(|id| !id.is_empty()),
-            "claim" if operand.parse::<i32>().is_ok() => {
-                self.own_claim = operand.parse().ok().map(Stated::of_signed)
+    fn apply(&mut self, operation: Operation) -> Result<(), OperationError> {
+        let (name, operand, is_quoted) = match operation {
+            Operation::Opcode { name, operand, is_quoted } => (name, operand, is_quoted),
+            Operation::Text("+0+0") => return Err(OperationError::ThreeCheck),
+            Operation::Text(text) if fen::board_start(text).is_some() && !text.contains("://") => {
+                return Err(OperationError::SecondPosition);
             }
-            "hmvc" => self.set_counter(4, opcode, &operand)?,
-            "fmvn" => self.set_counter(5, opcode, &operand)?,
-            _ => self.puzzle.tags.push((opcode.to_owned(), operand)),
+            Operation::Text(text) => {
+                self.keep_text(text);
+                return Ok(());
+            }
+        };
+        let number = operand.trim_end_matches(',').parse::<i64>();
+        match (name.to_ascii_lowercase().as_str(), number) {
+            ("dm", _) => self.claim(name, &operand)?,
+            ("bm", _) if operand.starts_with('#') || operand.starts_with("-#") => {
+                self.claim(name, &operand)?
+            }
+            ("id", _) if self.puzzle.id.is_none() => {
+                self.puzzle.id = Some(operand).filter(|id| !id.is_empty())
+            }
+            ("claim", Ok(moves)) => self.own_claim = moves.try_into().ok(),
+            ("hmvc", Ok(count @ 0..)) => self.set_counter(4, count),
+            ("fmvn", Ok(count @ 0..)) => self.set_counter(5, count),
+            (lower, number) => {
+                let is_comment = is_quoted || matches!(lower.as_bytes(), [b'c' | b'v', b'0'..=b'9']);
+                if !is_comment && number.is_err() {
+                    self.look_for_claim(&format!("{name} {operand}"));
+                }
+                self.puzzle.tags.push((name.to_owned(), operand));
+            }
         }
         Ok(())
     }
 
-    fn claim(&mut self, opcode: &str, operand: &str) -> Result<(), OperandError> {
-        let claim = operand.replacen('#', "", 1).trim().parse::<i32>().map_err(|_| {
-            OperandError::NotADistance { opcode: opcode.to_owned(), operand: operand.to_owned() }
-        })?;
-        let Some(claim) = MateIn::from_signed(claim) else { return Ok(()) };
-        match self.puzzle.claimed {
-            Some(other) if other != claim => return Err(OperandError::TwoClaims(other, claim)),
-            _ => self.puzzle.claimed = Some(claim),
-        }
-        Ok(())
+    fn keep_text(&mut self, text: &str) {
+        self.look_for_claim(text);
+        self.puzzle.tags.push(("text".to_owned(), text.to_owned()));
     }
 
-    fn set_counter(&mut self, index: usize, opcode: &str, operand: &str) -> Result<(), OperandError> {
-        let value: u32 = operand.parse().map_err(|_| OperandError::NotANumber {
+    /// A later `dm` outranks it.
+    fn look_for_claim(&mut self, text: &str) {
+        if self.claim.is_none() {
+            let found = Claims::in_text(text).or(Claims::among_moves(text));
+            self.loose_claims = std::mem::take(&mut self.loose_claims).or(found);
+        }
+    }
+
+    fn claim(&mut self, opcode: &str, operand: &str) -> Result<(), OperationError> {
+        let unsigned = operand.replacen('#', "", 1);
+        let (moves, rest) = unsigned.trim().split_once([' ', ',']).unwrap_or((unsigned.trim(), ""));
+        let moves = moves.parse().map_err(|_| OperationError::NotADistance {
             opcode: opcode.to_owned(),
             operand: operand.to_owned(),
         })?;
-        // A FEN that lacks a required field must stay faulty.
-        if self.fields.len() >= 4 {
-            self.fields.resize(self.fields.len().max(index + 1), "0".to_owned());
-            self.fields[index] = value.to_string();
+        match (self.claim, MateIn::from_signed(moves)) {
+            (Some(one), Some(other)) if one != other => return Err(OperationError::TwoClaims(one, other)),
+            (one, other) => self.claim = one.or(other),
+        }
+        if !rest.is_empty() {
+            self.keep_text(rest.trim());
         }
         Ok(())
     }
 
-    fn finish(mut self) -> Puzzle {
+    fn set_counter(&mut self, index: usize, count: i64) {
+        // A FEN that lacks a required field must stay so.
+        if self.fields.len() >= 4 {
+            self.fields.resize(self.fields.len().max(index + 1), "0".to_owned());
+            self.fields[index] = count.to_string();
+        }
+    }
+
+    fn finish(mut self) -> Draft {
         tags::make_unique(self.puzzle.tags.iter_mut().map(|(name, _)| name));
-        let mut puzzle = Puzzle { fen: self.fields.join(" "), ..self.puzzle };
+        let tags = std::mem::take(&mut self.puzzle.tags);
         let operand =
-            |opcode| puzzle.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(opcode)).map(|tag| &tag.1);
-        let moves = |opcode| {
-            operand(opcode)
-                .into_iter()
-                .flat_map(|text| text.split_whitespace())
-                .filter(|word| is_like_move(word))
-        };
+            |opcode| tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(opcode)).map_or("", |tag| &tag.1);
+        let moves = |opcode| operand(opcode).split_whitespace().filter(|word| is_like_move(word));
         let line: Vec<_> = moves("pv").map(str::to_owned).collect();
-        let keys = moves("bm")
-            .filter(|key| line.first().is_none_or(|first| first != key))
-            .map(|key| vec![key.to_owned()]);
-        let solution = std::iter::once(line.clone())
-            .filter(|line| !line.is_empty())
-            .chain(keys)
-            .take(MOST_KEYS)
-            .collect();
-        let score = operand("ce").and_then(|score| score.parse().ok()).and_then(claim_of_score);
-        puzzle.solution = solution;
-        let claimed = self.own_claim.or(puzzle.claimed.or(score).map(Stated::mate));
-        puzzle.take_claim(claimed.or_else(|| Stated::by_solution(&puzzle)));
-        puzzle
+        let keys = moves("bm").filter(|key| line.first().is_none_or(|first| first != key));
+        let keys = Vec::from_iter(keys.take(MOST_KEYS).map(|key| vec![key.to_owned()]));
+        let solution = Some(line).filter(|line| !line.is_empty()).into_iter().chain(keys).collect();
+        let score = operand("ce").parse().ok().and_then(claim_of_score);
+        let claim = self.own_claim.or(self.claim.or(score).map(MateIn::signed));
+        if let Some((status, message)) =
+            operand("Remarks").split_once(": ").filter(|split| split.0 == operand("Status"))
+        {
+            self.puzzle.restore_rejection(status, message);
+        }
+        let mut draft = Draft::from(Puzzle { fen: self.fields.join(" "), solution, tags, ..self.puzzle });
+        draft.claims = claim.map(Claims::of_signed).unwrap_or_default().or(self.loose_claims);
+        draft
     }
 }
 

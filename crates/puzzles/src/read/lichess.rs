@@ -6,11 +6,11 @@ use plymill_chess::{MateIn, Mover, PositionError, excerpt, parse_position};
 use shakmaty::Position;
 use shakmaty::uci::UciMove;
 
-use super::{epd, tags};
+use super::{InputFormat, fen, tags};
 use crate::move_notation::read_move;
 use crate::{Puzzle, Rejection};
 
-pub(super) const STANDARD_NAMES: [&str; 11] = [
+pub(crate) const STANDARD_NAMES: [&str; 11] = [
     "PuzzleId",
     "FEN",
     "Moves",
@@ -27,13 +27,42 @@ pub(super) const STANDARD_NAMES: [&str; 11] = [
 /// Any of these shows that a table comes from Lichess.
 const TELLING_NAMES: [&str; 4] = ["PuzzleId", "RatingDeviation", "NbPlays", "GameUrl"];
 
-/// Whether the cells are a row of the database as it is published.
-pub(super) fn is_standard_row(cells: &[&str]) -> bool {
-    let [_, fen, moves, rating, _, _, _, _, ..] = cells else { return false };
-    let first_move = moves.split_whitespace().next().unwrap_or_default();
-    epd::starts_with_board(fen)
-        && first_move.to_ascii_lowercase().parse::<UciMove>().is_ok()
-        && rating.starts_with(char::is_numeric)
+/// Every puzzle of the database has one of these themes.
+const LENGTH_THEMES: [&str; 4] = ["oneMove", "short", "long", "veryLong"];
+
+/// The names of a row's columns, if it is from Lichess. People drop columns, so only the first three are sure.
+pub(super) fn names_of(cells: &[&str], format: Option<InputFormat>) -> Option<Vec<&'static str>> {
+    let position = cells.iter().position(|cell| fen::starts_with_board(cell))?;
+    let is_uci = |cell: &&str| {
+        cell.split_whitespace()
+            .next()
+            .is_some_and(|first| first.to_ascii_lowercase().parse::<UciMove>().is_ok())
+    };
+    let moves = position + cells[position..].iter().position(is_uci)?;
+    let is_length = |word: &str| LENGTH_THEMES.contains(&word) || word.starts_with("mateIn");
+    let themes = (moves + 1..cells.len()).find(|&at| cells[at].split(' ').any(is_length));
+    let is_number = |cell: &&str| cell.starts_with(char::is_numeric);
+    let is_in_order = (position, moves) == (1, 2);
+    let is_whole = is_in_order
+        && cells.len() >= 8
+        && themes.is_none_or(|at| at == 7)
+        && cells[3..7].iter().any(is_number);
+    let has_both_sides = cells[moves].split_whitespace().count().is_multiple_of(2);
+    match format {
+        Some(InputFormat::Csv) => return None,
+        _ if is_whole => return Some(STANDARD_NAMES.into()),
+        None if !is_in_order || themes.is_none() || !has_both_sides => return None,
+        _ => {}
+    }
+    let name = |at: usize| match at {
+        _ if at == position => "FEN",
+        _ if at == moves => "Moves",
+        _ if Some(at) == themes => "Themes",
+        0 => "PuzzleId",
+        _ if at == moves + 1 && is_number(&cells[at]) => "Rating",
+        _ => "",
+    };
+    Some((0..cells.len()).map(name).collect())
 }
 
 /// The names must be in their standard spelling.
@@ -53,7 +82,11 @@ pub(super) fn complete(puzzle: &mut Puzzle, moves: &str, themes: &str) {
     puzzle.first_move = moves.first().map(|&uci| uci.to_owned());
     match claim(&puzzle.fen, &moves, themes) {
         Ok(claim) => {
+            let is_claim = |theme: &str| {
+                theme.strip_prefix("mateIn").and_then(|moves| moves.parse().ok()) == Some(claim.moves)
+            };
             puzzle.claimed = Some(claim);
+            puzzle.claim_inferred = !themes.split([' ', ',']).any(is_claim);
             puzzle.solution = vec![moves[1..].iter().map(|&uci| uci.to_owned()).collect()];
         }
         Err(rejection) => puzzle.rejection = Some(rejection),

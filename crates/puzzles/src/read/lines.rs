@@ -1,20 +1,16 @@
 //! Splits an input into numbered lines of bounded length.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 
-use encoding_rs::Encoding;
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
-use super::Bytes;
+use super::text::{Idle, LEAST_IDLE_BYTES, Text};
+use super::transcript::Transcript;
+use crate::{Original, Syntax};
 
 /// The most bytes of UTF-8 that a line may hold, without its ending.
 pub const LONGEST_LINE: usize = 64 * 1024;
 
-/// What may pass without a record, before the input is taken for a compression bomb. A line counts as
-/// at least `LEAST_LINE` bytes, and the part of it past its limit for little, since that is only skipped.
-const MOST_IDLE_BYTES: usize = 64 << 20;
-const LEAST_LINE: usize = 64;
+/// The part of a line past its limit is only skipped, so it counts for little toward a compression bomb.
 const SKIPPING_DISCOUNT: usize = 32;
 
 pub(super) struct NumberedLine {
@@ -26,37 +22,34 @@ pub(super) struct NumberedLine {
 
 /// Lines that end in LF, CRLF or CR. An error is the last item.
 pub(super) struct Lines {
-    input: BufReader<DecodeReaderBytes<Bytes, Vec<u8>>>,
+    input: Text,
     put_back: VecDeque<io::Result<NumberedLine>>,
     count: u64,
-    /// The LF of a CRLF is dropped later, so that a line never waits for the next byte.
-    after_cr: bool,
     /// The rest of a line that is too long has yet to be passed over.
     in_long_line: bool,
     ended: bool,
-    idle_bytes: usize,
+    pub(super) has_had_nul: bool,
+    idle: Idle,
+    transcript: Option<Transcript>,
 }
 
 impl Lines {
-    pub(super) fn new(bytes: Bytes, encoding: Option<&'static Encoding>) -> Lines {
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding.unwrap_or(encoding_rs::UTF_8)))
-            .bom_override(true)
-            .build(bytes);
+    pub(super) fn new(input: Text, keeps_originals: bool, idle: Idle) -> Lines {
         Lines {
-            input: BufReader::new(text),
+            input,
             put_back: VecDeque::new(),
             count: 0,
-            after_cr: false,
             in_long_line: false,
             ended: false,
-            idle_bytes: 0,
+            has_had_nul: false,
+            idle,
+            transcript: keeps_originals.then(Transcript::default),
         }
     }
 
-    /// The number of the first line not yet read from the input.
+    /// The number of the line that comes next.
     pub(super) fn next_number(&self) -> u64 {
-        self.count + 1
+        self.put_back.iter().flatten().next().map_or(self.count + 1, |line| line.number)
     }
 
     /// Makes `item` the next one again.
@@ -77,61 +70,83 @@ impl Lines {
 
     /// Whether reading on is sure not to wait.
     pub(super) fn has_more_at_hand(&self) -> bool {
-        !self.put_back.is_empty() || self.input.buffer().len() > usize::from(self.after_cr)
+        !self.put_back.is_empty() || !self.input.buffer().is_empty()
     }
 
     pub(super) fn is_at_end(&self) -> bool {
         self.ended && self.put_back.is_empty()
     }
 
-    pub(super) fn note_record(&mut self) {
-        self.idle_bytes = 0;
+    /// A line since the last record, as it was written. Empty unless originals are kept.
+    pub(super) fn written(&self, number: u64) -> Vec<u8> {
+        self.transcript.as_ref().and_then(|transcript| transcript.line(number)).unwrap_or_default().into()
+    }
+
+    /// The record that starts on line `first` and ends before the next line, if originals are kept.
+    pub(super) fn original(&mut self, syntax: Syntax, first: u64) -> Option<Original> {
+        let end = self.next_number();
+        self.transcript.as_mut()?.take(syntax, first..end)
     }
 
     fn read_line(&mut self) -> io::Result<Option<NumberedLine>> {
         let mut bytes = Vec::new();
-        self.idle_bytes += LEAST_LINE;
+        self.idle.add(LEAST_IDLE_BYTES)?;
         loop {
-            if self.idle_bytes > MOST_IDLE_BYTES {
-                return Err(io::Error::other("it goes on for too long without a record"));
-            }
-            let chunk = match self.input.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                chunk => chunk?,
-            };
+            let chunk = fill(&mut self.input)?;
             if chunk.is_empty() {
                 self.ended = true;
-                return Ok((!bytes.is_empty()).then(|| self.line(bytes)));
+                return Ok((!bytes.is_empty()).then(|| self.line(bytes, b"")));
             }
-            if std::mem::take(&mut self.after_cr) && chunk[0] == b'\n' {
-                self.input.consume(1);
-                continue;
-            }
-            let ending = memchr::memchr2(b'\n', b'\r', chunk);
-            let length = ending.unwrap_or(chunk.len());
-            self.idle_bytes += if self.in_long_line { length / SKIPPING_DISCOUNT } else { length };
+            let end = memchr::memchr2(b'\n', b'\r', chunk);
+            let length = end.unwrap_or(chunk.len());
+            self.idle.add(if self.in_long_line { length / SKIPPING_DISCOUNT } else { length })?;
             if !self.in_long_line {
                 bytes.extend_from_slice(&chunk[..length]);
             }
-            self.after_cr = chunk.get(length) == Some(&b'\r');
-            self.input.consume(length + usize::from(ending.is_some()));
+            let is_cr = chunk.get(length) == Some(&b'\r');
+            self.input.consume(length + usize::from(end.is_some()));
+            let ending: &[u8] = match is_cr {
+                true if fill(&mut self.input)?.starts_with(b"\n") => {
+                    self.input.consume(1);
+                    b"\r\n"
+                }
+                true => b"\r",
+                false => b"\n",
+            };
 
             if self.in_long_line {
-                self.in_long_line = ending.is_none();
-            } else if ending.is_some() || bytes.len() > LONGEST_LINE {
-                self.in_long_line = ending.is_none();
-                return Ok(Some(self.line(bytes)));
+                self.in_long_line = end.is_none();
+            } else if end.is_some() || bytes.len() > LONGEST_LINE {
+                self.in_long_line = end.is_none();
+                return Ok(Some(self.line(bytes, ending)));
             }
         }
     }
 
-    fn line(&mut self, bytes: Vec<u8>) -> NumberedLine {
+    fn line(&mut self, mut bytes: Vec<u8>, ending: &[u8]) -> NumberedLine {
         self.count += 1;
         let too_long = bytes.len() > LONGEST_LINE;
-        // Only a line that was cut short can end inside a character.
+        if let Some(transcript) = &mut self.transcript {
+            transcript.push((!too_long).then(|| [&bytes, ending].concat()));
+        }
+        // Some programs pad their records with NULs.
+        if memchr::memchr(0, &bytes).is_some() {
+            self.has_had_nul = true;
+            bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        }
         let text = String::from_utf8(bytes)
-            .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
+            .unwrap_or_else(|stray| String::from_utf8_lossy(stray.as_bytes()).into_owned());
         NumberedLine { number: self.count, text: tidy(text), too_long }
+    }
+}
+
+fn fill(input: &mut Text) -> io::Result<&[u8]> {
+    loop {
+        match input.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+            Ok(_) => return Ok(input.buffer()),
+        }
     }
 }
 

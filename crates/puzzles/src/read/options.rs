@@ -1,6 +1,7 @@
 //! What a user may say about an input, where its content leaves a doubt.
 
 use encoding_rs::Encoding;
+use plymill_chess::MateIn;
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -8,6 +9,12 @@ pub struct ReadOptions {
     /// In place of UTF-8. A byte order mark outranks it.
     pub encoding: Option<&'static Encoding>,
     pub columns: ColumnChoices,
+    /// Each solution starts with the opponent's move, which leads to the position to solve.
+    pub opponent_first: bool,
+    /// What is to be searched, whatever a record claims.
+    pub mate: Option<MateIn>,
+    /// Each record gets its [`Original`](crate::Original).
+    pub keeps_originals: bool,
 }
 
 /// Each is a column's name, its number from 1, or `none`.
@@ -25,19 +32,23 @@ pub enum InputFormat {
     Text,
     Csv,
     Lichess,
+    Json,
     Pgn,
     Olive,
 }
 
 impl InputFormat {
     /// The names used on the command line.
-    pub const NAMES: [(&str, Self); 8] = [
+    pub const NAMES: [(&str, Self); 11] = [
         ("epd", Self::Epd),
         ("fen", Self::Epd),
         ("text", Self::Text),
         ("csv", Self::Csv),
         ("tsv", Self::Csv),
+        ("xlsx", Self::Csv),
         ("lichess", Self::Lichess),
+        ("json", Self::Json),
+        ("jsonl", Self::Json),
         ("pgn", Self::Pgn),
         ("olive", Self::Olive),
     ];

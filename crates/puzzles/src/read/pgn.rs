@@ -3,21 +3,29 @@
 use pgn_reader::RawTag;
 use plymill_chess::excerpt;
 
-use super::claims::Stated;
-use super::lines::{Lines, NumberedLine};
+use super::claims::Claims;
+use super::draft::Draft;
+use super::lines::{Lines, NumberedLine, tidy};
 use super::movetext::Movetext;
-use super::{LARGEST_RECORD, epd, tags, too_large};
+use super::{LARGEST_RECORD, ReadOptions, fen, tags, too_large};
 use crate::Puzzle;
 
 const MOST_TAGS: usize = 200;
 /// The tags that may hold a claim among other words, the likeliest first.
 const TITLES: [&str; 6] = ["ChapterName", "Black", "White", "Event", "Site", "Round"];
 
+/// These are tags even without quotes. Other words in brackets may be a solution.
+const KNOWN_TAGS: [&str; 10] =
+    ["Event", "Site", "Date", "Round", "White", "Black", "Result", "FEN", "SetUp", "Stipulation"];
+
 /// A tag at the start of the text: its name, its value, and the text after it.
 pub(super) fn leading_tag(text: &str) -> Option<(&str, String, &str)> {
-    let (name, inside) = text.trim_start().strip_prefix('[')?.split_once(['"', '“'])?;
+    let text = text.trim_start().strip_prefix('[')?;
+    let Some((name, inside)) = text.split_once(['"', '“']).filter(|(name, _)| !name.contains(']')) else {
+        return unquoted_tag(text);
+    };
     let name = name.trim();
-    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ' ')) {
         return None;
     }
     // People leave quotes inside a value unescaped, so only one before the bracket ends it.
@@ -34,6 +42,15 @@ pub(super) fn leading_tag(text: &str) -> Option<(&str, String, &str)> {
         inside.split_at(end.unwrap_or_else(|| inside.trim_end().trim_end_matches([']', '"']).len()));
     let value = String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned();
     Some((name, value, rest.split_once(']').map_or("", |(_, rest)| rest)))
+}
+
+fn unquoted_tag(text: &str) -> Option<(&str, String, &str)> {
+    let (inside, rest) = text.split_once(']')?;
+    let (name, value) = inside.trim().split_once(' ')?;
+    // As in "[White to move]".
+    let is_sentence = ["White", "Black"].contains(&name) && Claims::in_text(inside) != Claims::default();
+    let is_known = KNOWN_TAGS.iter().any(|known| name.eq_ignore_ascii_case(known));
+    (is_known && !is_sentence).then(|| (name, value.trim().trim_matches('\'').to_owned(), rest))
 }
 
 #[derive(Default)]
@@ -61,27 +78,22 @@ impl Game {
             || (is_repeated && self.tags.iter().any(|own| own.0.eq_ignore_ascii_case(tag)))
     }
 
-    fn add(&mut self, line: &NumberedLine) {
-        let mut text = line.text.as_str();
+    fn add(&mut self, number: u64, mut text: &str) {
         while let Some((name, value, rest)) = leading_tag(text).filter(|_| self.tags.len() <= MOST_TAGS) {
             self.tags.push((name.to_owned(), value));
             text = rest;
         }
         let in_comment =
             || self.movetext.rfind(['{', '}']).is_some_and(|at| self.movetext[at..].starts_with('{'));
-        if epd::starts_with_board(text) && self.ignored.len() < 10 && !in_comment() {
-            self.ignored.push(format!(
-                "line {}, {}, is not PGN and was passed over",
-                line.number,
-                excerpt(text)
-            ));
+        if fen::starts_with_board(text) && self.ignored.len() < 10 && !in_comment() {
+            self.ignored.push(format!("line {number}, {}, is not PGN and was passed over", excerpt(text)));
         } else if !text.starts_with('%') && !text.trim().is_empty() {
             self.movetext += text;
             self.movetext.push('\n');
         }
     }
 
-    fn puzzle(mut self) -> Puzzle {
+    fn puzzle(mut self, options: &ReadOptions) -> Puzzle {
         let id = self.take_tag("PuzzleId").or_else(|| self.take_tag("Id"));
         let mut puzzle = Puzzle { id, fen: self.take_tag("FEN").unwrap_or_default(), ..Puzzle::default() };
         let is_chess =
@@ -94,33 +106,47 @@ impl Game {
         match Movetext::read(&self.movetext) {
             Err(cause) => puzzle.fault(cause),
             Ok(_) if puzzle.rejection.is_some() => {}
-            Ok(movetext) => {
-                let titles = || TITLES.iter().filter_map(|name| self.tag(name));
-                let stated = (self.tag("Stipulation").map(Stated::of_stipulation))
-                    .or_else(|| self.tag("Termination").and_then(Stated::in_words))
-                    .or_else(|| Stated::in_words(&movetext.introduction))
-                    .or_else(|| titles().find_map(Stated::in_words));
-                movetext.complete(&mut puzzle, stated, titles().find_map(Stated::in_shorthand));
-            }
+            Ok(movetext) => puzzle = self.draft(puzzle, movetext).finish(options),
         }
         tags::make_unique(self.tags.iter_mut().map(|(name, _)| name));
         puzzle.ignored.extend(self.ignored);
         Puzzle { tags: self.tags, ..puzzle }
     }
+
+    fn draft(&self, puzzle: Puzzle, movetext: Movetext) -> Draft {
+        let mut draft = Draft::from(puzzle);
+        let titles = || TITLES.iter().filter_map(|name| self.tag(name));
+        let stipulation = |text| Claims::of_stipulation(text).unwrap_or_else(|| Claims::of_other(text));
+        draft.claims = self.tag("Stipulation").map(stipulation).unwrap_or_default();
+        let has_side = draft.puzzle.fen.contains(' ');
+        for text in self.tag("Termination").into_iter().chain(movetext.introduction()).chain(titles()) {
+            if draft.claims.stated.is_some() && has_side {
+                break;
+            }
+            draft.claims = draft.claims.or(Claims::in_text(text));
+        }
+        if draft.claims.stated.is_none() {
+            draft.weak_claims =
+                titles().map(Claims::in_shorthand).find(Claims::says_task).unwrap_or_default();
+        }
+        draft.may_start_early = Some("pgn");
+        draft.take_moves(movetext);
+        draft
+    }
 }
 
 /// The game that starts with `first`. `None` if that line is no tag, such as a title above the first game.
-pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> {
+pub(super) fn record(first: &NumberedLine, lines: &mut Lines, options: &ReadOptions) -> Option<Puzzle> {
     leading_tag(&first.text)?;
     let mut game = Game::default();
     let mut bytes = first.text.len();
-    game.add(first);
+    game.add(first.number, &first.text);
     while let Some(line) =
         lines.next_unless(|line| leading_tag(&line.text).is_some_and(|tag| game.ends_before(tag.0)))
     {
         bytes += if line.too_long { LARGEST_RECORD } else { line.text.len() };
         if bytes <= LARGEST_RECORD {
-            game.add(&line);
+            game.add(line.number, &line.text);
         } else {
             game.movetext.replace_range(.., "*");
         }
@@ -128,6 +154,15 @@ pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> 
     Some(if bytes > LARGEST_RECORD || game.tags.len() > MOST_TAGS {
         too_large("game")
     } else {
-        game.puzzle()
+        game.puzzle(options)
     })
+}
+
+/// The moves and comments of a game as it was written.
+pub(crate) fn movetext_of(original: &[u8]) -> Movetext {
+    let mut game = Game::default();
+    String::from_utf8_lossy(original)
+        .split(['\n', '\r'])
+        .for_each(|line| game.add(0, &tidy(line.to_owned())));
+    Movetext::read(&game.movetext).unwrap_or_default()
 }

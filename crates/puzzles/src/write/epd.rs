@@ -4,9 +4,9 @@ use plymill_chess::{MateIn, Mover, printable};
 use shakmaty::Position;
 
 use super::solution;
+use crate::Row;
 use crate::read::make_unique;
 use crate::text::quoted;
-use crate::{Row, Status};
 
 /// The opcodes that give the result, or that other programs read as moves. The input's own get a prefix.
 const RESERVED: [&str; 13] =
@@ -15,16 +15,19 @@ const RESERVED: [&str; 13] =
 pub(super) fn record(row: &Row) -> String {
     let Row { puzzle, verdict, .. } = row;
     let remarks = solution::remarks(row).join("; ");
-    let position = solution::position_of(verdict)
-        .filter(|_| !matches!(verdict.status, Status::Invalid | Status::Skipped));
-    let Some((position, fen)) = position.zip(verdict.fen.as_ref()) else {
+    let Some((position, fen)) = solution::position_of(verdict).zip(verdict.fen.as_ref()) else {
         let line = format!("# {}: {remarks}", puzzle.id.as_deref().unwrap_or(&puzzle.source));
         return line.chars().map(printable).chain(['\n']).collect();
     };
     let spaced = |moves: Vec<String>| (!moves.is_empty()).then(|| moves.join(" "));
+    let fastest = verdict.keys.iter().map(|key| key.mate_in).min();
+    let keys = |is_fastest| {
+        let keys = verdict.keys.iter().filter(|key| (Some(key.mate_in) == fastest) == is_fastest);
+        spaced(keys.map(|key| key.san.clone()).collect())
+    };
     let results = [
         ("dm", verdict.mate_in.map(|mate| mate.to_string())),
-        ("bm", spaced(verdict.keys.iter().map(|key| key.san.clone()).collect())),
+        ("bm", keys(true)),
         ("pv", spaced(solution::line_in_san(&verdict.line, &position))),
         ("ce", verdict.mate_in.map(|mate| score(mate).to_string())),
         ("acn", Some(verdict.nodes.to_string())),
@@ -32,6 +35,7 @@ pub(super) fn record(row: &Row) -> String {
         ("fmvn", Some(position.fullmoves().to_string())),
         ("id", puzzle.id.as_deref().map(quoted)),
         ("Claim", puzzle.claimed.map(|mate| mate.to_string())),
+        ("SlowerKeys", keys(false).as_deref().map(quoted)),
         ("Status", Some(quoted(verdict.status.name()))),
         ("Remarks", (!remarks.is_empty()).then(|| quoted(&remarks))),
     ];
@@ -42,12 +46,23 @@ pub(super) fn record(row: &Row) -> String {
         let lower = name.to_ascii_lowercase();
         let name = super::token(name);
         let is_reserved = RESERVED.contains(&&*lower) || lower.starts_with("dm");
-        operations.push((if is_reserved { format!("Input_{name}") } else { name }, quoted(value)));
+        operations.push((if is_reserved { format!("Input_{name}") } else { name }, operand(&lower, value)));
     }
     make_unique(operations.iter_mut().map(|(opcode, _)| opcode));
-    let operations: String =
-        operations.iter().map(|(opcode, operand)| format!(" {opcode} {operand};")).collect();
+    let operations: String = operations
+        .iter()
+        .map(|(opcode, operand)| format!(" {};", format!("{opcode} {operand}").trim_end()))
+        .collect();
     format!("{}{operations}\n", Vec::from_iter(fen.split(' ').take(4)).join(" "))
+}
+
+/// A number is bare, unless the standard wants a string there, or reading it as a number would change it.
+fn operand(opcode: &str, value: &str) -> String {
+    let is_string = matches!(opcode.as_bytes(), [b'c' | b'v', b'0'..=b'9'] | b"eco" | b"nic");
+    let is_plain = |number: f64| number.is_finite() && number.to_string() == value;
+    let is_number =
+        value.parse().is_ok_and(is_plain) || value.parse().is_ok_and(|count: u64| count.to_string() == value);
+    if !is_string && (is_number || value.is_empty()) { value.to_owned() } else { quoted(value) }
 }
 
 /// A mate scores 32767 less its plies, and the negative of that for the side that is mated.

@@ -10,7 +10,7 @@ use crate::{Finding, FindingKind, Key, Row, Verdict};
 
 type Getter = for<'a> fn(&'a Row) -> Field<'a>;
 
-pub(super) const FIELDS: [(&str, Getter); 18] = [
+pub(super) const FIELDS: [(&str, Getter); 19] = [
     ("index", |row| scalar(row.index)),
     ("id", |row| text(row.puzzle.id.as_deref())),
     ("source", |row| text(Some(&row.puzzle.source))),
@@ -29,6 +29,7 @@ pub(super) const FIELDS: [(&str, Getter); 18] = [
     ("message", |row| Field::Text(row.message())),
     ("nodes", |row| scalar(row.verdict.nodes)),
     ("seconds", |row| scalar((row.verdict.seconds * 1e6).round() / 1e6)),
+    ("claim_inferred", |row| scalar(row.puzzle.claim_inferred)),
 ];
 
 pub(super) enum Field<'a> {
@@ -55,14 +56,18 @@ impl Field<'_> {
         match self {
             Field::Scalar(Value::Null) | Field::Text(None) => String::new(),
             Field::Scalar(value) => value.to_string(),
-            Field::Text(Some(text)) if is_formula(&text) => format!("'{text}"),
-            Field::Text(Some(text)) => text.into_owned(),
+            Field::Text(Some(text)) => guarded(text.into_owned()),
             Field::Tags(_) => json!(self).to_string(),
             Field::Keys(keys) => spaced(keys.iter().map(|key| key.uci.as_str()).collect()),
             Field::Moves(moves) => moves.join(" "),
             Field::Findings(verdict) => spaced(verdict.kinds().into_iter().map(FindingKind::name).collect()),
         }
     }
+}
+
+/// A cell that a spreadsheet shows as text.
+pub(super) fn guarded(text: String) -> String {
+    if is_formula(&text) { format!("'{text}") } else { text }
 }
 
 /// Whether a spreadsheet would evaluate the text instead of showing it.

@@ -11,7 +11,7 @@ use crate::{FindingKind, Row, Status};
 
 /// Of each section. The page is held in memory until its summary is known, and a browser must cope with it.
 const MOST_SHOWN: usize = 5000;
-const SECTIONS: [&str; 3] = ["Faults", "Sound puzzles", "Skipped"];
+const SECTIONS: [&str; 4] = ["Faults", "Not fully checked", "Sound puzzles", "Skipped"];
 
 #[derive(Default)]
 struct Section {
@@ -32,15 +32,10 @@ impl Page {
         let Row { index, puzzle, verdict } = row;
         self.statuses[verdict.status as usize] += 1;
         verdict.kinds().into_iter().for_each(|kind| *self.findings.entry(kind.name()).or_default() += 1);
-        let is_fault = |kind: &FindingKind| {
-            matches!(
-                kind,
-                FindingKind::Cooked | FindingKind::Short | FindingKind::WrongLine | FindingKind::Dual
-            )
-        };
         let section = &mut self.sections[match verdict.status {
-            Status::Skipped => 2,
-            Status::Mate if !verdict.kinds().iter().any(is_fault) => 1,
+            Status::Skipped => 3,
+            _ if verdict.is_sound() => 2,
+            Status::Mate if !verdict.kinds().into_iter().any(FindingKind::is_fault) => 1,
             _ => 0,
         }];
         section.rows += 1;

@@ -3,7 +3,9 @@
 mod epd;
 mod fields;
 mod html;
+mod lichess;
 mod pgn;
+mod same;
 mod solution;
 mod table;
 mod text;
@@ -11,9 +13,14 @@ mod text;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use crate::Row;
+use crate::{Row, Status};
 use fields::FIELDS;
 pub(crate) use fields::is_formula;
+
+const NO_MOVE_BEFORE: &str = "--format lichess needs the opponent's move before each puzzle, and this record has none; \
+    if its solution starts with that move, use --opponent-first";
+const NO_ORIGINAL: &str =
+    "the job did not keep this record as it was written; solve the file again with --format same";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -24,11 +31,22 @@ pub enum Format {
     Pgn,
     Html,
     Text,
+    Same,
+    Lichess,
 }
 
 impl Format {
-    pub const ALL: [Format; 7] =
-        [Self::Table, Self::Jsonl, Self::Csv, Self::Epd, Self::Pgn, Self::Html, Self::Text];
+    pub const ALL: [Format; 9] = [
+        Self::Table,
+        Self::Jsonl,
+        Self::Csv,
+        Self::Epd,
+        Self::Pgn,
+        Self::Html,
+        Self::Text,
+        Self::Same,
+        Self::Lichess,
+    ];
 
     /// The name used on the command line.
     pub fn name(self) -> &'static str {
@@ -40,6 +58,8 @@ impl Format {
             Self::Pgn => "pgn",
             Self::Html => "html",
             Self::Text => "text",
+            Self::Same => "same",
+            Self::Lichess => "lichess",
         }
     }
 
@@ -57,87 +77,122 @@ impl Format {
     }
 }
 
-/// Writes rows through a buffer of its own. Errors keep the `io::ErrorKind` that `W` gave them.
-pub struct RowWriter<W: Write>(Sink<W>);
+/// The rows lack what the format needs. It is the cause of an [`io::Error`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unwritable(String);
 
-enum Sink<W: Write> {
-    Table { out: BufWriter<W>, has_header: bool },
-    Jsonl(BufWriter<W>),
-    Csv(Box<csv::Writer<W>>),
-    Records(BufWriter<W>, fn(&Row) -> String),
-    Html(BufWriter<W>, Box<html::Page>),
+fn unwritable(cause: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, Unwritable(cause))
+}
+
+/// Writes rows through a buffer of its own. Errors keep the `io::ErrorKind` that `W` gave them.
+pub struct RowWriter<W: Write> {
+    out: BufWriter<W>,
+    style: Style,
+    left_out: u64,
+}
+
+enum Style {
+    Table { has_header: bool },
+    Jsonl,
+    Csv,
+    Lichess,
+    Records(fn(&Row) -> String),
+    Html(Box<html::Page>),
+    Same(same::Same),
 }
 
 impl<W: Write> RowWriter<W> {
     pub fn new(format: Format, out: W) -> io::Result<Self> {
-        Ok(RowWriter(match format {
-            Format::Table => Sink::Table { out: BufWriter::new(out), has_header: false },
-            Format::Jsonl => Sink::Jsonl(BufWriter::new(out)),
-            Format::Epd => Sink::Records(BufWriter::new(out), epd::record),
-            Format::Pgn => Sink::Records(BufWriter::new(out), pgn::record),
-            Format::Text => Sink::Records(BufWriter::new(out), text::record),
-            Format::Html => Sink::Html(BufWriter::new(out), Box::default()),
-            Format::Csv => {
-                let mut out = csv::Writer::from_writer(out);
-                out.write_record(FIELDS.map(|(name, _)| name)).map_err(io_error)?;
-                Sink::Csv(Box::new(out))
-            }
-        }))
+        let mut out = BufWriter::new(out);
+        let style = match format {
+            Format::Table => Style::Table { has_header: false },
+            Format::Jsonl => Style::Jsonl,
+            Format::Epd => Style::Records(epd::record),
+            Format::Pgn => Style::Records(pgn::record),
+            Format::Text => Style::Records(text::record),
+            Format::Html => Style::Html(Box::default()),
+            Format::Same => Style::Same(same::Same::default()),
+            Format::Csv => write_cells(&mut out, FIELDS.map(|(name, _)| name)).map(|()| Style::Csv)?,
+            Format::Lichess => write_cells(&mut out, lichess::COLUMNS).map(|()| Style::Lichess)?,
+        };
+        Ok(Self { out, style, left_out: 0 })
     }
 
     pub fn write(&mut self, row: &Row) -> io::Result<()> {
-        match &mut self.0 {
-            Sink::Table { out, has_header } => {
+        self.pass(row)?;
+        let out = &mut self.out;
+        match &mut self.style {
+            Style::Table { has_header } => {
                 if !std::mem::replace(has_header, true) {
                     table::write_header(out)?;
                 }
                 table::write_row(out, row)
             }
-            Sink::Jsonl(out) => {
+            Style::Jsonl => {
                 serde_json::to_writer(&mut *out, row)?;
                 out.write_all(b"\n")
             }
-            Sink::Records(out, record) => out.write_all(record(row).as_bytes()),
-            Sink::Html(_, page) => {
+            Style::Records(record) => out.write_all(record(row).as_bytes()),
+            Style::Html(page) => {
                 page.add(row);
                 Ok(())
             }
-            Sink::Csv(out) => {
-                out.write_record(FIELDS.map(|(_, value)| value(row).into_cell())).map_err(io_error)
-            }
+            Style::Csv => write_cells(out, FIELDS.map(|(_, value)| value(row).into_cell())),
+            Style::Lichess => match lichess::cells(row) {
+                Some(cells) => write_cells(out, cells),
+                None => self.leave_out(row, NO_MOVE_BEFORE),
+            },
+            Style::Same(same) => match &row.puzzle.original {
+                Some(original) => same.write(out, original),
+                None => self.leave_out(row, NO_ORIGINAL),
+            },
         }
     }
 
-    pub fn flush(&mut self) -> io::Result<()> {
-        match &mut self.0 {
-            Sink::Table { out, .. } | Sink::Jsonl(out) | Sink::Records(out, _) | Sink::Html(out, _) => {
-                out.flush()
-            }
-            Sink::Csv(out) => out.flush(),
+    /// For a row that a filter drops. The header or heading above its record is written all the same.
+    pub fn pass(&mut self, Row { puzzle, .. }: &Row) -> io::Result<()> {
+        match (&mut self.style, &puzzle.original) {
+            (Style::Same(same), Some(original)) => same.pass(&mut self.out, original, &puzzle.source),
+            _ => Ok(()),
         }
+    }
+
+    /// Only a row that is no puzzle may be left out.
+    fn leave_out(&mut self, row: &Row, cause: &str) -> io::Result<()> {
+        if !matches!(row.verdict.status, Status::Invalid | Status::Skipped) {
+            return Err(unwritable(format!("{}: {cause}", row.puzzle.source)));
+        }
+        self.left_out += 1;
+        Ok(())
+    }
+
+    /// How many invalid or skipped rows had nothing that the format could hold.
+    pub fn left_out(&self) -> u64 {
+        self.left_out
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 
     /// Flushes and hands the output back.
     pub fn finish(mut self) -> io::Result<W> {
-        if let Sink::Html(out, page) = &mut self.0 {
-            page.write(out)?;
+        match &self.style {
+            Style::Html(page) => page.write(&mut self.out)?,
+            Style::Same(same) => same.finish(&mut self.out)?,
+            _ => {}
         }
         self.flush()?;
-        match self.0 {
-            Sink::Table { out, .. } | Sink::Jsonl(out) | Sink::Records(out, _) | Sink::Html(out, _) => {
-                out.into_inner().map_err(|error| error.into_error())
-            }
-            Sink::Csv(out) => out.into_inner().map_err(|error| error.into_error()),
-        }
+        self.out.into_inner().map_err(|error| error.into_error())
     }
 }
 
-/// csv's own conversion hides the cause, such as a broken pipe or a full disk.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
-    }
+fn write_cells(out: &mut impl Write, cells: impl IntoIterator<Item: AsRef<[u8]>>) -> io::Result<()> {
+    let mut row = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
+    row.write_record(cells)?;
+    out.write_all(&row.into_inner().map_err(|error| error.into_error())?)
 }
 
 /// A tag's name as PGN and EPD allow it: letters, digits and underscores, with a letter first.

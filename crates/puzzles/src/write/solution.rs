@@ -9,12 +9,14 @@ use crate::move_notation::legal_move;
 use crate::{Row, Status, Verdict};
 
 /// A move in SAN, and the play after it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct SanPlay {
     /// Empty for a pass.
     pub san: String,
     pub refutes: bool,
     pub next: Vec<SanPlay>,
+    /// In PGN, braces and all.
+    pub comments: String,
 }
 
 impl SanPlay {
@@ -29,6 +31,7 @@ impl SanPlay {
                 san: san.unwrap_or_default(),
                 refutes: play.refutes,
                 next: Self::all(&play.next, &play.after(position)?),
+                comments: String::new(),
             })
         };
         plays.iter().filter_map(written).collect()
@@ -88,6 +91,7 @@ pub(super) fn remarks(row: &Row) -> Vec<String> {
         (_, None) => remarks
             .extend(verdict.limit.map(|limit| format!("the {} limit cut the search short", limit.name()))),
     }
+    remarks.extend(row.note_on_claim());
     if let Some(MateIn { moves, .. }) = verdict.mate_in.filter(|_| !verdict.shortest) {
         remarks.push(format!("the mate takes {moves} moves or fewer"));
     }

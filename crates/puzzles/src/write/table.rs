@@ -81,6 +81,7 @@ fn details(row: &Row) -> Vec<String> {
         Some(limit) => details.push(limit_note(row, limit)),
         None => details.extend(row.message().map(String::from)),
     }
+    details.extend(row.note_on_claim());
     let findings = verdict.findings.iter();
     details.extend(findings.map(|finding| format!("{}: {}", finding.kind.name(), finding.message)));
     details

@@ -2,7 +2,7 @@
 
 use plymill_chess::{MateIn, parse_position};
 use plymill_puzzles::FindingKind::{self, Clock, Cooked, Short};
-use plymill_puzzles::{Key, Selector, Status, Verdict, solution_findings};
+use plymill_puzzles::{Key, Selector, Status, Task, Verdict, solution_findings};
 
 /// A mate with the given keys and their distances. The first key starts the line.
 fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(&str, u32)]) -> Verdict {
@@ -16,7 +16,10 @@ fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(
         ..Verdict::default()
     };
     let claimed = claimed.and_then(MateIn::from_signed);
-    Verdict { findings: solution_findings(&position, claimed, within, &verdict), ..verdict }
+    Verdict {
+        findings: solution_findings(&position, Task { claimed, ..Task::default() }, within, &verdict),
+        ..verdict
+    }
 }
 
 fn kinds(verdict: Verdict) -> Vec<FindingKind> {

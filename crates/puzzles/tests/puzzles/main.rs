@@ -32,6 +32,16 @@ fn read(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
     read_file("in", bytes).unwrap()
 }
 
+/// Each with its text as it was written.
+fn originals(bytes: impl AsRef<[u8]>) -> Vec<Puzzle> {
+    let options = ReadOptions { keeps_originals: true, ..ReadOptions::default() };
+    Reader::of_stream("in", std::io::Cursor::new(bytes.as_ref().to_vec()), &options).unwrap().collect()
+}
+
+fn argument(text: &str) -> Puzzle {
+    Puzzle::from_argument(text, &ReadOptions::default())
+}
+
 fn read_with(text: &str, options: &ReadOptions) -> Result<Vec<Puzzle>, ReadError> {
     Ok(Reader::of_stream("in", std::io::Cursor::<Vec<u8>>::new(text.into()), options)?.collect())
 }

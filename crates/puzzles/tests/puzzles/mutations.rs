@@ -76,13 +76,10 @@ fn checked_row(puzzle: Puzzle) -> Row {
     match puzzle.admit() {
         Ok(admitted) => {
             assert_eq!(parse_position(&admitted.fen).unwrap().0, admitted.position);
-            assert_eq!(Puzzle::from_argument(&admitted.fen).admit().unwrap().fen, admitted.fen);
+            assert_eq!(crate::argument(&admitted.fen).admit().unwrap().fen, admitted.fen);
             let stored = StoredLine::replay_all(&admitted.position, &puzzle.solution);
-            verdict.findings = admitted
-                .findings
-                .into_iter()
-                .chain(stored.into_iter().flat_map(|line| line.illegal))
-                .collect();
+            verdict.findings =
+                admitted.findings.into_iter().chain(stored.into_iter().flat_map(|line| line.fault)).collect();
             verdict.fen = Some(admitted.fen);
         }
         Err(refused) => {

@@ -46,10 +46,10 @@ fn a_faulty_move_is_named_with_its_place() {
     for (moves, ply, message) in [
         ("Ra7 Kg7", 2, "1...'Kg7' is not legal"),
         ("Rc1", 1, "1.'Rc1' could be more than one move"),
-        ("Ta8", 1, "1.'Ta8' cannot be read as a move in SAN or UCI"),
+        ("Rz8", 1, "1.'Rz8' cannot be read as a move in SAN or UCI"),
         ("ra8 KH8", 2, "1...'KH8' comes after the mate"),
     ] {
-        let finding = replay(&position, moves).illegal.unwrap();
+        let finding = replay(&position, moves).fault.unwrap();
         assert_eq!((finding.ply, &*finding.message), (Some(ply), message));
     }
 }

@@ -52,7 +52,7 @@ fn json_lines_have_the_documented_fields_in_order() {
         r#""status":"mate","mate_in":1,"no_mate_within":0,"shortest":true,"all_keys":true,"#,
         r#""keys":[{"uci":"a1a7","san":"Ra7","mate_in":2},{"uci":"a1a8","san":"Ra8#","mate_in":1}],"line":["a1a8"],"#,
         r#""findings":[{"kind":"cooked","message":"why","moves":["a1a7"]},{"kind":"clock","message":"why"}],"#,
-        r#""limit":null,"message":null,"nodes":412,"seconds":0.0001}"#,
+        r#""limit":null,"message":null,"nodes":412,"seconds":0.0001,"claim_inferred":false}"#,
         "\n"
     );
     assert_eq!(written(Format::Jsonl, &[cooked()]), expected);
@@ -61,8 +61,8 @@ fn json_lines_have_the_documented_fields_in_order() {
 #[test]
 fn csv_has_the_same_fields_and_always_a_header() {
     let header = "index,id,source,tags,fen,claimed,status,mate_in,no_mate_within,shortest,all_keys,\
-                  keys,line,findings,limit,message,nodes,seconds\n";
-    let cells = r#"1,demo,a.epd:3,"{""z"":""1"",""a"":""2""}",FEN,2,mate,1,0,true,true,a1a7 a1a8,a1a8,cooked clock,,,412,0.0001"#;
+                  keys,line,findings,limit,message,nodes,seconds,claim_inferred\n";
+    let cells = r#"1,demo,a.epd:3,"{""z"":""1"",""a"":""2""}",FEN,2,mate,1,0,true,true,a1a7 a1a8,a1a8,cooked clock,,,412,0.0001,false"#;
     assert_eq!(written(Format::Csv, &[]), header);
     assert_eq!(written(Format::Csv, &[cooked()]), format!("{header}{cells}\n"));
 }
@@ -115,7 +115,8 @@ index  id                      result           keys and notes
 fn invalid_rows_name_their_source_in_every_format() {
     let rows =
         [row(None, Verdict { status: Status::Invalid, message: Some("cause".into()), ..Verdict::default() })];
-    for format in Format::ALL {
+    // These two hold puzzles, and no results.
+    for format in Format::ALL.into_iter().filter(|format| ![Format::Same, Format::Lichess].contains(format)) {
         assert!(written(format, &rows).contains("a.epd:3: cause"));
     }
 }
@@ -131,9 +132,10 @@ fn a_closed_pipe_keeps_its_error_kind() {
             Ok(())
         }
     }
+    let row = Row { puzzle: crate::originals(crate::lichess::MATE).remove(0), ..cooked() };
     for format in Format::ALL {
         let mut writer = RowWriter::new(format, Closed).unwrap();
-        let error = (0..1000).find_map(|_| writer.write(&cooked()).err());
+        let error = (0..1000).find_map(|_| writer.write(&row).err());
         assert_eq!(
             error.map(|error| error.kind()),
             (format != Format::Html).then_some(io::ErrorKind::BrokenPipe)

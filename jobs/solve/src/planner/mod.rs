@@ -18,7 +18,7 @@ use plymill_job_api::{
     Step, Summary, UnitId, WorkerId,
 };
 use plymill_proto::v1;
-use plymill_puzzles::{StoredLine, Verdict};
+use plymill_puzzles::Verdict;
 use prost::Message;
 
 use self::gathering::MergedTree;
@@ -81,8 +81,7 @@ impl Planner for SolvePlanner {
             Ok(admitted) => admitted,
             Err(refused) => return Ok(Step::Finished(self.finish(item, verdict::of_refusal(refused), None))),
         };
-        let stored = StoredLine::replay_all(&admitted.position, &record.solution);
-        let mut puzzle = OpenPuzzle::new(admitted, record.claimed, stored, &self.settings);
+        let mut puzzle = OpenPuzzle::new(&record, admitted, &self.settings);
         if let Some(progress) = progress {
             puzzle.resume(progress, &self.settings)?;
         } else if let Some(plan) = earlier.and_then(|earlier| head_start::resumed(&puzzle.plan, &earlier)) {

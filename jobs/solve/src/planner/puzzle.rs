@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use plymill_chess::MateIn;
 use plymill_job_api::{
     BadAnswer, BadRecord, Offer, PartId, Parts, Progress, Question, Report, Source, Step, WorkerId,
 };
 use plymill_mate::{Capacity, Change, Plan, Problem, Review, Standing, TreePlan, Wanted};
 use plymill_proto::v1::{self, open_search};
-use plymill_puzzles::{Admitted, Finding, StoredLine, Verdict};
+use plymill_puzzles::{Admitted, Finding, Puzzle, StoredLine, Task, Verdict};
 use plymill_tree::Extent;
 
 use super::exchange::Exchange;
@@ -26,7 +25,9 @@ const EASY_TIME: Duration = Duration::from_millis(50);
 pub(super) struct OpenPuzzle {
     pub(super) plan: Plan,
     pub(super) fen: String,
-    pub(super) claimed: Option<MateIn>,
+    pub(super) task: Task,
+    /// The job asks for variations.
+    pub(super) has_study: bool,
     /// About the position itself.
     pub(super) findings: Vec<Finding>,
     pub(super) stored: Vec<StoredLine>,
@@ -73,16 +74,14 @@ impl Cost {
 }
 
 impl OpenPuzzle {
-    pub(super) fn new(
-        admitted: Admitted,
-        claimed: Option<MateIn>,
-        stored: Vec<StoredLine>,
-        settings: &Settings,
-    ) -> Self {
+    pub(super) fn new(record: &Puzzle, admitted: Admitted, settings: &Settings) -> Self {
+        let Puzzle { claimed, intended_keys, .. } = *record;
+        let stored = StoredLine::replay_all(&admitted.position, &record.solution);
         Self {
             plan: settings.plan(admitted.position, claimed),
             fen: admitted.fen,
-            claimed,
+            task: Task { claimed, intended_keys, slack: settings.slack },
+            has_study: settings.study.is_some(),
             findings: admitted.findings,
             stored,
             review: None,
@@ -264,7 +263,7 @@ impl OpenPuzzle {
         if matches!(self.stage, Stage::Solved)
             && let Some(extent) = self.tree_wanted(settings)
             // That would take the whole search that the limit cut short.
-            && !(extent == Extent::Wins && self.plan.limit().is_some())
+            && !(matches!(extent, Extent::Fastest | Extent::Wins) && self.plan.limit().is_some())
         {
             let plan = TreePlan::new(self.plan.problem().clone(), self.plan.known().clone(), extent);
             self.stage = Stage::Gathering(Box::new(Gathering::new(plan, settings.tree_time)));

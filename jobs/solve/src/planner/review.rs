@@ -79,7 +79,7 @@ pub(super) fn findings(stored: &[StoredLine], review: Option<&Review>, within: u
         let failure = audit.failure.filter(|failure| failure.line == index);
         failure
             .map(|failure| line.failure(failure.ply, within, failure.refutation))
-            .or_else(|| line.illegal.clone())
+            .or_else(|| line.fault.clone())
     });
     audit.duals.iter().map(|dual| stored[0].dual(dual.ply, &dual.moves)).chain(fault).collect()
 }

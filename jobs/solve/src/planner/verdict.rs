@@ -31,7 +31,7 @@ pub(super) fn of_failure(puzzle: Option<&OpenPuzzle>, cause: &str) -> Verdict {
 }
 
 pub(super) fn of_search(
-    OpenPuzzle { plan, fen, claimed, findings, stored, review, .. }: &OpenPuzzle,
+    OpenPuzzle { plan, fen, task, findings, stored, review, has_study, .. }: &OpenPuzzle,
 ) -> Verdict {
     let problem = plan.problem();
     let solution = plan.solution();
@@ -76,7 +76,11 @@ pub(super) fn of_search(
     };
     if let Some(distance) = solution.mate_in {
         let within = problem.within().unwrap_or(distance).into();
-        verdict.findings.extend(puzzles::solution_findings(problem.position(), *claimed, within, &verdict));
+        verdict.findings.extend(puzzles::solution_findings(problem.position(), *task, within, &verdict));
+        let is_studied = *has_study && review.is_some();
+        verdict
+            .findings
+            .extend(is_studied.then(|| puzzles::study_finding(problem.position(), &verdict)).flatten());
     }
     let within = problem.within().or(solution.mate_in).unwrap_or(problem.horizon());
     verdict.findings.extend(review::findings(stored, review.as_ref(), within));
@@ -97,7 +101,8 @@ pub(super) fn with_failed_tree(puzzle: &OpenPuzzle, cause: &str) -> Verdict {
 pub(super) fn with_obstacle(puzzle: &OpenPuzzle, obstacle: Obstacle, extent: Option<Extent>) -> Verdict {
     let advice = match extent {
         Some(Extent::Full) => "try --extent wins or --extent proof",
-        Some(Extent::Wins) => "try --extent proof",
+        Some(Extent::Wins) => "try --extent fastest or --extent proof",
+        Some(Extent::Fastest) => "try --extent proof",
         _ => "no extent is smaller than proof, but --goal shortest proves only one key",
     };
     let Size { nodes, moves } = Size::LIMIT;

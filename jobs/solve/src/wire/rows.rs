@@ -1,8 +1,12 @@
 //! Puzzles and rows, to and from their messages.
 
+use std::num::NonZeroU32;
+
 use plymill_chess::MateIn;
 use plymill_proto::v1;
-use plymill_puzzles::{Finding, FindingKind, Key, Limit, Puzzle, Rejection, Row, Status, Verdict};
+use plymill_puzzles::{
+    Finding, FindingKind, Key, Limit, Original, Puzzle, Rejection, Row, Status, Syntax, Verdict,
+};
 
 use super::reviews::{decode_plays, encode_play};
 
@@ -17,6 +21,9 @@ pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
         solution: puzzle.solution.into_iter().map(|moves| v1::MoveLine { moves }).collect(),
         ignored: puzzle.ignored,
         earlier: None,
+        claim_inferred: puzzle.claim_inferred,
+        intended_keys: puzzle.intended_keys.map_or(0, NonZeroU32::get),
+        original: puzzle.original.map(|original| encode_original(*original)),
         rejection: puzzle.rejection.map(|rejection| match rejection {
             Rejection::Invalid(cause) => v1::puzzle::Rejection::Invalid(cause),
             Rejection::Skipped(cause) => v1::puzzle::Rejection::Skipped(cause),
@@ -33,12 +40,35 @@ pub fn decode_puzzle(puzzle: v1::Puzzle) -> Puzzle {
         first_move: puzzle.first_move,
         claimed: puzzle.claimed.and_then(MateIn::from_signed),
         solution: puzzle.solution.into_iter().map(|line| line.moves).collect(),
+        claim_inferred: puzzle.claim_inferred,
+        intended_keys: NonZeroU32::new(puzzle.intended_keys),
+        original: puzzle.original.and_then(decode_original).map(Box::new),
         ignored: puzzle.ignored,
         rejection: puzzle.rejection.map(|rejection| match rejection {
             v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
             v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
         }),
     }
+}
+
+const SYNTAXES: [(Syntax, v1::original::Syntax); 6] = [
+    (Syntax::Lines, v1::original::Syntax::Lines),
+    (Syntax::Table, v1::original::Syntax::Table),
+    (Syntax::Pgn, v1::original::Syntax::Pgn),
+    (Syntax::Olive, v1::original::Syntax::Olive),
+    (Syntax::JsonLines, v1::original::Syntax::JsonLines),
+    (Syntax::Json, v1::original::Syntax::Json),
+];
+
+fn encode_original(Original { syntax, header, before, text, footer }: Original) -> v1::Original {
+    let (_, syntax) = SYNTAXES.into_iter().find(|pair| pair.0 == syntax).expect("every syntax is listed");
+    v1::Original { syntax: syntax.into(), header, before, text, footer }
+}
+
+/// `None` for a syntax of a later release.
+fn decode_original(v1::Original { syntax, header, before, text, footer }: v1::Original) -> Option<Original> {
+    let (syntax, _) = SYNTAXES.into_iter().find(|pair| i32::from(pair.1) == syntax)?;
+    Some(Original { syntax, header, before, text, footer })
 }
 
 pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {

@@ -17,6 +17,7 @@ use super::{Malformed, distance};
 pub(crate) fn decode_extent(extent: v1::Extent) -> Extent {
     match extent {
         v1::Extent::Proof => Extent::Proof,
+        v1::Extent::Fastest => Extent::Fastest,
         v1::Extent::Wins => Extent::Wins,
         v1::Extent::Full => Extent::Full,
     }
@@ -25,6 +26,7 @@ pub(crate) fn decode_extent(extent: v1::Extent) -> Extent {
 pub fn encode_extent(extent: Extent) -> v1::Extent {
     match extent {
         Extent::Proof => v1::Extent::Proof,
+        Extent::Fastest => v1::Extent::Fastest,
         Extent::Wins => v1::Extent::Wins,
         Extent::Full => v1::Extent::Full,
     }

@@ -7,6 +7,7 @@ pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
 /// A CSV parser that is fed row by row, so that a stray quote cannot swallow later rows.
 pub(super) struct Splitter {
     parser: Box<csv_core::Reader>,
+    separator: u8,
     unquoted: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -15,9 +16,20 @@ impl Splitter {
     pub(super) fn new(separator: u8) -> Splitter {
         Splitter {
             parser: Box::new(ReaderBuilder::new().delimiter(separator).build()),
+            separator,
             unquoted: Vec::new(),
             ends: Vec::new(),
         }
+    }
+
+    /// Whether a line's first lone quote ends a cell that an earlier line must have begun.
+    pub(super) fn closes_cell(&self, line: &str) -> bool {
+        let separator = char::from(self.separator);
+        let lone = line.replace("\"\"", "");
+        let Some((before, after)) = lone.split_once('"') else { return false };
+        let opens_too = before.is_empty() || before.ends_with(separator);
+        let is_odd = after.matches('"').count().is_multiple_of(2);
+        (after.trim().is_empty() || after.starts_with(separator)) && (is_odd || !opens_too)
     }
 
     /// The cells without quotes or surrounding spaces. `None` if the row ends inside quotes.

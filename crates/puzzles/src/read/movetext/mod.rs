@@ -1,19 +1,18 @@
 //! Reads moves with their numbers, comments and variations, through pgn-reader.
 
+mod prepare;
+
 use std::ops::ControlFlow;
 
 use pgn_reader::{Nag, RawComment, SanPlus, Skip, Visitor};
 use plymill_chess::{MAX_DISTANCE, Mover};
 
-use super::claims::Stated;
-use crate::Puzzle;
+pub(super) use prepare::is_like_move;
+use prepare::{AS_WRITTEN, prepare};
 
 const DEEPEST_NESTING: usize = 100;
 /// Over all the lines of a solution, each written out from its start.
 const MOST_MOVES: usize = 6000;
-const LONGEST_MOVE: usize = 12;
-/// Starts a comment that stands for a move which is not SAN. pgn-reader would drop that move without a word.
-const AS_WRITTEN: char = '\u{1}';
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum MovetextError {
@@ -26,21 +25,28 @@ pub(super) enum MovetextError {
 }
 
 #[derive(Default)]
-pub(super) struct Movetext {
-    /// What stands before the first move.
-    pub introduction: String,
+pub(crate) struct Movetext {
     /// The main line, and each variation. The attacker's alternatives are among them.
-    lines: Vec<Variation>,
+    pub lines: Vec<Variation>,
+    pub comments: Vec<Comment>,
     is_cut: bool,
 }
 
 #[derive(Default)]
-struct Variation {
-    moves: Vec<String>,
+pub(crate) struct Variation {
+    /// From the start of the game, each as it is written.
+    pub moves: Vec<String>,
     /// The plies at which it and its parents leave the main line.
     forks: Vec<usize>,
     /// The plies that are marked as mistakes.
     mistakes: Vec<usize>,
+}
+
+pub(crate) struct Comment {
+    pub line: usize,
+    /// How many of that line's moves stand before it.
+    pub plies: usize,
+    pub text: String,
 }
 
 impl Movetext {
@@ -50,79 +56,29 @@ impl Movetext {
         outcome.map_err(|_| MovetextError::OpenComment)?.unwrap_or_else(|| Ok(Self::default()))
     }
 
-    pub(super) fn has_moves(&self) -> bool {
-        self.lines.first().is_some_and(|line| !line.moves.is_empty())
+    /// The comments before the first move.
+    pub(super) fn introduction(&self) -> impl Iterator<Item = &str> {
+        let first = self.comments.iter().take_while(|comment| (comment.line, comment.plies) == (0, 0));
+        first.map(|comment| comment.text.as_str())
     }
 
-    /// Stores the solution, and takes the first claim of `stated`, the solution's length and `fallback`.
-    pub(super) fn complete(self, puzzle: &mut Puzzle, stated: Option<Stated>, fallback: Option<Stated>) {
-        let mut lines = self.lines.into_iter();
-        puzzle.solution =
-            Vec::from_iter(lines.next().map(|main| main.moves).filter(|moves| !moves.is_empty()));
-        puzzle.take_claim(stated.or_else(|| Stated::by_solution(puzzle)).or(fallback));
-        let mover = puzzle.claimed.map_or(Mover::Attacks, |claim| claim.mover);
-        // Another move of the attacker's, or one with a question mark, shows what does not work.
-        let is_attack = |ply: usize| ply.is_multiple_of(2) == (mover == Mover::Attacks);
-        for mut line in lines.filter(|line| !line.forks.iter().any(|&ply| is_attack(ply))) {
-            line.moves
-                .truncate(line.mistakes.iter().copied().find(|&ply| is_attack(ply)).unwrap_or(usize::MAX));
-            if line.forks.last().is_some_and(|&fork| fork < line.moves.len()) {
-                puzzle.solution.push(line.moves);
-            }
-        }
-        if self.is_cut {
-            puzzle
-                .ignored
-                .push(format!("the solution was checked only as far as {MOST_MOVES} moves of its lines"));
-        }
+    pub(super) fn omission(&self) -> Option<String> {
+        self.is_cut
+            .then(|| format!("the solution was checked only as far as {MOST_MOVES} moves of its lines"))
     }
 }
 
-/// Whether a word has a square in it, or is castling.
-pub(super) fn is_like_move(word: &str) -> bool {
-    let is_square = |pair: &[u8]| matches!(pair, [b'a'..=b'h' | b'A'..=b'H', b'0'..=b'9']);
-    let castles = word.starts_with(['O', 'o', '0']) && word.matches(['O', 'o', '0']).count() > 1;
-    let is_castling = castles && word.chars().all(|c| "Oo0-–+#!?".contains(c)) && word != "00";
-    word.chars().count() <= LONGEST_MOVE && (is_castling || word.as_bytes().windows(2).any(is_square))
-}
-
-/// Puts the text on one line, without what pgn-reader would misread.
-fn prepare(text: &str) -> String {
-    let mut prepared = String::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let end = match first {
-            '{' => rest.find('}').map_or(rest.len(), |at| at + 1),
-            ';' => rest.find('\n').unwrap_or(rest.len()),
-            _ if is_delimiter(first) => first.len_utf8(),
-            _ => rest.find(is_delimiter).unwrap_or(rest.len()),
+impl Variation {
+    /// Its moves from the puzzle's first on, as far as they belong to the solution. Another move of the
+    /// attacker's, or one with a question mark, shows what does not work.
+    pub(super) fn into_defence(mut self, mover: Mover, first_ply: usize) -> Option<Vec<String>> {
+        let is_attack = |&ply: &usize| {
+            ply >= first_ply && (ply - first_ply).is_multiple_of(2) == (mover == Mover::Attacks)
         };
-        let word;
-        (word, rest) = rest.split_at(end);
-        match first {
-            '{' => prepared += &word.replace(AS_WRITTEN, " "),
-            ';' => prepared += &format!("{{{}}}", word[1..].replace(['}', AS_WRITTEN], " ")),
-            '(' | ')' | '!' | '?' => prepared.push(first),
-            '$' => prepared += " $",
-            _ if prepared.ends_with('$') && word.parse::<u8>().is_ok() => prepared += word,
-            _ => {
-                let results = ["1-0", "0-1", "1/2-1/2", "½-½", "1–0", "0–1"];
-                let word = results.iter().find_map(|result| word.strip_suffix(result)).unwrap_or(word);
-                // A move's number may lack its dot.
-                let word = word.trim_start_matches(['1', '2', '3', '4', '5', '6', '7', '8', '9']);
-                prepared += &match word.parse::<SanPlus>() {
-                    Ok(san) if san.to_string() == word => format!(" {word}"),
-                    _ if is_like_move(word) => format!("{{{AS_WRITTEN}{word}}}"),
-                    _ => " ".to_owned(),
-                };
-            }
-        }
+        self.moves.truncate(self.mistakes.into_iter().find(is_attack).unwrap_or(usize::MAX));
+        let is_defence = self.forks.iter().all(|fork| *fork >= first_ply && !is_attack(fork));
+        (is_defence && *self.forks.last()? < self.moves.len()).then(|| self.moves.split_off(first_ply))
     }
-    prepared + " "
-}
-
-fn is_delimiter(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '{' | '}' | ';' | '(' | ')' | '!' | '?' | '$' | '.' | ',' | '…')
 }
 
 struct Collector;
@@ -138,6 +94,11 @@ struct Collected {
 impl Collected {
     fn line(&mut self) -> Option<&mut Variation> {
         self.movetext.lines.get_mut((*self.open.last()?)?)
+    }
+
+    fn remark(&mut self, text: String) {
+        let line = self.open.iter().rev().flatten().next().copied().unwrap_or(0);
+        self.movetext.comments.push(Comment { line, plies: self.movetext.lines[line].moves.len(), text });
     }
 
     fn play(&mut self, written: String) {
@@ -187,8 +148,7 @@ impl Visitor for Collector {
         let text = String::from_utf8_lossy(comment.as_bytes());
         match text.strip_prefix(AS_WRITTEN) {
             Some(written) => so_far.play(written.to_owned()),
-            None if so_far.moves == 0 => so_far.movetext.introduction += &format!("{text} "),
-            None => {}
+            None => so_far.remark(text.into_owned()),
         }
         Flow::Continue(())
     }

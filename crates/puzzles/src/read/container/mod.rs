@@ -1,0 +1,59 @@
+//! Finds the texts in an input, which may be compressed, an archive or a workbook.
+
+mod archive;
+mod decompress;
+mod foreign;
+mod piped;
+mod workbook;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::{Bytes, Unreadable};
+use decompress::{Peeked, decompress};
+pub(super) use foreign::Foreign;
+
+/// An archive's index stands at its end, so one that comes as a stream is first copied to a temporary file.
+const LARGEST_STREAMED_GIB: u64 = 4;
+
+/// One text of an input.
+pub(super) struct Part {
+    /// Within its archive or workbook.
+    pub name: String,
+    pub open: Box<dyn FnOnce() -> Result<Bytes, Unreadable> + Send>,
+}
+
+pub(super) fn of_file(path: &Path) -> Result<Vec<Part>, Unreadable> {
+    let file = File::open(path)?;
+    if file.metadata()?.is_file() && Peeked::new(Box::new(File::open(path)?))?.is_zip() {
+        return archive::parts(file);
+    }
+    of_stream(Box::new(file), path)
+}
+
+pub(super) fn of_stream(stream: Bytes, path: &Path) -> Result<Vec<Part>, Unreadable> {
+    let stream = Peeked::new(stream)?;
+    if stream.is_zip() {
+        return archive::parts(spool(stream.bytes)?);
+    }
+    let text = text_of(stream, path)?;
+    Ok(vec![Part { name: String::new(), open: Box::new(|| Ok(text)) }])
+}
+
+fn text_of(stream: Peeked, path: &Path) -> Result<Bytes, Unreadable> {
+    foreign::refuse(&stream.start, path)?;
+    let unpacked = decompress(stream, path)?;
+    foreign::refuse(&unpacked.start, path)?;
+    Ok(unpacked.bytes)
+}
+
+fn spool(stream: Bytes) -> Result<File, Unreadable> {
+    let mut file = tempfile::tempfile()?;
+    if io::copy(&mut stream.take(LARGEST_STREAMED_GIB << 30), &mut file)? == LARGEST_STREAMED_GIB << 30 {
+        let cause =
+            format!("an archive in a stream must be under {LARGEST_STREAMED_GIB} GiB; give it as a file");
+        return Err(Unreadable::TooLarge(cause));
+    }
+    Ok(file)
+}

@@ -1,0 +1,48 @@
+//! Why an input cannot be read at all.
+
+use std::io;
+
+use super::container::Foreign;
+use super::table::ColumnError;
+use crate::{Puzzle, Rejection};
+
+/// An input that cannot be read at all.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {name}: {cause}")]
+pub struct ReadError {
+    pub(super) name: String,
+    pub(super) cause: Unreadable,
+}
+
+impl ReadError {
+    /// The record that stands for one file among many. It is skipped if it is some other kind of file.
+    pub fn into_record(self) -> Puzzle {
+        let rejection = match self.cause {
+            Unreadable::Binary | Unreadable::Foreign(_) | Unreadable::NoPositions(..) => Rejection::Skipped,
+            _ => Rejection::Invalid,
+        };
+        Puzzle { rejection: Some(rejection(self.to_string())), source: self.name, ..Puzzle::default() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Unreadable {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("its name says {0}, but its content is not {0}")]
+    Misnamed(&'static str),
+    #[error("it is {}, which Plymill does not read; {}", .0.name, .0.advice)]
+    Foreign(&'static Foreign),
+    #[error("it is a damaged zip archive: {0}")]
+    Zip(#[from] zip::result::ZipError),
+    #[error("it is a damaged workbook: {0}")]
+    Workbook(#[from] calamine::XlsxError),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("it is binary data, or text that needs --encoding")]
+    Binary,
+    #[error("line {0}: {1}")]
+    Columns(u64, ColumnError),
+    #[error("it does not start with positions in a known format, or in the one asked for; line {0} is {1}")]
+    NoPositions(u64, String),
+}

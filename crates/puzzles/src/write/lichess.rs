@@ -1,0 +1,53 @@
+//! Writes a row in the columns of the Lichess puzzle database, where a puzzle starts with the opponent's move.
+
+use plymill_chess::{Mover, parse_position, uci_text};
+use shakmaty::fen::Fen;
+use shakmaty::{EnPassantMode, Position};
+
+use super::fields::guarded;
+use crate::move_notation::read_move;
+use crate::read::LICHESS_COLUMNS;
+use crate::{FindingKind, Row, StoredLine};
+
+/// As in the download. Some tables add a column to them.
+pub(super) const COLUMNS: &[&str] = LICHESS_COLUMNS.split_at(10).0;
+/// Lichess's longest theme means five moves or more.
+const LONGEST_THEME: usize = 5;
+const LENGTHS: [&str; 4] = ["oneMove", "short", "long", "veryLong"];
+
+/// `None` if the record has no legal move before its position.
+pub(super) fn cells(Row { index, puzzle, verdict }: &Row) -> Option<Vec<String>> {
+    let (before, _) = parse_position(&puzzle.fen).ok()?;
+    let first = read_move(&before, puzzle.first_move.as_ref()?).ok()?;
+    let tag =
+        |name: &str| puzzle.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name)).map_or("", |tag| &tag.1);
+    let stored = StoredLine::replay_all(&puzzle.start().ok()?.0, &puzzle.solution).into_iter().next();
+    let is_right = !verdict.kinds().contains(&FindingKind::WrongLine)
+        && stored.as_ref().is_some_and(|line| line.position_before(line.moves.len()).is_checkmate());
+    let is_mate = verdict.mate_in.is_some_and(|mate| mate.mover == Mover::Attacks);
+    let line = match stored {
+        _ if is_mate && !is_right => verdict.line.clone(),
+        Some(line) => line.moves.into_iter().map(uci_text).collect(),
+        None => tag("Moves").split_whitespace().skip(1).map(str::to_owned).collect(),
+    };
+    let cell = |&name: &&str| match name {
+        "PuzzleId" => puzzle.id.clone().unwrap_or_else(|| index.to_string()),
+        "FEN" => Fen::from_position(&before, EnPassantMode::Legal).to_string(),
+        "Moves" => [vec![uci_text(first)], line.clone()].concat().join(" "),
+        "Themes" if is_mate => themes(tag(name), line.len().div_ceil(2)),
+        _ => tag(name).to_owned(),
+    };
+    Some(COLUMNS.iter().map(cell).map(guarded).collect())
+}
+
+/// The input's themes, made true of a mate in so many moves.
+fn themes(own: &str, moves: usize) -> String {
+    let distance = format!("mateIn{}", moves.min(LONGEST_THEME));
+    let mut themes = Vec::from_iter(own.split_whitespace());
+    if !themes.contains(&&*distance) {
+        themes.retain(|theme| *theme != "mate" && !theme.starts_with("mateIn") && !LENGTHS.contains(theme));
+        themes.extend(["mate", &distance, LENGTHS[moves.clamp(1, LENGTHS.len()) - 1]]);
+        themes.sort_unstable();
+    }
+    themes.join(" ")
+}

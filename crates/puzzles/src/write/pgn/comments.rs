@@ -1,0 +1,73 @@
+//! The comments of a game: Plymill's own, and the input's, each put back after its move.
+
+use plymill_chess::printable;
+use shakmaty::Chess;
+use shakmaty::san::SanPlus;
+
+use super::super::solution::SanPlay;
+use crate::read::movetext_of;
+use crate::text::move_number;
+use crate::{Puzzle, StoredLine, Syntax};
+
+/// Stands for a space at which no line may be broken.
+pub(super) const GLUE: char = '\u{1}';
+pub(super) const THREAT: &str = "threat:";
+const MOST_MOVES_NAMED: usize = 6;
+
+/// No bracket or percent sign is left, since programs take those for commands and tags.
+pub(super) fn own(text: &str) -> String {
+    kept(&text.replace('[', "(").replace(']', ")").replace('%', "％"))
+}
+
+/// A comment of a PGN input keeps its commands, such as arrows. At the start of a line they could pass for tags.
+fn kept(text: &str) -> String {
+    let text = text.chars().map(printable).collect::<String>().replace('{', "(").replace('}', ")");
+    let space = |word: &str| if word.starts_with(['[', '%']) { GLUE } else { ' ' };
+    let words: String = text.split_whitespace().map(|word| format!("{}{word}", space(word))).collect();
+    format!("{{{words} }} ")
+}
+
+/// Gives each of the input's comments to its move, and returns those that come before any.
+/// One about a move that is not among the `plays` goes to the last that is, and names the moves that follow.
+pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [SanPlay]) -> String {
+    let Some(original) = puzzle.original.as_ref().filter(|original| original.syntax == Syntax::Pgn) else {
+        return String::new();
+    };
+    let movetext = movetext_of(&original.text);
+    let early = usize::from(puzzle.first_move.is_some());
+    let written = Vec::from_iter(
+        movetext.lines.iter().map(|line| line.moves.get(early..).unwrap_or_default().to_vec()),
+    );
+    let lines = position.map(|position| StoredLine::replay_all(position, &written)).unwrap_or_default();
+    let first_ply = position.map_or(0, super::first_ply);
+    let is_ours = puzzle.tags.iter().any(|tag| tag.0 == "PlymillStatus");
+    let mut introduction = String::new();
+    for comment in movetext.comments.iter().skip(is_ours.into()) {
+        let text = comment.text.trim();
+        if text.is_empty() || is_ours && text.starts_with(THREAT) {
+            continue;
+        }
+        let plies = comment.plies.saturating_sub(early);
+        let (mut level, mut target, mut found) = (&mut *plays, &mut introduction, 0);
+        for san in lines.get(comment.line).into_iter().flat_map(in_san).take(plies) {
+            let Some(at) = level.iter().position(|play| play.san == san) else { break };
+            let SanPlay { next, comments, .. } = &mut level[at];
+            (level, target, found) = (next, comments, found + 1);
+        }
+        *target += &match &written[comment.line][found..plies] {
+            [] => kept(text),
+            [.., last] if plies - found > MOST_MOVES_NAMED => {
+                kept(&format!("After {}{last}: {text}", move_number(first_ply + plies - 1)))
+            }
+            moves => kept(&format!("After {}{}: {text}", move_number(first_ply + found), moves.join(" "))),
+        };
+    }
+    introduction
+}
+
+fn in_san(line: &StoredLine) -> impl Iterator<Item = String> {
+    let mut position = line.position_before(0);
+    line.moves
+        .iter()
+        .map(move |&played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
+}
