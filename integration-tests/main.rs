@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod built_in;
+mod clean_files;
 mod cluster;
 mod compatibility;
 mod export;

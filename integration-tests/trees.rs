@@ -172,3 +172,14 @@ fn a_folder_keeps_no_tree_of_an_earlier_run_and_loses_no_other_file() {
     run(&["solve", "--fen", no_mate, "--fen", mate, "--mate", "1", "--trees", text(folder.path())]).exits(0);
     assert_eq!(names(), ["007.json", "2.json", "71.json", "72.json", "73.json", "best.json"]);
 }
+
+#[test]
+fn the_fastest_extent_has_every_best_move_and_no_slower_one() {
+    let answers = |extent| {
+        let trees = trees_of("7k/8/5K2/8/8/8/8/RR6 b - - dm -3", &["--extent", extent]);
+        let tree: serde_json::Value = serde_json::from_str(&trees["1.json"]).unwrap();
+        tree["nodes"][1]["moves"].as_array().unwrap().len()
+    };
+    let [proof, fastest, wins] = ["proof", "fastest", "wins"].map(answers);
+    assert!(proof == 1 && proof < fastest && fastest < wins, "{proof}, {fastest}, {wins}");
+}

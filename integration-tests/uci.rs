@@ -90,3 +90,62 @@ fn in_chess_a_mate_comes_with_its_whole_line() {
     let best = best_moves(&said);
     assert_eq!((&best[..2], &best[4..]), (&[line[0], "d8h4"][..], &["0000", "0000", "a7a8q"][..]));
 }
+
+/// The last score of one search in chess, with its line, and the best move.
+fn verdict(fen: &str, go: &str) -> (Option<(i32, usize)>, String) {
+    let said = run_on(&format!("position fen {fen}\ngo {go}\n"), &["uci"]).exits(0).stdout;
+    let score = said.lines().rev().find_map(|line| line.split_once(" score mate ")).map(|(_, rest)| {
+        (
+            rest.split(' ').next().unwrap().parse().unwrap(),
+            rest.split_once(" pv ").unwrap().1.split(' ').count(),
+        )
+    });
+    (score, best_moves(&said)[0].to_owned())
+}
+
+#[test]
+fn a_mate_against_the_side_to_move_has_a_negative_score() {
+    for go in ["mate 2", "mate -2", "depth 9", "nodes 100000"] {
+        assert_eq!(verdict("kbK5/pp6/RP6/8/8/8/8/8 b - - 0 1", go).0, Some((-1, 2)), "{go}");
+    }
+}
+
+#[test]
+fn only_the_given_moves_are_searched() {
+    let fen = "7k/8/5K2/8/8/8/8/R7 w - - 0 1";
+    assert_eq!(verdict(fen, "searchmoves f6g6 a1a2 depth 9"), (Some((2, 3)), "f6g6".into()));
+    assert_eq!(verdict(fen, "depth 9 searchmoves a1a2"), (Some((3, 5)), "a1a2".into()));
+    assert_eq!(verdict(fen, "mate 2 searchmoves a1a2 e2e4"), (None, "a1a2".into()));
+    let back_rank = "3r2k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 1";
+    assert_eq!(verdict(back_rank, "depth 3 searchmoves a1a2").0, Some((-1, 2)));
+    assert_eq!(verdict(back_rank, "depth 3 searchmoves a1a2 h2h3").0, None);
+}
+
+#[test]
+fn no_mate_is_claimed_that_the_fifty_move_rule_stops() {
+    let rook = |clock| format!("7k/8/5K2/8/8/8/8/R7 w - - {clock} 90");
+    assert_eq!([97, 98].map(|clock| verdict(&rook(clock), "mate 5").0), [Some((2, 3)), None]);
+    let with_pawn = verdict("7k/8/5K2/8/8/8/1P6/R7 w - - 99 90", "depth 9");
+    assert!(with_pawn.0.unwrap().0 > 2 && with_pawn.1.starts_with("b2"), "{with_pawn:?}");
+}
+
+#[test]
+fn a_search_for_mate_in_no_moves_ends() {
+    assert_eq!(verdict("7k/8/5K2/8/8/8/8/R7 w - -", "mate 0").0, None);
+    assert_eq!(verdict("7k/8/5K2/8/8/8/8/R7 w - -", "mate 0 depth 5").0, Some((2, 3)));
+}
+
+#[test]
+fn under_the_name_plymill_uci_it_needs_no_argument() {
+    let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let link = folder.path().join(format!("plymill-uci{}", std::env::consts::EXE_SUFFIX));
+    std::fs::hard_link(env!("CARGO_BIN_EXE_plymill"), &link).unwrap();
+    let mut engine = Process::start(std::process::Command::new(link));
+    engine.feed("uci\nquit\n");
+    assert!(engine.wait().exits(0).stdout.contains("default chess"));
+}
+
+#[test]
+fn perft_says_what_it_repaired() {
+    run(&["perft", "--fen", "4k3/8/8/8/8/8/8/4K3 w K -", "--depth", "1"]).exits(0).says("castling rights K");
+}

@@ -25,7 +25,7 @@ pub struct Original {
     pub before: Vec<u8>,
     /// With its line ending.
     pub text: Vec<u8>,
-    /// What closes a list.
+    /// What closes its list in JSON, or else the comments that end its file.
     pub footer: Vec<u8>,
 }
 
@@ -50,6 +50,11 @@ impl Original {
     /// Whether the two records could stand under one header.
     pub fn is_like(&self, other: &Self) -> bool {
         self.syntax == other.syntax && self.heading().trim_ascii() == other.heading().trim_ascii()
+    }
+
+    /// As in its header.
+    pub(crate) fn line_ending(&self) -> &'static [u8] {
+        if self.header.contains(&b'\r') { b"\r\n" } else { b"\n" }
     }
 
     /// The header without its byte order mark.

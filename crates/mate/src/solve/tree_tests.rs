@@ -44,6 +44,8 @@ fn pruned(full: &Unfolded, kind: Kind, extent: Extent, is_root: bool) -> Unfolde
         full.moves.iter().filter(|(_, next)| extent == Extent::Full || next.mate_in.is_some()).collect();
     if (kind, extent, is_root) == (Kind::Or, Extent::Proof, false) {
         moves = Vec::from_iter(moves.into_iter().min_by_key(|(_, next)| next.mate_in));
+    } else if (kind, extent, is_root) == (Kind::Or, Extent::Fastest, false) {
+        moves.retain(|(_, next)| next.mate_in.map(|moves| moves + 1) == full.mate_in);
     }
     let moves =
         moves.into_iter().map(|(uci, next)| (*uci, pruned(next, kind.other(), extent, false))).collect();
@@ -115,8 +117,8 @@ fn trees_match_the_naive_unfolding() {
         assert_eq!(searchers[0].solve(&problem).0.mate_in, full.mate_in, "{problem:?}");
         hindered += usize::from(free_distance != full.mate_in);
 
-        let extents = [Extent::Full, Extent::Wins, Extent::Proof];
-        for &extent in &extents[..if full.mate_in.is_some() { 3 } else { 1 }] {
+        let extents = [Extent::Full, Extent::Wins, Extent::Fastest, Extent::Proof];
+        for &extent in &extents[..if full.mate_in.is_some() { 4 } else { 1 }] {
             let tree = build(&mut searchers, &problem, extent, &mut rng);
             plymill_referee::verify(&tree).unwrap();
             assert!(unfolded(&tree, 0) == pruned(&full, kind, extent, true), "{extent:?} {problem:?}");

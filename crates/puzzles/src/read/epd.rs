@@ -99,7 +99,7 @@ impl Record {
             ("fmvn", Ok(count @ 0..)) => self.set_counter(5, count),
             (lower, number) => {
                 let is_comment = is_quoted || matches!(lower.as_bytes(), [b'c' | b'v', b'0'..=b'9']);
-                if !is_comment && number.is_err() {
+                if !is_comment && number.is_err() && lower != "pv" {
                     self.look_for_claim(&format!("{name} {operand}"));
                 }
                 self.puzzle.tags.push((name.to_owned(), operand));

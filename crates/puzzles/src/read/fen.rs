@@ -30,7 +30,7 @@ pub(super) fn starts_with_ranks(text: &str) -> bool {
 
 fn leading_ranks(text: &str) -> &str {
     let text = text.trim_start().trim_start_matches('"');
-    text.split(|c| !is_board_char(c)).next().unwrap_or_default()
+    &text[..text.bytes().position(|byte| !is_board_char(byte.into())).unwrap_or(text.len())]
 }
 
 fn is_board_char(c: char) -> bool {
@@ -38,16 +38,18 @@ fn is_board_char(c: char) -> bool {
 }
 
 pub(super) fn is_board(word: &str) -> bool {
-    word.split('/').filter(|rank| (1..=9).contains(&rank.len())).count() > SLASHES_OF_A_BOARD
+    word.as_bytes().split(|&byte| byte == b'/').filter(|rank| (1..=9).contains(&rank.len())).count()
+        > SLASHES_OF_A_BOARD
 }
 
 /// Splits a line into its FEN fields and the rest. Words that follow a board alone are not taken for its fields.
 pub(super) fn split_fields(line: &str) -> (Vec<&str>, &str) {
     let required = required_fields(line);
-    let mut fields = Vec::new();
+    let mut fields = Vec::with_capacity(6);
     let mut rest = line.trim_start();
     while fields.len() < if required < 4 { required } else { 6 } {
-        let end = rest.find(|c: char| c.is_whitespace() || c == ';').unwrap_or(rest.len());
+        let end =
+            rest.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b';').unwrap_or(rest.len());
         let (field, after) = rest.split_at(end);
         if field.is_empty() || (fields.len() >= required && !is_counter(field, fields.len() == 5, after)) {
             break;
@@ -60,9 +62,10 @@ pub(super) fn split_fields(line: &str) -> (Vec<&str>, &str) {
 
 /// Four, unless neither a castling field nor an en passant field follows.
 fn required_fields(line: &str) -> usize {
-    let mut words = line.split(';').next().unwrap_or_default().split_whitespace().skip(1);
+    let mut words = line.split(';').next().unwrap_or_default().split_ascii_whitespace().skip(1);
     let has_side = words.next().is_some_and(|side| matches!(side, "w" | "b" | "W" | "B"));
-    let is_rights = |word: &str| word.chars().all(|c| "KQkq-–—−".contains(c));
+    let is_rights =
+        |word: &str| word.chars().all(|c| matches!(c, 'K' | 'Q' | 'k' | 'q' | '-' | '–' | '—' | '−'));
     let is_chess960 =
         |word: &str| has_side && word.len() <= 4 && word.chars().all(|c| "ABCDEFGHabcdefgh".contains(c));
     match [words.next(), words.next()] {

@@ -13,6 +13,10 @@ pub const LONGEST_LINE: usize = 64 * 1024;
 /// The part of a line past its limit is only skipped, so it counts for little toward a compression bomb.
 const SKIPPING_DISCOUNT: usize = 32;
 
+const MOST_TRAILING_BYTES: usize = 32 << 10;
+const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
+const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+
 pub(super) struct NumberedLine {
     pub(super) number: u64,
     /// Only the start, if the line is too long.
@@ -86,6 +90,22 @@ impl Lines {
     pub(super) fn original(&mut self, syntax: Syntax, first: u64) -> Option<Original> {
         let end = self.next_number();
         self.transcript.as_mut()?.take(syntax, first..end)
+    }
+
+    /// All that is left as it was written, if that is little and `is_text`. It passes no line.
+    pub(super) fn rest_if(&mut self, is_text: fn(&str) -> bool) -> Vec<u8> {
+        let mut ahead = Vec::new();
+        let mut rest = Vec::new();
+        while rest.len() < MOST_TRAILING_BYTES
+            && (self.has_more_at_hand() || !ahead.is_empty())
+            && let Some(line) = self.next_unless(|line| line.too_long || !is_text(&line.text))
+        {
+            rest.extend(self.written(line.number));
+            ahead.push(line);
+        }
+        let is_all = self.is_at_end();
+        ahead.into_iter().rev().for_each(|line| self.put_back(Ok(line)));
+        if is_all { rest } else { Vec::new() }
     }
 
     fn read_line(&mut self) -> io::Result<Option<NumberedLine>> {
@@ -165,8 +185,8 @@ impl Iterator for Lines {
 pub(super) fn tidy(mut text: String) -> String {
     // DOS tools end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches('\x1a').len());
-    if text.is_ascii() {
+    if text.is_ascii() || !text.contains(INVISIBLE) && !text.contains(FIXED_SPACES) {
         return text;
     }
-    text.replace(['\u{feff}', '\u{200b}'], "").replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ")
+    text.replace(INVISIBLE, "").replace(FIXED_SPACES, " ")
 }

@@ -12,6 +12,8 @@ pub(super) fn find(text: &str) -> Option<(&str, &str, &str)> {
             .iter()
             .any(|part| word.contains(part))
     };
+    // Each of those has one of these signs, and no FEN has.
+    memchr::memchr3(b'y', b'.', b'=', text.as_bytes())?;
     let link =
         text.split([' ', '\t', '"', '<', '>', '(', ')']).find(is_link).filter(|link| link.contains('/'))?;
     let (before, rest) = text.split_once(link)?;

@@ -18,8 +18,8 @@ const TITLES: [&str; 6] = ["ChapterName", "Black", "White", "Event", "Site", "Ro
 const KNOWN_TAGS: [&str; 10] =
     ["Event", "Site", "Date", "Round", "White", "Black", "Result", "FEN", "SetUp", "Stipulation"];
 
-/// A tag at the start of the text: its name, its value, and the text after it.
-pub(super) fn leading_tag(text: &str) -> Option<(&str, String, &str)> {
+/// A tag at the start of the text: its name, its value with its escapes, and the text after it.
+pub(super) fn leading_tag(text: &str) -> Option<(&str, &str, &str)> {
     let text = text.trim_start().strip_prefix('[')?;
     let Some((name, inside)) = text.split_once(['"', '“']).filter(|(name, _)| !name.contains(']')) else {
         return unquoted_tag(text);
@@ -40,17 +40,16 @@ pub(super) fn leading_tag(text: &str) -> Option<(&str, String, &str)> {
     let end = inside.char_indices().find(closes).map(|(at, _)| at);
     let (value, rest) =
         inside.split_at(end.unwrap_or_else(|| inside.trim_end().trim_end_matches([']', '"']).len()));
-    let value = String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned();
     Some((name, value, rest.split_once(']').map_or("", |(_, rest)| rest)))
 }
 
-fn unquoted_tag(text: &str) -> Option<(&str, String, &str)> {
+fn unquoted_tag(text: &str) -> Option<(&str, &str, &str)> {
     let (inside, rest) = text.split_once(']')?;
     let (name, value) = inside.trim().split_once(' ')?;
     // As in "[White to move]".
     let is_sentence = ["White", "Black"].contains(&name) && Claims::in_text(inside) != Claims::default();
     let is_known = KNOWN_TAGS.iter().any(|known| name.eq_ignore_ascii_case(known));
-    (is_known && !is_sentence).then(|| (name, value.trim().trim_matches('\'').to_owned(), rest))
+    (is_known && !is_sentence).then(|| (name, value.trim().trim_matches('\''), rest))
 }
 
 #[derive(Default)]
@@ -80,6 +79,7 @@ impl Game {
 
     fn add(&mut self, number: u64, mut text: &str) {
         while let Some((name, value, rest)) = leading_tag(text).filter(|_| self.tags.len() <= MOST_TAGS) {
+            let value = String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned();
             self.tags.push((name.to_owned(), value));
             text = rest;
         }

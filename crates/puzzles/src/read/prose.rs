@@ -139,7 +139,7 @@ pub(super) fn moves_in(text: &str) -> Option<&str> {
     let letters = first.chars().filter(|c| c.is_alphanumeric());
     let is_move = is_like_move(first)
         && (2..=7).contains(&letters.clone().count())
-        && letters.into_iter().all(|c| is_piece_letter(c) || "OXabcdefghkqrnsox012345678".contains(c));
+        && letters.into_iter().all(|c| "OXabcdefghkqrnsox012345678".contains(c) || is_piece_letter(c));
     (is_move && !Claims::in_shorthand(first).says_task()).then_some(moves)
 }
 

@@ -6,7 +6,7 @@ use super::json::{self, Json};
 use super::lines::{Lines, NumberedLine};
 use super::text::{self, Idle};
 use super::{LARGEST_PUZZLE, ReadError, ReadOptions, Unreadable, broken_off, invalid, too_long};
-use super::{epd, olive, pgn};
+use super::{epd, olive, pgn, prose};
 use crate::{Original, Puzzle, Rejection, Syntax};
 
 pub(super) struct Records {
@@ -97,8 +97,11 @@ fn record(
 /// Of the record that has just been read from this line on.
 fn original(line: u64, lines: &mut Lines, layout: &mut Layout) -> Option<Original> {
     match layout {
-        Layout::Epd => lines.original(Syntax::Lines, line),
-        Layout::Prose(prose) => lines.original(Syntax::Lines, prose.take_title_line().unwrap_or(line)),
+        Layout::Epd => with_last_lines(line, lines, |text| !epd::holds_record(text)),
+        Layout::Prose(prose) => {
+            let first = prose.take_title_line().unwrap_or(line);
+            with_last_lines(first, lines, |text| prose::find_position(text).is_none())
+        }
         Layout::Pgn => lines.original(Syntax::Pgn, line),
         Layout::Olive => lines.original(Syntax::Olive, line),
         // A program that loads a table would stumble over its title and its empty rows.
@@ -107,6 +110,12 @@ fn original(line: u64, lines: &mut Lines, layout: &mut Layout) -> Option<Origina
             Some(Original { header: [&row.header, table.header()].concat(), before: Vec::new(), ..row })
         }
     }
+}
+
+/// No later record would bring along the comments that end a file.
+fn with_last_lines(first: u64, lines: &mut Lines, is_text: fn(&str) -> bool) -> Option<Original> {
+    let original = lines.original(Syntax::Lines, first)?;
+    Some(Original { footer: lines.rest_if(is_text), ..original })
 }
 
 fn size(puzzle: &Puzzle) -> usize {

@@ -2,8 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+/// So few names are quicker to compare than to hash.
+const FEW: usize = 32;
+
 /// Renames the second `note` to `note_2`, and so on.
 pub(crate) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+    let names = Vec::from_iter(names);
+    if names.len() <= FEW && (1..names.len()).all(|at| !names[..at].contains(&names[at])) {
+        return;
+    }
     let mut taken = HashSet::new();
     let mut repeats = HashMap::new();
     for name in names {

@@ -179,7 +179,7 @@ impl<W: Write> RowWriter<W> {
 
     /// Flushes and hands the output back.
     pub fn finish(mut self) -> io::Result<W> {
-        match &self.style {
+        match &mut self.style {
             Style::Html(page) => page.write(&mut self.out)?,
             Style::Same(same) => same.finish(&mut self.out)?,
             _ => {}

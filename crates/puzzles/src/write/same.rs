@@ -19,6 +19,9 @@ pub(super) struct Same {
 impl Same {
     /// Writes what belongs to the file and not to the record, which may then be left out.
     pub(super) fn pass(&mut self, out: &mut impl Write, original: &Original, source: &str) -> io::Result<()> {
+        if original.syntax != Syntax::Json {
+            self.finish(out)?;
+        }
         match &self.last {
             None => self.put(out, &original.header, original.syntax)?,
             Some(last) if last.is_like(original) => {}
@@ -50,7 +53,7 @@ impl Same {
         match original.syntax {
             Syntax::Json if std::mem::replace(&mut self.needs_comma, true) => {
                 let indent = original.header.rsplit(|byte| b"[\n".contains(byte)).next().unwrap_or_default();
-                out.write_all(&[b",\n", indent].concat())?
+                out.write_all(&[b",", original.line_ending(), indent].concat())?
             }
             // Only a file's first problem may lack it.
             Syntax::Olive if self.has_records && !original.text.starts_with(b"---") => {
@@ -62,9 +65,11 @@ impl Same {
         self.put(out, &original.text, original.syntax)
     }
 
-    pub(super) fn finish(&self, out: &mut impl Write) -> io::Result<()> {
-        let footer = self.last.as_ref().map(|last| &last.footer).filter(|footer| !footer.is_empty());
-        footer.map_or(Ok(()), |footer| out.write_all(&[b"\n", &footer[..], b"\n"].concat()))
+    /// Also after each of several files, unless their records share one list.
+    pub(super) fn finish(&mut self, out: &mut impl Write) -> io::Result<()> {
+        let Some(Original { footer, syntax, .. }) = &mut self.last else { return Ok(()) };
+        let (footer, syntax) = (std::mem::take(footer), *syntax);
+        self.put(out, &footer, syntax)
     }
 
     /// The last line of a file may have no ending, and another file may follow it.

@@ -2,7 +2,7 @@
 
 use plymill_chess::{MateIn, parse_position};
 use plymill_puzzles::FindingKind::{self, Clock, Cooked, Short};
-use plymill_puzzles::{Key, Selector, Status, Task, Verdict, solution_findings};
+use plymill_puzzles::{Finding, Key, Limit, Selector, Status, Task, Verdict, solution_findings};
 
 /// A mate with the given keys and their distances. The first key starts the line.
 fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(&str, u32)]) -> Verdict {
@@ -69,4 +69,36 @@ fn a_selector_matches_statuses_and_findings() {
     let message = "mate,coked".parse::<Selector>().unwrap_err().to_string();
     assert!(message.starts_with("'coked' is not") && message.contains("cooked, short"), "{message}");
     assert!("".parse::<Selector>().is_err());
+}
+
+#[test]
+fn intended_keys_and_the_mates_of_a_mate_in_one_are_no_cooks() {
+    let (position, _) = parse_position("7k/8/5K2/8/8/8/1P6/R7 w - -").unwrap();
+    for (slack, intended, distances, expected) in [
+        (1, 0, &[1, 1][..], &[][..]),
+        (1, 0, &[1, 1, 2], &[Cooked]),
+        (0, 0, &[1, 1], &[Cooked]),
+        (0, 2, &[2, 2], &[]),
+        (0, 2, &[2, 2, 2], &[Cooked]),
+        (0, 3, &[2, 2], &[FindingKind::WrongLine]),
+    ] {
+        let keys = Vec::from_iter(distances.iter().map(|&distance| ("a1a8", distance)));
+        let verdict = Verdict { all_keys: true, ..solved(0, None, 2, distances[0] as i32, &keys) };
+        let task = Task { claimed: None, intended_keys: std::num::NonZeroU32::new(intended), slack };
+        let findings = solution_findings(&position, task, 2, &verdict);
+        assert_eq!(kinds(Verdict { findings, ..verdict }), expected, "{slack} {intended} {distances:?}");
+    }
+}
+
+#[test]
+fn a_sound_row_is_a_mate_with_no_fault_and_nothing_unchecked() {
+    let sound: Selector = "sound".parse().unwrap();
+    let mate = solved(0, Some(2), 2, 2, &[("f6g6", 2)]);
+    let with = |kind| Verdict { findings: vec![Finding::new(kind, String::new())], ..mate.clone() };
+    let harmless =
+        FindingKind::ALL.into_iter().filter(|&kind| sound.matches(&with(kind))).map(FindingKind::name);
+    assert_eq!(Vec::from_iter(harmless), ["repaired", "unreachable", "clock", "no_tree", "cut_variations"]);
+    assert!(!sound.matches(&Verdict { limit: Some(Limit::Time), ..mate.clone() }));
+    assert!(!sound.matches(&Verdict { status: Status::NoMate, ..mate }));
+    assert_eq!(sound.to_string(), "sound");
 }

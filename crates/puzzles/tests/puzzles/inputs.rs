@@ -89,8 +89,16 @@ fn unreadable_inputs_name_the_file_and_the_cause() {
         ("a.csv", "PK\x03\x04\0\0".to_owned(), "damaged zip"),
         ("a.bz2", sample(), "not bzip2"),
         ("a.xlsx", sample(), "not xlsx"),
-        ("a.csv", "PAR1\x15\x04".to_owned(), "a Parquet file, which Plymill does not read; convert it to CSV"),
-        ("Mates.CBH", "\0\0,".to_owned(), "a ChessBase database, which Plymill does not read; export its games as PGN"),
+        (
+            "a.csv",
+            "PAR1\x15\x04".to_owned(),
+            "a Parquet file, which Plymill does not read; convert it to CSV",
+        ),
+        (
+            "Mates.CBH",
+            "\0\0,".to_owned(),
+            "a ChessBase database, which Plymill does not read; export its games as PGN",
+        ),
         ("a.db", "SQLite format 3\0".to_owned(), "SQLite"),
         ("a.csv", format!("7,{BACK_RANK},a1a8\n"), "line 1: there is no header, and column 1 could be"),
         ("a.csv", "PuzzleId,FEN,Moves,fen\n".to_owned(), "columns 2 and 4"),

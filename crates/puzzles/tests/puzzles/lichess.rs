@@ -1,8 +1,8 @@
 //! The Lichess puzzle table.
 
-use plymill_puzzles::{Puzzle, Rejection};
+use plymill_puzzles::{InputFormat, Puzzle, ReadOptions, Rejection};
 
-use crate::{assert_invalid, claimed, read, tag, without_sources};
+use crate::{assert_invalid, claimed, read, read_with, tag, without_sources};
 
 pub(crate) const HEADER: &str = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl";
 pub(crate) const MATE: &str =
@@ -118,4 +118,26 @@ fn faulty_rows_name_their_cause() {
     ] {
         assert_invalid(&read(format!("{HEADER}\n{row}"))[0], cause);
     }
+}
+
+#[test]
+fn a_row_without_a_header_may_lack_cells() {
+    let bare = MATE.split(",600").next().unwrap();
+    let named = ReadOptions { format: Some(InputFormat::Lichess), ..Default::default() };
+    for puzzle in [
+        &read(MATE.replace(",600,", ",,"))[0],
+        &read(format!("{bare},1500,69,mate mateIn1 short,1500"))[0],
+        &read_with(&format!("{bare},15,69"), &named).unwrap()[0],
+    ] {
+        assert_eq!(
+            (puzzle.id.as_deref(), puzzle.first_move.as_deref(), claimed(puzzle)),
+            (Some("00123"), Some("b7b6"), Some(1))
+        );
+    }
+}
+
+#[test]
+fn a_claim_is_inferred_unless_a_theme_states_it() {
+    let puzzles = read(format!("{MATE}\n{}", MATE.replace(" mateIn1", "")));
+    assert_eq!([puzzles[0].claim_inferred, puzzles[1].claim_inferred], [false, true]);
 }

@@ -1,14 +1,18 @@
 //! Tests the crate through its public interface.
 
+mod claims;
+mod containers;
 mod epd;
 mod findings;
 mod inputs;
+mod json;
 mod lichess;
 mod mutations;
 mod olive;
 mod pgn;
 mod positions;
 mod prose;
+mod same;
 mod stored;
 mod tables;
 mod writers;

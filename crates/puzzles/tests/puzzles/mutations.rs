@@ -1,8 +1,11 @@
 //! Damaged files pass through reading, admitting and writing without a panic.
 
-use plymill_chess::parse_position;
-use plymill_puzzles::{Format, Puzzle, Rejection, Row, Status, StoredLine, Verdict};
+use std::io::Cursor;
 
+use plymill_chess::parse_position;
+use plymill_puzzles::{Format, Puzzle, ReadOptions, Reader, Rejection, Row, Status, StoredLine, Verdict};
+
+use crate::containers::{SHEET, workbook};
 use crate::lichess::{HEADER, MATE, QUIET};
 use crate::read_file;
 use crate::writers::written;
@@ -95,7 +98,7 @@ fn checked_row(puzzle: Puzzle) -> Row {
 #[test]
 fn damaged_files_give_well_formed_rows() {
     let total: usize = std::thread::scope(|scope| {
-        let halves = [7, 8].map(|seed| scope.spawn(move || rows_of_damaged_files(seed, 700)));
+        let halves = [7, 8].map(|seed| scope.spawn(move || rows_of_damaged_files(seed, 900)));
         halves.into_iter().map(|half| half.join().unwrap()).sum()
     });
     assert!(total > 5000, "only {total} records were read");
@@ -111,14 +114,17 @@ fn rows_of_damaged_files(seed: u64, files: usize) -> usize {
         PGN.into(),
         TABLE.into(),
         crate::olive::PROBLEM.into(),
+        crate::json::objects().join("\n") + "\n",
+        format!("{{\"all\": [{}]}}\n", crate::json::objects().join(",\n")),
     ];
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut total = 0;
+    let options = ReadOptions { keeps_originals: true, ..ReadOptions::default() };
     for seed in seeds.iter().cycle().take(files) {
         // Later copies are reached even where the damage to the first decides the format.
         let bytes: Vec<u8> = (0..5).flat_map(|_| mutate(seed, &mut rng)).collect();
-        let Ok(puzzles) = read_file("in", bytes) else { continue };
-        let rows: Vec<Row> = puzzles.into_iter().map(checked_row).collect();
+        let Ok(reader) = Reader::of_stream("in", Cursor::new(bytes), &options) else { continue };
+        let rows: Vec<Row> = reader.map(checked_row).collect();
         total += rows.len();
 
         let jsonl = written(Format::Jsonl, &rows);
@@ -137,4 +143,15 @@ fn rows_of_damaged_files(seed: u64, files: usize) -> usize {
         assert!(written(Format::Table, &rows).chars().all(|c| c == '\n' || !c.is_control()));
     }
     total
+}
+
+#[test]
+fn damaged_workbooks_give_rows_or_a_refusal() {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let later_rows = SHEET.replace("4\"", "14\"").replace("9\"", "19\"");
+    let rows = |_| {
+        let damaged = workbook(&[&[SHEET.as_bytes(), &mutate(&later_rows, &mut rng)].concat()]);
+        read_file("in", damaged).map_or(0, |puzzles| puzzles.into_iter().map(checked_row).count())
+    };
+    assert!((0..200).map(rows).sum::<usize>() > 400);
 }

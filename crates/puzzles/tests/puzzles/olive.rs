@@ -64,3 +64,41 @@ fn a_faulty_document_costs_only_itself() {
         assert!(puzzles.len() == 2 && puzzles[1].admit().is_ok());
     }
 }
+
+#[test]
+fn options_and_suffixes_are_honoured() {
+    let stipulated = |text: &str| PROBLEM.replace("#3", text);
+    for (text, turn, claim, ignored) in [
+        (format!("{PROBLEM}options: [MaxTime 60, Intelligent, MaxSolutions 3]"), " w ", 3, 0),
+        (format!("{PROBLEM}options: [PostKeyPlay]"), " b ", -2, 0),
+        (format!("{PROBLEM}options: [HalfDuplex]"), " b ", 3, 0),
+        (stipulated("#3*vv"), " w ", 3, 0),
+        (stipulated("#3 by Black"), " b ", 3, 0),
+        (stipulated("#3 b) Black"), " w ", 3, 1),
+    ] {
+        let puzzle = &read(&text)[0];
+        let admitted = puzzle.admit().unwrap();
+        assert_eq!(
+            (admitted.fen.contains(turn), claimed(puzzle), admitted.findings.len()),
+            (true, Some(claim), ignored),
+            "{text}"
+        );
+    }
+    assert_skipped(&read(stipulated("#3 with the pawn"))[0], "with the pawn");
+    assert_eq!(read(format!("{PROBLEM}intended-solutions: 2.1.1"))[0].intended_keys.unwrap().get(), 2);
+}
+
+#[test]
+fn an_en_passant_key_is_allowed_or_explained() {
+    let problem = |black: &str| {
+        let text = format!(
+            "algebraic:\n  white: [Ke1, Pd5]\n  black: [Ka8, {black}]\nstipulation: '#1'\nsolution: 1.d5*e6 ep. #"
+        );
+        read(text).remove(0).admit().unwrap()
+    };
+    let (possible, impossible) = (problem("Pe5"), problem("Pe5, Pe7"));
+    assert!(possible.fen.contains(" e6 ") && possible.findings[0].message.contains("was allowed"));
+    assert!(
+        impossible.fen.contains(" - - ") && impossible.findings[0].message.contains("impossible en passant")
+    );
+}

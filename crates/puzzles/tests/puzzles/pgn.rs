@@ -34,6 +34,7 @@ fn no_move_is_lost_however_it_is_written() {
         ("1.Ra6 bxa6 2.b7#1-0", "Ra6 bxa6 b7#"),
         ("0. Ra6! $1 ; note\n\n1... bxa6 +- 2 b7# 1-0", "Ra6 bxa6 b7#"),
         ("1. a1a6 b7xa6 2. b6-b7#", "a1a6 b7xa6 b6-b7#"),
+        ("1. dxe6e.p.+ a1(Q) 2. exd6 e.p. b1=(N)#", "dxe6+ a1=Q exd6 b1=N#"),
         ("1. Ta6 0-0 2. ♖a7", "Ta6 0-0 ♖a7"),
     ] {
         assert_eq!(lines(&game("", moves)), [expected]);
@@ -94,4 +95,15 @@ fn a_faulty_game_costs_only_itself() {
         assert_invalid(&puzzles[0], cause);
         assert_eq!((puzzles.len(), tag(&puzzles[1], "White")), (2, Some("Bob \"B\" \"} ]")));
     }
+}
+
+#[test]
+fn a_tag_may_have_a_space_in_its_name_or_lack_its_quotes() {
+    let puzzles =
+        read(format!("[Termination \"mate in 1\"]\n[White ACPL \"12\"]\n[FEN {MORPHY}]\n\n1. Ra6 *\n"));
+    assert_eq!(
+        (claims(&puzzles), tag(&puzzles[0], "White ACPL"), &*puzzles[0].fen),
+        (vec![Some(1)], Some("12"), MORPHY)
+    );
+    assert_eq!(claims(&read(format!("[White to move]\n{MORPHY}\n[Ra6 bxa6 b7#]"))), [Some(2)]);
 }

@@ -84,3 +84,14 @@ fn a_claim_that_cannot_be_read_is_a_fault_and_no_other_genre() {
     assert_invalid(&puzzles[2], "'2.5', is neither");
     assert_skipped(&puzzles[3], "'='");
 }
+
+#[test]
+fn a_quoted_cell_may_span_lines_before_the_position_or_hold_one() {
+    for header in ["title,fen,solution\n", ""] {
+        let puzzles =
+            read(format!("{header}\"One, two\nthree\",{MORPHY},Ra6 bxa6 b7#\nplain,{BACK_RANK},Ra8#"));
+        assert_eq!(claims(&puzzles), [Some(2), Some(1)], "{header}");
+        assert_eq!(puzzles[0].id.as_deref().or(tag(&puzzles[0], "column1")), Some("One, two\nthree"));
+    }
+    assert_eq!(read(format!("fen,note\n{MORPHY},\"Compare\n{BACK_RANK}\"\n")).len(), 1);
+}

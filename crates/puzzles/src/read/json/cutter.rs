@@ -6,6 +6,7 @@ use std::io::{self, Read};
 
 use super::super::text::{Idle, LEAST_IDLE_BYTES, Text};
 use super::super::{LARGEST_RECORD, LONGEST_LINE};
+use crate::original::BYTE_ORDER_MARK;
 use crate::{Original, Syntax};
 
 const DEEPEST_NESTING: usize = 64;
@@ -191,15 +192,19 @@ impl Cutter {
     fn original(&mut self, text: Vec<u8>) -> Original {
         if self.open.is_empty() {
             let ending: &[u8] = if self.peeked == Some(b'\r') { b"\r\n" } else { b"\n" };
-            return Original::new(Syntax::JsonLines, [text.trim_ascii_end(), ending].concat());
+            let has_mark = self.kept.starts_with(BYTE_ORDER_MARK);
+            let line = Original::new(Syntax::JsonLines, [text.trim_ascii_end(), ending].concat());
+            return Original { header: if has_mark { BYTE_ORDER_MARK.into() } else { Vec::new() }, ..line };
         }
         let between = std::mem::take(&mut self.kept);
         let between = if between.len() > LONGEST_LINE { Vec::new() } else { between };
         let starts_list = self.header.is_some() && between.contains(&b'[');
         let before = if starts_list { between.clone() } else { Vec::new() };
         let header = self.header.get_or_insert(between).clone();
-        let footer = self.open.iter().rev().map(|bracket| bracket.closer).collect();
-        Original { header, before, footer, ..Original::new(Syntax::Json, text) }
+        let original = Original { header, before, ..Original::new(Syntax::Json, text) };
+        let closers = self.open.iter().rev().map(|bracket| vec![bracket.closer]);
+        let lines = Vec::from_iter([Vec::new()].into_iter().chain(closers).chain([Vec::new()]));
+        Original { footer: lines.join(original.line_ending()), ..original }
     }
 
     fn since(&self, start: Mark) -> Option<&[u8]> {

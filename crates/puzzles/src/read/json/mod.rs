@@ -92,7 +92,7 @@ impl Json {
         let Some(Original { text, .. }) = &piece.original else {
             return Ok(invalid(format!("the object passes the limit of {} MiB", LARGEST_RECORD >> 20)));
         };
-        Ok(match serde_json::from_str(&String::from_utf8_lossy(text)) {
+        Ok(match serde_json::from_str(&String::from_utf8_lossy(text.trim_ascii_end())) {
             Ok(Value::Object(object)) => self.row(object, options)?,
             Ok(Value::String(line)) => prose::only_record(&lines::tidy(line)).finish(options),
             Ok(_) => invalid("the record is not an object that names its fields, nor a FEN".into()),

@@ -20,7 +20,7 @@ pub(in crate::read) fn is_like_move(word: &str) -> bool {
 
 /// Puts the text on one line, without what pgn-reader would misread.
 pub(super) fn prepare(text: &str) -> String {
-    let mut prepared = String::new();
+    let mut prepared = String::with_capacity(2 * text.len());
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let end = match first {
@@ -36,6 +36,7 @@ pub(super) fn prepare(text: &str) -> String {
             ';' => prepared += &format!("{{{}}}", word[1..].replace(['}', AS_WRITTEN], " ")),
             '(' | ')' | '!' | '?' => prepared.push(first),
             '$' => prepared += " $",
+            _ if is_delimiter(first) => prepared.push(' '),
             _ if prepared.ends_with('$') && word.parse::<u8>().is_ok() => prepared += word,
             _ => {
                 let joined = with_suffix(word, rest);
@@ -45,11 +46,11 @@ pub(super) fn prepare(text: &str) -> String {
                 let word = results.iter().find_map(|result| word.strip_suffix(result)).unwrap_or(word);
                 // A move's number may lack its dot.
                 let word = word.trim_start_matches(['1', '2', '3', '4', '5', '6', '7', '8', '9']);
-                prepared += &match word.parse::<SanPlus>() {
-                    Ok(san) if san.to_string() == word => format!(" {word}"),
-                    _ if is_like_move(word) => format!("{{{AS_WRITTEN}{word}}}"),
-                    _ => " ".to_owned(),
-                };
+                match word.parse::<SanPlus>() {
+                    Ok(san) if san.to_string() == word => prepared.extend([" ", word]),
+                    _ if is_like_move(word) => prepared += &format!("{{{AS_WRITTEN}{word}}}"),
+                    _ => prepared.push(' '),
+                }
             }
         }
     }

@@ -107,7 +107,8 @@ impl<'a> Head<'a> {
         filled(row) > 1
             && row.iter().any(is_fen)
             && !is_comment
-            && !(fen::starts_with_board(&row[0]) && operations::starts_operation(fen::split_fields(&row[0]).1))
+            && !(fen::starts_with_board(&row[0])
+                && operations::starts_operation(fen::split_fields(&row[0]).1))
             && (is_named || self.separator != b';' || !is_fen(&row[0]) || !row[1..].iter().any(is_operation))
     }
 
