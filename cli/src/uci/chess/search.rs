@@ -2,12 +2,12 @@
 
 use plymill_chess::{DRAWING_CLOCK, Mover, after};
 use plymill_mate::{BadAnswer, Goal, Limits, Searcher};
-use shakmaty::{Chess, Color, Move, Position};
+use shakmaty::{Bitboard, Chess, Color, Move, Position, attacks};
 
 use super::inquiry::Inquiry;
 
-/// The side with more material gets this many nodes for each of the other's.
-const FAVOURITES_SHARE: u64 = 3;
+/// The side whose king has more flights gets this many nodes for each of the other's.
+const FAVOURITES_SHARE: u64 = 4;
 
 pub(super) struct Search {
     goal: Goal,
@@ -46,7 +46,7 @@ impl Search {
             attacks: inquiries(Mover::Attacks, attacks),
             defences: inquiries(Mover::GetsMated, defences),
             mate_in_one,
-            is_mover_favourite: material(position, position.turn()) >= material(position, !position.turn()),
+            is_mover_favourite: flights(position, position.turn()) >= flights(position, !position.turn()),
             dropped_nodes: 0,
         }
     }
@@ -118,12 +118,9 @@ fn least_searched<'a>(inquiries: impl Iterator<Item = &'a mut Inquiry>) -> Optio
     inquiries.filter(|inquiry| inquiry.is_open()).min_by_key(|inquiry| inquiry.nodes())
 }
 
-fn material(position: &Chess, side: Color) -> u32 {
-    position
-        .board()
-        .material_side(side)
-        .into_iter()
-        .zip([1, 3, 3, 5, 9, 0])
-        .map(|(men, value)| u32::from(men) * value)
-        .sum()
+/// The squares beside a side's king that are neither its own nor attacked.
+fn flights(position: &Chess, side: Color) -> usize {
+    let board = position.board();
+    let around = board.king_of(side).map_or(Bitboard::EMPTY, attacks::king_attacks) & !board.by_color(side);
+    around.into_iter().filter(|&square| board.attacks_to(square, !side, board.occupied()).is_empty()).count()
 }

@@ -30,6 +30,8 @@ struct Ending {
     mate: MateIn,
     /// It is only a threat, which may be faster than the forced mate.
     has_null_move: bool,
+    /// Its moves lead to that mate, and do not only say so.
+    is_played: bool,
 }
 
 impl From<Puzzle> for Draft {
@@ -122,7 +124,7 @@ impl Draft {
         let doubt = self.may_start_early.filter(|_| {
             is_even
                 && !is_stated_against_mover
-                && ending.is_some_and(|end| end.mate.mover == Mover::GetsMated)
+                && ending.is_some_and(|end| end.is_played && end.mate.mover == Mover::GetsMated)
         });
         if let Some(format) = doubt {
             let is_told = options.mate.is_some_and(|mate| mate.mover == Mover::GetsMated);
@@ -157,13 +159,14 @@ fn main_line(puzzle: &Puzzle) -> Option<StoredLine> {
 fn ending(puzzle: &Puzzle) -> Option<Ending> {
     let line = main_line(puzzle)?;
     let written = &puzzle.solution[0];
-    let plies = match line.position_before(line.moves.len()).is_checkmate() {
+    let is_played = line.position_before(line.moves.len()).is_checkmate();
+    let plies = match is_played {
         true => line.moves.len(),
         false => written.last()?.ends_with('#').then_some(written.len())?,
     };
     let mover = if plies % 2 == 1 { Mover::Attacks } else { Mover::GetsMated };
     let mate = MateIn { mover, moves: NonZeroU32::new(plies.div_ceil(2) as u32)? };
-    Some(Ending { mate, has_null_move: written[..plies].iter().any(|text| is_null_move(text)) })
+    Some(Ending { mate, is_played, has_null_move: written[..plies].iter().any(|text| is_null_move(text)) })
 }
 
 impl Puzzle {

@@ -98,8 +98,7 @@ impl Record {
             ("hmvc", Ok(count @ 0..)) => self.set_counter(4, count),
             ("fmvn", Ok(count @ 0..)) => self.set_counter(5, count),
             (lower, number) => {
-                let is_comment = is_quoted || matches!(lower.as_bytes(), [b'c' | b'v', b'0'..=b'9']);
-                if !is_comment && number.is_err() && lower != "pv" {
+                if !is_quoted && !is_comment(name) && number.is_err() && lower != "pv" {
                     self.look_for_claim(&format!("{name} {operand}"));
                 }
                 self.puzzle.tags.push((name.to_owned(), operand));
@@ -151,7 +150,8 @@ impl Record {
         let tags = std::mem::take(&mut self.puzzle.tags);
         let operand =
             |opcode| tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(opcode)).map_or("", |tag| &tag.1);
-        let moves = |opcode| operand(opcode).split_whitespace().filter(|word| is_like_move(word));
+        let moves =
+            |opcode| operand(opcode).split_whitespace().map(without_number).filter(|word| is_like_move(word));
         let line: Vec<_> = moves("pv").map(str::to_owned).collect();
         let keys = moves("bm").filter(|key| line.first().is_none_or(|first| first != key));
         let keys = Vec::from_iter(keys.take(MOST_KEYS).map(|key| vec![key.to_owned()]));
@@ -163,10 +163,24 @@ impl Record {
         {
             self.puzzle.restore_rejection(status, message);
         }
+        let comments = tags.iter().filter(|tag| is_comment(&tag.0)).map(|tag| &tag.1).chain(&self.puzzle.id);
+        let comments = comments.filter(|text| claim.is_none() && text.contains(' '));
+        let weak_claims = comments.map(|text| Claims::in_words(text)).fold(Claims::default(), Claims::or);
         let mut draft = Draft::from(Puzzle { fen: self.fields.join(" "), solution, tags, ..self.puzzle });
         draft.claims = claim.map(Claims::of_signed).unwrap_or_default().or(self.loose_claims);
+        draft.weak_claims = Claims { win: None, ..weak_claims };
         draft
     }
+}
+
+fn is_comment(opcode: &str) -> bool {
+    matches!(opcode.as_bytes(), [b'c' | b'C' | b'v' | b'V', b'0'..=b'9'])
+}
+
+/// `1.Ra6` without its `1.`.
+fn without_number(word: &str) -> &str {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    if rest.starts_with('.') { rest.trim_start_matches('.') } else { word }
 }
 
 /// A mate scores 32767 less its plies, and the negative of that for the side that is mated.

@@ -51,14 +51,14 @@ pub(super) fn names_of(cells: &[&str], format: Option<InputFormat>) -> Option<Ve
     match format {
         Some(InputFormat::Csv) => return None,
         _ if is_whole => return Some(STANDARD_NAMES.into()),
-        None if !is_in_order || themes.is_none() || !has_both_sides => return None,
+        None if themes.is_none() || !has_both_sides => return None,
         _ => {}
     }
     let name = |at: usize| match at {
         _ if at == position => "FEN",
         _ if at == moves => "Moves",
         _ if Some(at) == themes => "Themes",
-        0 => "PuzzleId",
+        _ if at + 1 == position => "PuzzleId",
         _ if at == moves + 1 && is_number(&cells[at]) => "Rating",
         _ => "",
     };

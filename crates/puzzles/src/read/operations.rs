@@ -18,11 +18,13 @@ pub(super) enum Operation<'a> {
 /// The operations of a line, up to its end or a comment.
 pub(super) struct Operations<'a> {
     rest: &'a str,
+    /// No quote in the rest is closed, which spares looking again for each.
+    has_no_closer: bool,
 }
 
 impl<'a> Operations<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Operations { rest: text }
+        Operations { rest: text, has_no_closer: false }
     }
 
     fn operands(&mut self, name: &'a str) -> Operation<'a> {
@@ -66,7 +68,7 @@ impl<'a> Operations<'a> {
         let closers: &[char] = if self.rest.starts_with('"') { &['"'] } else { &['"', '”', '“'] };
         let mut text = String::new();
         let mut chars = inside.chars();
-        while let Some(c) = chars.next() {
+        while let Some(c) = chars.next().filter(|_| !self.has_no_closer) {
             if closers.contains(&c) {
                 self.rest = chars.as_str();
                 return text;
@@ -74,6 +76,7 @@ impl<'a> Operations<'a> {
             let is_escape = c == '\\' && chars.as_str().starts_with(['"', '\\']);
             text.extend(if is_escape { chars.next() } else { Some(c) });
         }
+        self.has_no_closer = true;
         let (text, rest) = inside.split_at(inside.find(';').unwrap_or(inside.len()));
         self.rest = rest;
         text.to_owned()

@@ -40,10 +40,9 @@ impl Prose {
         self.has_titles |= title_above.is_some();
         let claims_above = Claims::in_text(before).or(std::mem::take(&mut self.claims));
         let mut draft = position.draft;
-        draft.weak_claims = self.heading.clone();
         if !position.is_bare {
             // EPD has opcodes for all of this, and a line above it is a heading.
-            draft.weak_claims = claims_above.or(draft.weak_claims);
+            draft.weak_claims = draft.weak_claims.or(claims_above).or(self.heading.clone());
             return Some(draft);
         }
         // Waiting for another line would hold up positions that come through a pipe one at a time.
@@ -69,6 +68,7 @@ impl Prose {
             }
         }
         draft.claims = claims;
+        draft.weak_claims = self.heading.clone();
         draft.puzzle.tags.extend(title.map(|title| ("title".to_owned(), title.trim().to_owned())));
         if !solution.is_empty() {
             draft.read_moves(&solution);

@@ -38,6 +38,8 @@ fn claims_in_every_spelling() {
         ("bm Ra7 dm 2", Some(2)),
         ("bm Ra7 #2;", Some(2)),
         ("dm 2, bm Ra7", Some(2)),
+        ("c0 \"White mates in 3\";", Some(3)),
+        ("c0 \"mate in 3\"; dm 2;", Some(2)),
         ("#2", Some(2)),
         ("dm2;", Some(2)),
         ("DM: 2;", Some(2)),
@@ -160,7 +162,12 @@ fn text_that_is_no_operation_is_kept_and_costs_nothing() {
 
 #[test]
 fn an_opcode_needs_no_semicolon_before_it_and_may_have_a_colon() {
-    for rest in ["bm #2; PV: a1a7 g8f8;", "dm 2 pv a1a7 g8f8", "dm 2 pv:a1a7 g8f8 c1 \"note\" am a1a2"] {
+    for rest in [
+        "bm #2; PV: a1a7 g8f8;",
+        "pv 1.a1a7 1...g8f8",
+        "dm 2 pv a1a7 g8f8",
+        "dm 2 pv:a1a7 g8f8 c1 \"note\" am a1a2",
+    ] {
         assert_eq!(lines(&after_fen(rest)), ["a1a7 g8f8"], "{rest}");
     }
 }

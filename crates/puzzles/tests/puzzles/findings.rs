@@ -2,7 +2,10 @@
 
 use plymill_chess::{MateIn, parse_position};
 use plymill_puzzles::FindingKind::{self, Clock, Cooked, Short};
-use plymill_puzzles::{Finding, Key, Limit, Selector, Status, Task, Verdict, solution_findings};
+use plymill_puzzles::{
+    Finding, Key, Limit, Selector, Status, Task, Verdict, solution_findings, study_finding,
+};
+use plymill_tree::Play;
 
 /// A mate with the given keys and their distances. The first key starts the line.
 fn solved(clock: u32, claimed: Option<i32>, within: u32, mate_in: i32, keys: &[(&str, u32)]) -> Verdict {
@@ -101,4 +104,15 @@ fn a_sound_row_is_a_mate_with_no_fault_and_nothing_unchecked() {
     assert!(!sound.matches(&Verdict { limit: Some(Limit::Time), ..mate.clone() }));
     assert!(!sound.matches(&Verdict { status: Status::NoMate, ..mate }));
     assert_eq!(sound.to_string(), "sound");
+}
+
+#[test]
+fn missing_or_unfinished_variations_are_a_finding() {
+    let (position, _) = parse_position("7k/8/5K2/8/8/8/8/R7 w - -").unwrap();
+    let is_cut = |line: &[&str]| {
+        let study =
+            line.iter().rev().fold(Vec::new(), |next, uci| vec![Play::new(uci.parse().unwrap(), next)]);
+        study_finding(&position, &Verdict { shortest: true, study, ..Verdict::default() }).is_some()
+    };
+    assert_eq!([&[][..], &["f6g6"], &["f6g6", "h8g8", "a1a8"]].map(is_cut), [true, true, false]);
 }

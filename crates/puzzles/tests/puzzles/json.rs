@@ -28,7 +28,9 @@ fn objects_are_rows_however_they_are_laid_out() {
         list.to_string().replace('/', "\\/"),
         format!("\u{feff}{list:#}").replace('\n', "\r\n"),
         format!("My puzzles\n\n{one}\n\n# note\n{other}"),
-        format!(r#"{{"about": {{"format": "fen"}}, "puzzles": {list:#}, "count": 2}}"#),
+        format!(
+            r#"{{"about": {{"format": "fen", "url": "https://example.org/i/j/l/m/o/t/u"}}, "puzzles": {list:#}, "count": 2}}"#
+        ),
         format!(r#"[{{"chapter": 1, "puzzles": [{one}]}}, {{"chapter": 2, "puzzles": [{other}]}}]"#),
     ] {
         assert_eq!(without_sources(read(&text)), clean, "{text}");

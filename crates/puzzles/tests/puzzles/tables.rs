@@ -16,6 +16,7 @@ fn columns_are_found_by_name_or_by_what_they_hold() {
             format!("MOVES,POSITION\nRa6 bxa6 b7#,{MORPHY}\nRa8#,{BACK_RANK}"),
             format!("fen,moves\n{MORPHY},2\n{BACK_RANK},1"),
             format!("Stellung,Stipulation\n{MORPHY},#2\n{BACK_RANK},mate in one"),
+            format!("#7 Club,{MORPHY},Ra6 bxa6 b7#\n#8 Club,{BACK_RANK},Ra8#"),
             format!("{MORPHY},#2\n{BACK_RANK},#1"),
             format!("first,{MORPHY},a1a6 b7a6 b6b7\nsecond,{BACK_RANK},a1a8"),
         ] {

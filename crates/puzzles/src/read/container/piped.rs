@@ -1,6 +1,7 @@
 //! Turns a library's reader, which borrows its archive, into a stream that owns it.
 
-use std::io::{self, BufWriter, PipeReader, Read, Write};
+use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
@@ -11,25 +12,43 @@ pub(super) fn piped<A: Send + 'static>(
     archive: Arc<Mutex<A>>,
     write: impl FnOnce(&mut A, &mut dyn Write) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Bytes> {
-    let (bytes, pipe) = io::pipe()?;
+    // Dropping a pipe of the system's would raise SIGPIPE.
+    let (sender, pieces) = mpsc::sync_channel(2);
     let writer = thread::Builder::new().spawn(move || {
-        let mut out = BufWriter::with_capacity(64 << 10, pipe);
+        let mut out = BufWriter::with_capacity(64 << 10, Inlet(sender));
         write(&mut archive.lock().unwrap_or_else(PoisonError::into_inner), &mut out).and(out.flush())
     })?;
-    Ok(Box::new(Piped { bytes, writer: Some(writer) }))
+    Ok(Box::new(Outlet { piece: Cursor::default(), pieces, writer: Some(writer) }))
 }
 
-struct Piped {
-    bytes: PipeReader,
+struct Inlet(SyncSender<Vec<u8>>);
+
+impl Write for Inlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(bytes.into()).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Outlet {
+    piece: Cursor<Vec<u8>>,
+    pieces: Receiver<Vec<u8>>,
     writer: Option<JoinHandle<io::Result<()>>>,
 }
 
-impl Read for Piped {
+impl Read for Outlet {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        if let Some(writer) = self.writer.take_if(|_| length == 0 && !buffer.is_empty()) {
-            writer.join().map_err(|_| io::Error::other("it is damaged"))??;
+        while self.piece.position() == self.piece.get_ref().len() as u64 {
+            let Ok(piece) = self.pieces.recv() else {
+                let outcome = self.writer.take().map_or(Ok(Ok(())), JoinHandle::join);
+                return outcome.map_err(|_| io::Error::other("it is damaged"))?.map(|()| 0);
+            };
+            self.piece = Cursor::new(piece);
         }
-        Ok(length)
+        self.piece.read(buffer)
     }
 }

@@ -5,12 +5,11 @@
 use std::io::{self, Read};
 
 use super::super::text::{Idle, LEAST_IDLE_BYTES, Text};
-use super::super::{LARGEST_RECORD, LONGEST_LINE};
+use super::super::{LARGEST_RECORD, LONGEST_LINE, fen};
 use crate::original::BYTE_ORDER_MARK;
 use crate::{Original, Syntax};
 
 const DEEPEST_NESTING: usize = 64;
-const SLASHES_OF_A_FEN: usize = 7;
 
 pub(super) struct Piece {
     pub line: u64,
@@ -139,11 +138,9 @@ impl Cutter {
     }
 
     fn string(&mut self, start: Mark) -> io::Result<Option<Piece>> {
-        let mut slashes = 0;
         let mut is_escaped = false;
         while let Some(byte) = self.peek()?.filter(|&byte| byte != b'\n') {
             self.take(byte)?;
-            slashes += usize::from(byte == b'/');
             if byte == b'"' && !is_escaped {
                 break;
             }
@@ -155,7 +152,7 @@ impl Cutter {
         let is_fen_key = self.since(start).is_some_and(|text| text.eq_ignore_ascii_case(b"\"fen\""))
             && self.peek()? == Some(b':');
         let depth = self.open.len();
-        if slashes < SLASHES_OF_A_FEN && !is_fen_key {
+        if !is_fen_key && !self.has_position(start) {
             return Ok(None);
         } else if self.is_in_list(depth) && !self.is_in_list(depth - 1) {
             return Ok(Some(self.cut(start, true)));
@@ -166,13 +163,11 @@ impl Cutter {
 
     /// Text outside any bracket is a faulty record, unless it is a title or a comment.
     fn stray_line(&mut self, first: u8, start: Mark) -> io::Result<Option<Piece>> {
-        let mut slashes = 0;
         while let Some(byte) = self.peek()?.filter(|byte| !b"\r\n".contains(byte)) {
             self.take(byte)?;
-            slashes += usize::from(byte == b'/');
         }
-        let has_position = slashes >= SLASHES_OF_A_FEN;
-        let is_record = !b"#/".contains(&first) && (has_position || self.last_depth.is_some());
+        let has_position = self.has_position(start);
+        let is_record = !b"#/`".contains(&first) && (has_position || self.last_depth.is_some());
         Ok(is_record.then(|| self.cut(start, has_position)))
     }
 
@@ -205,6 +200,14 @@ impl Cutter {
         let closers = self.open.iter().rev().map(|bracket| vec![bracket.closer]);
         let lines = Vec::from_iter([Vec::new()].into_iter().chain(closers).chain([Vec::new()]));
         Original { footer: lines.join(original.line_ending()), ..original }
+    }
+
+    fn has_position(&self, start: Mark) -> bool {
+        self.since(start).filter(|text| text.contains(&b'/')).is_some_and(|text| {
+            // Some programs escape every slash.
+            let text = String::from_utf8_lossy(text).replace('\\', "");
+            fen::board_start(&text).is_some() || text.contains("/analysis/") || text.contains("/editor/")
+        })
     }
 
     fn since(&self, start: Mark) -> Option<&[u8]> {

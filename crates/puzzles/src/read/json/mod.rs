@@ -90,7 +90,10 @@ impl Json {
 
     fn puzzle(&mut self, piece: &Piece, options: &ReadOptions) -> Result<Puzzle, ColumnError> {
         let Some(Original { text, .. }) = &piece.original else {
-            return Ok(invalid(format!("the object passes the limit of {} MiB", LARGEST_RECORD >> 20)));
+            return Ok(invalid(format!(
+                "the object passes the limit of {} MiB, or holds other records",
+                LARGEST_RECORD >> 20
+            )));
         };
         Ok(match serde_json::from_str(&String::from_utf8_lossy(text.trim_ascii_end())) {
             Ok(Value::Object(object)) => self.row(object, options)?,

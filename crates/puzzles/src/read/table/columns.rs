@@ -174,7 +174,8 @@ impl Columns {
         let mut columns = Self::from_header(&vec![""; row.len()], row, options)?;
         let choices = &options.columns;
         let others = || (0..row.len()).filter(|&at| at != columns.fen);
-        let is_claim = |cell: &str| cell.split_whitespace().count() <= 3 && Claims::in_text(cell).says_task();
+        let is_claim =
+            |cell: &str| cell.split_whitespace().count() <= 3 && Claims::in_text(cell).stated.is_some();
         let claim = others().find(|&at| choices.claim.is_none() && is_claim(row[at]));
         let solution = others()
             .find(|&at| at > columns.fen && choices.solution.is_none() && moves_in(row[at]).is_some());

@@ -37,7 +37,7 @@ impl Table {
         options: &ReadOptions,
     ) -> Option<Puzzle> {
         let mut row = line.text;
-        if row.trim_start().starts_with('#') && !fen::has_board(&row) {
+        if row.trim_start().starts_with(['#', '`']) && !fen::has_board(&row) {
             return None;
         }
         let mut joined = Vec::new();

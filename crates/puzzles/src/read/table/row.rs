@@ -78,7 +78,8 @@ impl Columns {
             others.stated.take_if(|_| !lacks_claim);
             draft.claims = std::mem::take(&mut draft.claims).or(others);
         }
-        draft.weak_claims = Claims::in_text(cell(cells, self.themes));
+        draft.weak_claims =
+            Claims::in_text(cell(cells, self.themes)).or(std::mem::take(&mut draft.weak_claims));
         if !solution.is_empty() {
             draft.read_moves(&solution.replace(';', " "));
         }

@@ -39,6 +39,7 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
         movetext.lines.iter().map(|line| line.moves.get(early..).unwrap_or_default().to_vec()),
     );
     let lines = position.map(|position| StoredLine::replay_all(position, &written)).unwrap_or_default();
+    let lines = Vec::from_iter(lines.iter().map(in_san));
     let first_ply = position.map_or(0, super::first_ply);
     let is_ours = puzzle.tags.iter().any(|tag| tag.0 == "PlymillStatus");
     let mut introduction = String::new();
@@ -49,8 +50,8 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
         }
         let plies = comment.plies.saturating_sub(early);
         let (mut level, mut target, mut found) = (&mut *plays, &mut introduction, 0);
-        for san in lines.get(comment.line).into_iter().flat_map(in_san).take(plies) {
-            let Some(at) = level.iter().position(|play| play.san == san) else { break };
+        for san in lines.get(comment.line).into_iter().flatten().take(plies) {
+            let Some(at) = level.iter().position(|play| play.san == *san) else { break };
             let SanPlay { next, comments, .. } = &mut level[at];
             (level, target, found) = (next, comments, found + 1);
         }
@@ -65,9 +66,10 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
     introduction
 }
 
-fn in_san(line: &StoredLine) -> impl Iterator<Item = String> {
+fn in_san(line: &StoredLine) -> Vec<String> {
     let mut position = line.position_before(0);
     line.moves
         .iter()
-        .map(move |&played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
+        .map(|&played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
+        .collect()
 }
