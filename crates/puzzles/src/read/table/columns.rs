@@ -39,7 +39,7 @@ const FEN: ColumnKind = ColumnKind {
 };
 const ID: ColumnKind = ColumnKind {
     flag: "--id-column",
-    names: &[&["puzzleid", "problemid"], &["id"], &["name"], &["title"], &["no"], &["nr"], &["number"]],
+    names: &[&["puzzleid"], &["id"], &["problemid"], &["name"], &["title"], &["no"], &["nr"], &["number"]],
 };
 const CLAIM: ColumnKind = ColumnKind {
     flag: "--claim-column",
