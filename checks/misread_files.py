@@ -52,7 +52,7 @@ def main() -> None:
     for case, expected in EXPECTED.items():
         name, *flags = case.split()
         command = [args.plymill, "solve", args.folder / name, *flags, "--format", "jsonl"]
-        solved = subprocess.run(command, capture_output=True, text=True)
+        solved = subprocess.run(command, check=False, capture_output=True, text=True)
         rows = map(json.loads, solved.stdout.splitlines())
         words = ([str(row["mate_in"] or row["status"]), *(found["kind"] for found in row["findings"])] for row in rows)
         result = ", ".join(map(" ".join, words))

@@ -30,8 +30,10 @@ def main() -> None:
 
     rows = [json.loads(line) for line in solve("jsonl").splitlines()]
     pgn = io.StringIO(solve("pgn"))
-    extracted = subprocess.run(["pgn-extract", "--quiet"], input=pgn.getvalue(), capture_output=True, text=True)
-    require(extracted.returncode == 0 and not extracted.stderr, f"pgn-extract warns: {extracted.stderr[:1000]}")
+    extracted = subprocess.run(
+        ["pgn-extract", "--quiet"], check=True, input=pgn.getvalue(), capture_output=True, text=True
+    )
+    require(not extracted.stderr, f"pgn-extract warns: {extracted.stderr[:1000]}")
     for row, line in zip(rows, solve("epd").splitlines(), strict=True):
         game = chess.pgn.read_game(pgn)
         if game is None or game.errors:

@@ -45,12 +45,11 @@ struct Stored {
 impl Origin {
     pub(crate) fn new(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Self {
         let ColumnChoices { fen, id, claim, solution } = options.columns.clone();
-        let format = InputFormat::NAMES.into_iter().find(|(_, format)| Some(*format) == options.format);
         Self {
             base: PathBuf::new(),
             files: files.into(),
             fens: fens.into(),
-            format: format.map(|(name, _)| name.into()),
+            format: options.format.map(|format| format.name().into()),
             encoding: options.encoding.map(|encoding| encoding.name().into()),
             columns: [fen, id, claim, solution],
             opponent_first: options.opponent_first,

@@ -1,6 +1,6 @@
 //! A record as its format gives it, and the rules that then settle its side, its claim and its solution.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::num::NonZeroU32;
 
@@ -9,7 +9,7 @@ use shakmaty::{Color, Position};
 
 use super::claims::{Claims, Stated};
 use super::movetext::{Movetext, Variation};
-use super::{ReadOptions, board_alone};
+use super::{InputFormat, ReadOptions, board_alone};
 use crate::move_notation::is_null_move;
 use crate::{Puzzle, Rejection, StoredLine};
 
@@ -19,9 +19,16 @@ pub(super) struct Draft {
     pub claims: Claims,
     /// They count only where the solution's length says nothing.
     pub weak_claims: Claims,
-    /// In a format whose solutions often start with the opponent's move: the format's name.
-    pub may_start_early: Option<&'static str>,
+    /// Its format, if solutions in that often start with the opponent's move.
+    pub may_start_early: Option<InputFormat>,
     variations: Vec<Variation>,
+}
+
+#[derive(PartialEq)]
+enum Task {
+    /// With the distance, if one is claimed.
+    Mate(Option<MateIn>),
+    Other(String),
 }
 
 /// The mate in which a main line ends.
@@ -86,60 +93,63 @@ impl Draft {
         puzzle.first_move = Some(played.map_or(written, uci_text));
     }
 
-    /// In order of trust: a claim in so many words, a title's `#2`, the solution's length, and a weak claim.
     fn settle_claim(&mut self, options: &ReadOptions) {
-        let puzzle = &self.puzzle;
-        let ending = LazyCell::new(|| ending(puzzle));
-        let resolved = |claims: &Claims| match (&claims.stated, &claims.win, claims.number) {
-            (Some(Stated::Mate { claim, by }), ..) => {
-                Some(Ok(claim.map(|claim| for_side(claim, *by, puzzle))))
-            }
-            (Some(Stated::Other(genre)), ..) => Some(Err(genre.clone())),
-            (None, Some(win), _) if ending.is_none() => Some(Err(win.clone())),
-            (None, _, number) => {
-                let fits = |number: &MateIn| ending.is_none_or(|ending| ending.mate.moves == number.moves);
-                number
-                    .filter(|number| number.distance().is_some() && fits(number))
-                    .map(|number| Ok(Some(number)))
-            }
-        };
-        let mut is_inferred = false;
-        let claim = resolved(&self.claims).unwrap_or_else(|| {
-            let weak = resolved(&self.weak_claims).unwrap_or(Ok(None));
-            let Some(Ending { mate, .. }) = ending.filter(|ending| !ending.has_null_move) else {
-                return weak;
-            };
-            is_inferred = weak != Ok(Some(mate));
-            Ok(Some(mate))
-        });
-        let mut claim = match claim {
-            Ok(claim) => claim,
-            Err(genre) => {
+        // Most records state their claim, and then need not be played through.
+        let known = OnceCell::new();
+        let ending = || *known.get_or_init(|| ending(&self.puzzle));
+        let (task, is_inferred) = self.task(&ending);
+        let claim = match task {
+            Task::Mate(claim) => claim,
+            Task::Other(genre) => {
                 return self.puzzle.skip(format!("the stipulation is {}, not a directmate", excerpt(&genre)));
             }
         };
-        let is_stated_against_mover =
-            !is_inferred && claim.is_some_and(|claim| claim.mover == Mover::GetsMated);
-        let is_even = puzzle.solution.first().is_some_and(|main| main.len().is_multiple_of(2));
-        let doubt = self.may_start_early.filter(|_| {
-            is_even
-                && !is_stated_against_mover
-                && ending.is_some_and(|end| end.is_played && end.mate.mover == Mover::GetsMated)
-        });
-        if let Some(format) = doubt {
-            let is_told = options.mate.is_some_and(|mate| mate.mover == Mover::GetsMated);
-            if options.format.is_some() || options.opponent_first || is_told {
-                claim = claim.map(|claim| MateIn { mover: Mover::GetsMated, ..claim });
-            } else {
-                let or_lichess = if format == "pgn" { "" } else { " or --input-format lichess" };
-                self.puzzle.fault(format!(
-                    "the side to move gets mated; if the first move is the opponent's, use --opponent-first{or_lichess}, \
-                     and otherwise --input-format {format}"
-                ));
-            }
-        }
+        let is_against_mover = |mate: MateIn| mate.mover == Mover::GetsMated;
+        let is_in_doubt = self.may_start_early.is_some()
+            && (is_inferred || !claim.is_some_and(is_against_mover))
+            && self.puzzle.solution.first().is_some_and(|main| main.len().is_multiple_of(2))
+            && ending().is_some_and(|ending| ending.is_played && is_against_mover(ending.mate));
         self.puzzle.claimed = claim;
         self.puzzle.claim_inferred = is_inferred;
+        let Some(format) = self.may_start_early.filter(|_| is_in_doubt) else { return };
+        if options.format.is_some() || options.opponent_first || options.mate.is_some_and(is_against_mover) {
+            self.puzzle.claimed = claim.map(|claim| MateIn { mover: Mover::GetsMated, ..claim });
+        } else {
+            let or_lichess = if format == InputFormat::Csv { " or --input-format lichess" } else { "" };
+            self.puzzle.fault(format!(
+                "the side to move gets mated; if the first move is the opponent's, use --opponent-first{or_lichess}, \
+                 and otherwise --input-format {}",
+                format.name()
+            ));
+        }
+    }
+
+    /// The claims come first, then the solution's length, and then the weak claims. Also says if it is only that length.
+    fn task(&self, ending: &dyn Fn() -> Option<Ending>) -> (Task, bool) {
+        if let Some(task) = self.task_in(&self.claims, ending) {
+            return (task, false);
+        }
+        let weak = self.task_in(&self.weak_claims, ending).unwrap_or(Task::Mate(None));
+        match ending().filter(|ending| !ending.has_null_move).map(|ending| Task::Mate(Some(ending.mate))) {
+            Some(length) if length != weak => (length, true),
+            _ => (weak, false),
+        }
+    }
+
+    fn task_in(&self, claims: &Claims, ending: &dyn Fn() -> Option<Ending>) -> Option<Task> {
+        match (&claims.stated, &claims.win) {
+            (Some(Stated::Mate { claim, by }), _) => {
+                Some(Task::Mate(claim.map(|claim| for_side(claim, *by, &self.puzzle))))
+            }
+            (Some(Stated::Other(genre)), _) => Some(Task::Other(genre.clone())),
+            (None, Some(win)) if ending().is_none() => Some(Task::Other(win.clone())),
+            (None, _) => {
+                let number = claims.number.filter(|number| number.distance().is_some())?;
+                ending()
+                    .is_none_or(|ending| ending.mate.moves == number.moves)
+                    .then_some(Task::Mate(Some(number)))
+            }
+        }
     }
 }
 

@@ -10,14 +10,18 @@ use crate::{Puzzle, Rejection};
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read {name}: {cause}")]
 pub struct ReadError {
-    pub(super) name: String,
-    pub(super) cause: Unreadable,
+    name: String,
+    cause: Box<Unreadable>,
 }
 
 impl ReadError {
+    pub(super) fn new(name: String, cause: Unreadable) -> Self {
+        Self { name, cause: cause.into() }
+    }
+
     /// The record that stands for one file among many. It is skipped if it is some other kind of file.
     pub fn into_record(self) -> Puzzle {
-        let rejection = match self.cause {
+        let rejection = match *self.cause {
             Unreadable::Binary | Unreadable::Foreign(_) | Unreadable::NoPositions(..) => Rejection::Skipped,
             _ => Rejection::Invalid,
         };

@@ -27,8 +27,8 @@ pub(crate) const STANDARD_NAMES: [&str; 11] = [
 /// Any of these shows that a table comes from Lichess.
 const TELLING_NAMES: [&str; 4] = ["PuzzleId", "RatingDeviation", "NbPlays", "GameUrl"];
 
-/// Every puzzle of the database has one of these themes.
-const LENGTH_THEMES: [&str; 4] = ["oneMove", "short", "long", "veryLong"];
+/// Every puzzle of the database has one of these themes, by its length: one move, two, three, or more.
+pub(crate) const LENGTH_THEMES: [&str; 4] = ["oneMove", "short", "long", "veryLong"];
 
 /// The names of a row's columns, if it is from Lichess. People drop columns, so only the first three are sure.
 pub(super) fn names_of(cells: &[&str], format: Option<InputFormat>) -> Option<Vec<&'static str>> {

@@ -31,7 +31,7 @@ use crate::{Original, Puzzle, Rejection, Syntax};
 use container::Part;
 pub use error::ReadError;
 use error::Unreadable;
-pub(crate) use lichess::STANDARD_NAMES as LICHESS_COLUMNS;
+pub(crate) use lichess::{LENGTH_THEMES, STANDARD_NAMES as LICHESS_COLUMNS};
 pub use lines::LONGEST_LINE;
 pub use options::{ColumnChoices, InputFormat, ReadOptions};
 pub(crate) use pgn::movetext_of;
@@ -84,7 +84,7 @@ impl Reader {
         parts: Result<Vec<Part>, Unreadable>,
         options: &ReadOptions,
     ) -> Result<Reader, ReadError> {
-        let mut parts = parts.map_err(|cause| ReadError { name: name.clone(), cause })?.into_iter();
+        let mut parts = parts.map_err(|cause| ReadError::new(name.clone(), cause))?.into_iter();
         let idle = Idle::default();
         let only = if parts.len() == 1 { parts.next() } else { None };
         let records = only.map(|part| Records::open(name.clone(), part, options, &idle)).transpose()?;

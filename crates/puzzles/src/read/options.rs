@@ -52,6 +52,11 @@ impl InputFormat {
         ("pgn", Self::Pgn),
         ("olive", Self::Olive),
     ];
+
+    /// The first of its names.
+    pub fn name(self) -> &'static str {
+        Self::NAMES.into_iter().find(|(_, format)| *format == self).expect("every format has a name").0
+    }
 }
 
 impl ReadOptions {

@@ -7,7 +7,7 @@ use super::claims::Claims;
 use super::draft::Draft;
 use super::lines::{Lines, NumberedLine, tidy};
 use super::movetext::Movetext;
-use super::{LARGEST_RECORD, ReadOptions, fen, tags, too_large};
+use super::{InputFormat, LARGEST_RECORD, ReadOptions, fen, tags, too_large};
 use crate::Puzzle;
 
 const MOST_TAGS: usize = 200;
@@ -129,7 +129,7 @@ impl Game {
             draft.weak_claims =
                 titles().map(Claims::in_shorthand).find(Claims::says_task).unwrap_or_default();
         }
-        draft.may_start_early = Some("pgn");
+        draft.may_start_early = Some(InputFormat::Pgn);
         draft.take_moves(movetext);
         draft
     }

@@ -30,7 +30,7 @@ impl Records {
     ) -> Result<Self, ReadError> {
         match Source::open(part, options, idle) {
             Ok(source) => Ok(Self { name, options: options.clone(), source, idle: idle.clone() }),
-            Err(cause) => Err(ReadError { name, cause }),
+            Err(cause) => Err(ReadError::new(name, cause)),
         }
     }
 

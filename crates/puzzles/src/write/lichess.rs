@@ -6,14 +6,13 @@ use shakmaty::{EnPassantMode, Position};
 
 use super::fields::guarded;
 use crate::move_notation::read_move;
-use crate::read::LICHESS_COLUMNS;
+use crate::read::{LENGTH_THEMES, LICHESS_COLUMNS};
 use crate::{FindingKind, Row, StoredLine};
 
 /// As in the download. Some tables add a column to them.
 pub(super) const COLUMNS: &[&str] = LICHESS_COLUMNS.split_at(10).0;
 /// Lichess's longest theme means five moves or more.
 const LONGEST_THEME: usize = 5;
-const LENGTHS: [&str; 4] = ["oneMove", "short", "long", "veryLong"];
 
 /// `None` if the record has no legal move before its position.
 pub(super) fn cells(Row { index, puzzle, verdict }: &Row) -> Option<Vec<String>> {
@@ -45,8 +44,10 @@ fn themes(own: &str, moves: usize) -> String {
     let distance = format!("mateIn{}", moves.min(LONGEST_THEME));
     let mut themes = Vec::from_iter(own.split_whitespace());
     if !themes.contains(&&*distance) {
-        themes.retain(|theme| *theme != "mate" && !theme.starts_with("mateIn") && !LENGTHS.contains(theme));
-        themes.extend(["mate", &distance, LENGTHS[moves.clamp(1, LENGTHS.len()) - 1]]);
+        themes.retain(|theme| {
+            *theme != "mate" && !theme.starts_with("mateIn") && !LENGTH_THEMES.contains(theme)
+        });
+        themes.extend(["mate", &distance, LENGTH_THEMES[moves.clamp(1, LENGTH_THEMES.len()) - 1]]);
         themes.sort_unstable();
     }
     themes.join(" ")

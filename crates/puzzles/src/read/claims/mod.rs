@@ -74,7 +74,7 @@ impl Claims {
         if let Some(number) = claims.number.take() {
             claims.stated.get_or_insert(Stated::Mate { claim: Some(number), by: None });
         }
-        claims.says_task().then(|| Self { has_twins: diagram.len() < text.len(), ..claims })
+        claims.says_task().then_some(Self { has_twins: diagram.len() < text.len(), ..claims })
     }
 
     /// A `#2` that stands as a word of its own, as after a key.

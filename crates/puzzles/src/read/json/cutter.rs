@@ -4,9 +4,9 @@
 
 use std::io::{self, Read};
 
-use super::super::text::{Idle, LEAST_IDLE_BYTES, Text};
-use super::super::{LARGEST_RECORD, LONGEST_LINE, fen};
 use crate::original::BYTE_ORDER_MARK;
+use crate::read::text::{Idle, LEAST_IDLE_BYTES, Text};
+use crate::read::{LARGEST_RECORD, LONGEST_LINE, fen};
 use crate::{Original, Syntax};
 
 const DEEPEST_NESTING: usize = 64;

@@ -38,9 +38,8 @@ impl Document {
                 }
             }
         }
-        let fen =
-            |en_passant| fen_of(&board, attacker ^ conditions.is_post_key, &conditions.moved, en_passant);
-        puzzle.fen = fen(conditions.en_passant);
+        let turn = attacker ^ conditions.is_post_key;
+        puzzle.fen = fen_of(&board, turn, &conditions.moved, conditions.en_passant);
         puzzle.intended_keys = self.all("intended-solutions").next().and_then(leading_number);
 
         let twins: Vec<_> = self.0.iter().filter_map(|value| value.0.strip_prefix("twins.")).collect();
@@ -50,7 +49,7 @@ impl Document {
             claims.has_twins = false;
             puzzle.ignored.push(format!("twins were not solved, only the diagram: {:.80}", twins.join(", ")));
         } else if !conditions.is_post_key && !claims.has_twins {
-            self.take_key(&mut puzzle, fen);
+            self.take_key(&mut puzzle, |target| fen_of(&board, turn, &conditions.moved, target));
         }
         if self.all("keywords").any(|keyword| keyword.eq_ignore_ascii_case("retro")) {
             puzzle.ignored.push("retro analysis was not applied to castling and en passant".to_owned());

@@ -2,10 +2,10 @@
 
 use plymill_chess::excerpt;
 
-use super::super::claims::Claims;
-use super::super::prose::{self, moves_in};
-use super::super::tags::{self, plain_name};
-use super::super::{ColumnChoices, InputFormat, ReadOptions, fen, lichess};
+use crate::read::claims::Claims;
+use crate::read::prose::{self, moves_in};
+use crate::read::tags::{self, plain_name};
+use crate::read::{ColumnChoices, InputFormat, ReadOptions, fen, lichess};
 
 /// Why a table's columns cannot be told apart. They count from 1.
 #[derive(Debug, thiserror::Error)]

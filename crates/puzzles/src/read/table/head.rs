@@ -1,9 +1,9 @@
 //! Tells from an input's first lines whether it is a table, with which separator and which columns.
 
-use super::super::lines::{Lines, NumberedLine};
-use super::super::{InputFormat, ReadOptions, Unreadable, epd, fen, operations};
 use super::cells::{SEPARATORS, Splitter};
 use super::{Columns, Table};
+use crate::read::lines::{Lines, NumberedLine};
+use crate::read::{InputFormat, ReadOptions, Unreadable, epd, fen, operations};
 
 /// A line that names a column of positions. It may be a sentence, so it counts only if a row follows.
 struct Header {

@@ -3,11 +3,11 @@
 use plymill_chess::excerpt;
 use shakmaty::Color;
 
-use super::super::claims::Claims;
-use super::super::draft::Draft;
-use super::super::{ReadOptions, lichess, prose, tags};
 use super::columns::{Columns, Origin};
 use crate::Puzzle;
+use crate::read::claims::Claims;
+use crate::read::draft::Draft;
+use crate::read::{InputFormat, ReadOptions, lichess, prose, tags};
 
 /// A longer cell is a remark, and not the task.
 const MOST_WORDS_OF_A_TASK: usize = 9;
@@ -47,7 +47,7 @@ impl Columns {
                 Puzzle { claim_inferred, ..self.complete(draft, cells, options) }
             }
             Origin::Other => {
-                draft.may_start_early = Some("csv");
+                draft.may_start_early = Some(InputFormat::Csv);
                 self.complete(draft, cells, options)
             }
         }

@@ -4,9 +4,9 @@ use plymill_chess::printable;
 use shakmaty::Chess;
 use shakmaty::san::SanPlus;
 
-use super::super::solution::SanPlay;
 use crate::read::movetext_of;
 use crate::text::move_number;
+use crate::write::solution::SanPlay;
 use crate::{Puzzle, StoredLine, Syntax};
 
 /// Stands for a space at which no line may be broken.

@@ -1,8 +1,8 @@
 //! The tags of a row's game: the standard's seven, Plymill's own, and then the input's.
 
-use super::super::token;
 use super::date;
 use crate::read::make_unique;
+use crate::write::token;
 use crate::{Row, Status};
 
 const RESULTS: [&str; 3] = ["1-0", "0-1", "1/2-1/2"];
