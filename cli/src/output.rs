@@ -10,7 +10,7 @@ use plymill_client::files_in;
 use plymill_job_api::words;
 use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
-use plymill_puzzles::{Filter, FindingKind, Format, RowWriter, Selector};
+use plymill_puzzles::{Filter, FindingKind, Format, RowWriter, Selector, packing_named_by};
 
 use crate::exit::{Exit, note};
 use crate::sink::{Sink, open_sink};
@@ -99,10 +99,12 @@ impl OutputArgs {
 
     pub(crate) fn format(&self) -> Result<Format, Exit> {
         match (self.format, &self.output) {
-            (Some(Format::Same), Some(path)) if is_packed(path) => Err(Exit::Usage(format!(
-                "--format same writes plain text, and a workbook's rows as CSV, so {} would be misnamed",
-                path.display()
-            ))),
+            (Some(Format::Same), Some(path)) if packing_named_by(path).is_some() => {
+                Err(Exit::Usage(format!(
+                    "--format same writes plain text, and a workbook's rows as CSV, so {} would be misnamed",
+                    path.display()
+                )))
+            }
             (Some(format), _) => Ok(format),
             (None, Some(path)) if path.extension().is_some() => {
                 Format::from_extension(path).ok_or_else(|| no_format(path))
@@ -127,11 +129,6 @@ impl OutputArgs {
             flagged: false,
         })
     }
-}
-
-fn is_packed(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["gz", "zst", "bz2", "zip", "xlsx"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
 }
 
 pub(crate) fn no_format(path: &Path) -> Exit {

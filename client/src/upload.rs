@@ -44,25 +44,23 @@ impl Inputs {
     pub fn require_one_format(&self) -> Result<(), InputError> {
         let Some(origin @ Origin { base, files, fens, .. }) = &self.origin else { return Ok(()) };
         let options = origin.options();
-        let mut firsts = Vec::from_iter(fens.first().map(|fen| Puzzle::from_argument(fen, &options)));
+        let mut paths = Vec::new();
         for path in files.iter().filter(|path| !is_stdin(path)) {
-            let named = if base.join(path).is_dir() { files_below(base, path)? } else { vec![path.clone()] };
-            for file in named.iter().filter(|file| base.join(file).is_file()) {
-                firsts.extend(open_late(base, file, &options).find(|puzzle| puzzle.original.is_some()));
-                if let [one, other] = &firsts[..] {
-                    if one
-                        .original
-                        .as_ref()
-                        .zip(other.original.as_ref())
-                        .is_some_and(|(one, other)| !one.is_like(other))
-                    {
-                        return Err(InputError::SeveralFormats(one.source.clone(), other.source.clone()));
-                    }
-                    firsts.pop();
-                }
-            }
+            paths.extend(if base.join(path).is_dir() {
+                files_below(base, path)?
+            } else {
+                vec![path.clone()]
+            });
         }
-        Ok(())
+        let kept = |puzzle: Puzzle| Some((puzzle.original?, puzzle.source));
+        let plain = paths.iter().filter(|path| base.join(path).is_file());
+        let argument = fens.first().and_then(|fen| kept(Puzzle::from_argument(fen, &options)));
+        let mut firsts = argument
+            .into_iter()
+            .chain(plain.filter_map(|path| open_late(base, path, &options).find_map(kept)));
+        let Some((first, source)) = firsts.next() else { return Ok(()) };
+        let unlike = firsts.find(|(other, _)| !first.is_like(other));
+        unlike.map_or(Ok(()), |(_, other)| Err(InputError::SeveralFormats(source, other)))
     }
 
     pub fn of_position(fen: String) -> Self {

@@ -1,5 +1,6 @@
 //! The text and the order of moves, and where they lead.
 
+use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 /// The legal moves, sorted by their UCI text. This order settles every tie.
@@ -17,6 +18,11 @@ pub fn moves_in_text_order(position: &Chess) -> Vec<Move> {
 /// Castling is `e1g1`.
 pub fn uci_text(played: Move) -> String {
     played.to_uci(CastlingMode::Standard).to_string()
+}
+
+/// The move that `uci` names, if it is legal in `position`.
+pub fn legal_move(position: &Chess, uci: &str) -> Option<Move> {
+    uci.parse::<UciMove>().ok()?.to_move(position).ok()
 }
 
 /// `played` must be legal.

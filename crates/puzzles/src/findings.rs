@@ -2,11 +2,10 @@
 
 use std::num::NonZeroU32;
 
-use plymill_chess::{DRAWING_CLOCK, MateIn, Mover};
+use plymill_chess::{DRAWING_CLOCK, MateIn, Mover, legal_move};
 use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
-use crate::move_notation::legal_move;
 use crate::{Finding, FindingKind, Verdict};
 
 /// What a solution is held to.

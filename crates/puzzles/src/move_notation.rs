@@ -1,5 +1,6 @@
 //! Reads one move, in any notation that people write.
 
+use plymill_chess::legal_move;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square};
 
@@ -14,11 +15,6 @@ pub(crate) enum MoveError {
     Ambiguous,
     #[error("comes after the mate")]
     AfterMate,
-}
-
-/// The move that `uci` names, if it is legal in `position`.
-pub(crate) fn legal_move(position: &Chess, uci: &str) -> Option<Move> {
-    uci.parse::<UciMove>().ok()?.to_move(position).ok()
 }
 
 /// Reads SAN, UCI or long algebraic notation, in any letter case.

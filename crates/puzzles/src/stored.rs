@@ -80,6 +80,14 @@ impl StoredLine {
         line
     }
 
+    pub(crate) fn in_uci(&self) -> Vec<String> {
+        self.moves.iter().copied().map(uci_text).collect()
+    }
+
+    pub(crate) fn ends_in_mate(&self) -> bool {
+        self.position_before(self.moves.len()).is_checkmate()
+    }
+
     /// Plies count from 0.
     pub fn position_before(&self, ply: usize) -> Chess {
         let mut position = self.start.clone();

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use plymill_chess::{MAX_DISTANCE, uci_text};
 use plymill_mate::{Goal, Searcher, Table};
-use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
 use super::{Complaint, Engine, Inbox, Limits, tell};
@@ -107,8 +106,7 @@ impl Engine for Prover {
 }
 
 fn legal_move(position: &Chess, text: &str) -> Result<Move, Complaint> {
-    let played = text.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok());
-    played.ok_or_else(|| Complaint::ChessMove(text.to_owned()))
+    plymill_chess::legal_move(position, text).ok_or_else(|| Complaint::ChessMove(text.to_owned()))
 }
 
 fn report(search: &Search, time: Duration) -> Result<(), Exit> {

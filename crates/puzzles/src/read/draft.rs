@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::num::NonZeroU32;
 
 use plymill_chess::{MateIn, Mover, excerpt, uci_text};
-use shakmaty::{Color, Position};
+use shakmaty::Color;
 
 use super::claims::{Claims, Stated};
 use super::movetext::{Movetext, Variation};
@@ -169,7 +169,7 @@ fn main_line(puzzle: &Puzzle) -> Option<StoredLine> {
 fn ending(puzzle: &Puzzle) -> Option<Ending> {
     let line = main_line(puzzle)?;
     let written = &puzzle.solution[0];
-    let is_played = line.position_before(line.moves.len()).is_checkmate();
+    let is_played = line.ends_in_mate();
     let plies = match is_played {
         true => line.moves.len(),
         false => written.last()?.ends_with('#').then_some(written.len())?,

@@ -98,7 +98,7 @@ impl Record {
             ("hmvc", Ok(count @ 0..)) => self.set_counter(4, count),
             ("fmvn", Ok(count @ 0..)) => self.set_counter(5, count),
             (lower, number) => {
-                if !is_quoted && !is_comment(name) && number.is_err() && lower != "pv" {
+                if !is_quoted && !is_comment_opcode(name) && number.is_err() && lower != "pv" {
                     self.look_for_claim(&format!("{name} {operand}"));
                 }
                 self.puzzle.tags.push((name.to_owned(), operand));
@@ -163,7 +163,8 @@ impl Record {
         {
             self.puzzle.restore_rejection(status, message);
         }
-        let comments = tags.iter().filter(|tag| is_comment(&tag.0)).map(|tag| &tag.1).chain(&self.puzzle.id);
+        let comments =
+            tags.iter().filter(|tag| is_comment_opcode(&tag.0)).map(|tag| &tag.1).chain(&self.puzzle.id);
         let comments = comments.filter(|text| claim.is_none() && text.contains(' '));
         let weak_claims = comments.map(|text| Claims::in_words(text)).fold(Claims::default(), Claims::or);
         let mut draft = Draft::from(Puzzle { fen: self.fields.join(" "), solution, tags, ..self.puzzle });
@@ -173,7 +174,7 @@ impl Record {
     }
 }
 
-fn is_comment(opcode: &str) -> bool {
+pub(crate) fn is_comment_opcode(opcode: &str) -> bool {
     matches!(opcode.as_bytes(), [b'c' | b'C' | b'v' | b'V', b'0'..=b'9'])
 }
 

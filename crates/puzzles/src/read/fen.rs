@@ -37,7 +37,7 @@ fn is_board_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '/' | '~')
 }
 
-pub(super) fn is_board(word: &str) -> bool {
+fn is_board(word: &str) -> bool {
     word.as_bytes().split(|&byte| byte == b'/').filter(|rank| (1..=9).contains(&rank.len())).count()
         > SLASHES_OF_A_BOARD
 }

@@ -29,6 +29,8 @@ use std::path::Path;
 
 use crate::{Original, Puzzle, Rejection, Syntax};
 use container::Part;
+pub use container::packing_named_by;
+pub(crate) use epd::is_comment_opcode;
 pub use error::ReadError;
 use error::Unreadable;
 pub(crate) use lichess::{LENGTH_THEMES, STANDARD_NAMES as LICHESS_COLUMNS};
@@ -76,7 +78,7 @@ impl Reader {
         stream: impl Read + Send + 'static,
         options: &ReadOptions,
     ) -> Result<Reader, ReadError> {
-        Reader::new(name.into(), container::of_stream(Box::new(stream), Path::new("")), options)
+        Reader::new(name.into(), container::of_stream(Box::new(stream)), options)
     }
 
     fn new(

@@ -5,7 +5,7 @@ use shakmaty::Position;
 
 use super::solution;
 use crate::Row;
-use crate::read::make_unique;
+use crate::read::{is_comment_opcode, make_unique};
 use crate::text::quoted;
 
 /// The opcodes that give the result, or that other programs read as moves. The input's own get a prefix.
@@ -58,7 +58,7 @@ pub(super) fn record(row: &Row) -> String {
 
 /// A number is bare, unless the standard wants a string there, or reading it as a number would change it.
 fn operand(opcode: &str, value: &str) -> String {
-    let is_string = matches!(opcode.as_bytes(), [b'c' | b'v', b'0'..=b'9'] | b"eco" | b"nic");
+    let is_string = is_comment_opcode(opcode) || matches!(opcode, "eco" | "nic");
     let is_plain = |number: f64| number.is_finite() && number.to_string() == value;
     let is_number =
         value.parse().is_ok_and(is_plain) || value.parse().is_ok_and(|count: u64| count.to_string() == value);

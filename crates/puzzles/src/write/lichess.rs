@@ -1,8 +1,8 @@
 //! Writes a row in the columns of the Lichess puzzle database, where a puzzle starts with the opponent's move.
 
-use plymill_chess::{Mover, parse_position, uci_text};
+use plymill_chess::{Mover, after, parse_position, uci_text};
+use shakmaty::EnPassantMode;
 use shakmaty::fen::Fen;
-use shakmaty::{EnPassantMode, Position};
 
 use super::fields::guarded;
 use crate::move_notation::read_move;
@@ -20,13 +20,13 @@ pub(super) fn cells(Row { index, puzzle, verdict }: &Row) -> Option<Vec<String>>
     let first = read_move(&before, puzzle.first_move.as_ref()?).ok()?;
     let tag =
         |name: &str| puzzle.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name)).map_or("", |tag| &tag.1);
-    let stored = StoredLine::replay_all(&puzzle.start().ok()?.0, &puzzle.solution).into_iter().next();
+    let stored = StoredLine::replay_all(&after(&before, first), &puzzle.solution).into_iter().next();
     let is_right = !verdict.kinds().contains(&FindingKind::WrongLine)
-        && stored.as_ref().is_some_and(|line| line.position_before(line.moves.len()).is_checkmate());
+        && stored.as_ref().is_some_and(StoredLine::ends_in_mate);
     let is_mate = verdict.mate_in.is_some_and(|mate| mate.mover == Mover::Attacks);
     let line = match stored {
         _ if is_mate && !is_right => verdict.line.clone(),
-        Some(line) => line.moves.into_iter().map(uci_text).collect(),
+        Some(line) => line.in_uci(),
         None => tag("Moves").split_whitespace().skip(1).map(str::to_owned).collect(),
     };
     let cell = |&name: &&str| match name {

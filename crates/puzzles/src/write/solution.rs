@@ -1,11 +1,10 @@
 //! A row's solution in SAN, for the formats that people read.
 
-use plymill_chess::{MateIn, Mover, parse_position};
+use plymill_chess::{MateIn, Mover, legal_move, parse_position};
 use plymill_tree::Play;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color};
 
-use crate::move_notation::legal_move;
 use crate::{Row, Status, Verdict};
 
 /// A move in SAN, and the play after it.

@@ -10,7 +10,6 @@ use super::{Bytes, Unreadable};
 
 /// Fewer than any position has, so that a pipe is not waited for.
 const SIGNATURE_BYTES: u64 = 15;
-/// They serve only to catch a file that is not what its name says, such as a failed download.
 const EXTENSIONS: [(&str, &str); 5] =
     [("gz", "gzip"), ("zst", "zstd"), ("bz2", "bzip2"), ("zip", "zip"), ("xlsx", "xlsx")];
 
@@ -37,6 +36,13 @@ impl Peeked {
     }
 }
 
+/// The container that a file's extension names, such as "gzip".
+pub fn packing_named_by(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    EXTENSIONS.into_iter().find(|(suffix, _)| extension.eq_ignore_ascii_case(suffix)).map(|(_, name)| name)
+}
+
+/// The path serves only to catch a file that is not what its name says, such as a failed download.
 pub(super) fn decompress(input: Peeked, path: &Path) -> Result<Peeked, Unreadable> {
     Ok(Peeked::new(match input.start[..] {
         [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(input.bytes)),
@@ -45,10 +51,6 @@ pub(super) fn decompress(input: Peeked, path: &Path) -> Result<Peeked, Unreadabl
             Box::new(zstd::Decoder::new(input.bytes)?)
         }
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(MultiBzDecoder::new(input.bytes)),
-        _ => {
-            let extension = path.extension().unwrap_or_default();
-            let named = EXTENSIONS.iter().find(|(suffix, _)| extension.eq_ignore_ascii_case(suffix));
-            return named.map_or(Ok(input), |(_, name)| Err(Unreadable::Misnamed(name)));
-        }
+        _ => return packing_named_by(path).map_or(Ok(input), |name| Err(Unreadable::Misnamed(name))),
     })?)
 }

@@ -11,6 +11,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::{Bytes, Unreadable};
+pub use decompress::packing_named_by;
 use decompress::{Peeked, decompress};
 pub(super) use foreign::Foreign;
 
@@ -26,14 +27,15 @@ pub(super) struct Part {
 
 pub(super) fn of_file(path: &Path) -> Result<Vec<Part>, Unreadable> {
     let file = File::open(path)?;
-    if file.metadata()?.is_file() && Peeked::new(Box::new(File::open(path)?))?.is_zip() {
-        return archive::parts(file);
-    }
-    of_stream(Box::new(file), path)
+    let stream = Peeked::new(Box::new(file.try_clone()?))?;
+    if stream.is_zip() && file.metadata()?.is_file() { archive::parts(file) } else { parts_of(stream, path) }
 }
 
-pub(super) fn of_stream(stream: Bytes, path: &Path) -> Result<Vec<Part>, Unreadable> {
-    let stream = Peeked::new(stream)?;
+pub(super) fn of_stream(stream: Bytes) -> Result<Vec<Part>, Unreadable> {
+    parts_of(Peeked::new(stream)?, Path::new(""))
+}
+
+fn parts_of(stream: Peeked, path: &Path) -> Result<Vec<Part>, Unreadable> {
     if stream.is_zip() {
         return archive::parts(spool(stream.bytes)?);
     }

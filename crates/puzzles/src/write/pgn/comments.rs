@@ -2,11 +2,10 @@
 
 use plymill_chess::printable;
 use shakmaty::Chess;
-use shakmaty::san::SanPlus;
 
 use crate::read::movetext_of;
 use crate::text::move_number;
-use crate::write::solution::SanPlay;
+use crate::write::solution::{SanPlay, line_in_san};
 use crate::{Puzzle, StoredLine, Syntax};
 
 /// Stands for a space at which no line may be broken.
@@ -38,8 +37,10 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
     let written = Vec::from_iter(
         movetext.lines.iter().map(|line| line.moves.get(early..).unwrap_or_default().to_vec()),
     );
-    let lines = position.map(|position| StoredLine::replay_all(position, &written)).unwrap_or_default();
-    let lines = Vec::from_iter(lines.iter().map(in_san));
+    let lines = position.map_or_else(Vec::new, |position| {
+        let in_san = |line: StoredLine| line_in_san(&line.in_uci(), position);
+        StoredLine::replay_all(position, &written).into_iter().map(in_san).collect()
+    });
     let first_ply = position.map_or(0, super::first_ply);
     let is_ours = puzzle.tags.iter().any(|tag| tag.0 == "PlymillStatus");
     let mut introduction = String::new();
@@ -64,12 +65,4 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
         };
     }
     introduction
-}
-
-fn in_san(line: &StoredLine) -> Vec<String> {
-    let mut position = line.position_before(0);
-    line.moves
-        .iter()
-        .map(|&played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string())
-        .collect()
 }

@@ -4,12 +4,11 @@ mod comments;
 mod date;
 mod tags;
 
-use plymill_chess::Mover;
+use plymill_chess::{Mover, after, legal_move};
 use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
 use super::solution::{self, SanPlay};
-use crate::move_notation::legal_move;
 use crate::text::{move_number, quoted};
 use crate::{Row, Status};
 
@@ -47,7 +46,7 @@ fn first_ply(position: &Chess) -> usize {
 
 /// `None` unless the main line ends the game.
 fn result(row: &Row, start: &Chess) -> Option<&'static str> {
-    let play = |position: Chess, uci: &String| position.clone().play(legal_move(&position, uci)?).ok();
+    let play = |position: Chess, uci: &String| Some(after(&position, legal_move(&position, uci)?));
     let end = row.verdict.line.iter().try_fold(start.clone(), play)?;
     let winner = end.turn().fold_wb("0-1", "1-0");
     end.legal_moves().is_empty().then_some(if end.is_check() { winner } else { "1/2-1/2" })
