@@ -149,3 +149,11 @@ fn under_the_name_plymill_uci_it_needs_no_argument() {
 fn perft_says_what_it_repaired() {
     run(&["perft", "--fen", "4k3/8/8/8/8/8/8/4K3 w K -", "--depth", "1"]).exits(0).says("castling rights K");
 }
+
+#[test]
+fn a_limit_that_is_spent_from_the_start_allows_no_search() {
+    for go in ["nodes 0", "movetime 0", "wtime 1 btime 1"] {
+        let said = run_on(&format!("position startpos\ngo {go}\n"), &["uci"]).exits(0).stdout;
+        assert!(said.contains(" nodes 0 ") && best_moves(&said).len() == 1, "{go}: {said}");
+    }
+}

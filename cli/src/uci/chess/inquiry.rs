@@ -91,7 +91,7 @@ impl Inquiry {
 
     /// Other inquiries share what is `left`, so a slice takes only part of it.
     pub(super) fn go_on(&mut self, searcher: &mut Searcher, left: Limits) -> Result<(), BadAnswer> {
-        let time = left.time.filter(|time| !time.is_zero()).unwrap_or(BETWEEN_LOOKS).min(BETWEEN_LOOKS);
+        let time = left.time.unwrap_or(BETWEEN_LOOKS).min(BETWEEN_LOOKS);
         let share =
             left.nodes.filter(|&nodes| nodes > 0).map_or(u64::MAX, |nodes| (nodes / 2).max(nodes.min(1000)));
         let nodes = FIRST_SLICE.max(self.nodes() / 2).min(share);

@@ -75,13 +75,13 @@ impl Engine for Prover {
         let mut left = allowed;
         let mut goes_on = true;
         while goes_on {
+            if left.nodes == Some(0) {
+                search.stop();
+            }
             goes_on = search.go_on(&mut self.searcher, left).map_err(Exit::failed)? && !inbox.wants_stop();
             left = allowed.less(start.elapsed(), search.nodes());
             // A limit on nodes waits for the line of a proved mate, but a clock does not.
             goes_on &= left.time != Some(Duration::ZERO);
-            if left.nodes == Some(0) {
-                search.stop();
-            }
             let line = search.line();
             let news = Some((line.is_none().then(|| search.no_mate_within()), line));
             if news != told {

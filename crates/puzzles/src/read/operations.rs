@@ -1,5 +1,7 @@
 //! Splits the end of an EPD line into opcodes and their operands, and keeps whatever else stands there.
 
+use super::movetext::is_like_move;
+
 /// They start an operation even where a semicolon is missing before them.
 const OPCODES: [&str; 12] = ["acd", "acn", "acs", "am", "bm", "c0", "ce", "dm", "fmvn", "hmvc", "id", "pv"];
 const OPENING_QUOTES: [char; 3] = ['"', '“', '„'];
@@ -103,9 +105,12 @@ impl<'a> Iterator for Operations<'a> {
 
 /// Whether text without a semicolon or a quote is EPD all the same, and not prose.
 pub(super) fn are_in(text: &str) -> bool {
+    // In a title, DM may stand for a championship.
+    let follows_move = text.split(' ').next().is_some_and(is_like_move);
     let is_claim = |at: usize| {
         let name = split_opcode(&text[at..]).map_or("", |(name, _)| name);
-        ["dm", "bm"].contains(&name) && starts_operation(&text[at..])
+        let is_named = |opcode| name == opcode || follows_move && name.eq_ignore_ascii_case(opcode);
+        ["dm", "bm"].into_iter().any(is_named) && starts_operation(&text[at..])
     };
     starts_operation(text)
         || text.starts_with("+0+0")

@@ -22,6 +22,7 @@ fn a_claim_is_read_in_five_languages() {
         "3-move mate",
         "A three-mover",
         "Use the pawn to help. Mate in 3.",
+        "Use the pawn's help to mate in 3",
         "Black threatens mate in 1, but White mates in three",
         "Matt in 3 Zügen",
         "Weiß setzt in drei Zügen matt",

@@ -16,6 +16,7 @@ fn game(tags: &str, moves: &str) -> Puzzle {
 fn the_claim_comes_from_a_tag_a_comment_or_the_solution() {
     for (tags, moves, claim) in [
         ("[Termination \"mate in 3\"]\n[Event \"Mate in 4\"]", "1. Ra6 bxa6 2. b7# *", Some(3)),
+        ("[Stipulation \"#2 (threat: mate in 1)\"]", "*", Some(2)),
         ("[Black \"#2\"]", "1. Ra6", Some(2)),
         ("[white \"MATE (07)\"]", "1-0", Some(7)),
         ("[Event \"Mate in 4\"]", "{ White to play and\nmate in two! } 1. Ra6 { not mate in one }", Some(2)),

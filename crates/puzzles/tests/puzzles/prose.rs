@@ -60,3 +60,8 @@ fn a_position_that_is_commented_out_is_none() {
     let puzzles = read(format!("#{BACK_RANK} dm 1;\n# {BACK_RANK}\n#2: {MORPHY}\n"));
     assert_eq!(claims(&puzzles), [Some(2)]);
 }
+
+#[test]
+fn a_claim_in_capitals_counts_after_a_move_and_not_in_a_title() {
+    assert_eq!(claims(&read(format!("{MORPHY} Ra6 DM 1\n{MORPHY} Berlin DM 85\n"))), [Some(1), None]);
+}

@@ -71,8 +71,11 @@ impl Claims {
         }
         let diagram = before_twins(text);
         let mut claims = Self::in_text(diagram).or(Self::in_shorthand(diagram));
-        if let Some(number) = claims.number.take() {
-            claims.stated.get_or_insert(Stated::Mate { claim: Some(number), by: None });
+        // Here the sign is no title's number, so it outranks a mate that the words after it speak of.
+        if let Some(number) =
+            claims.number.take().filter(|_| !matches!(claims.stated, Some(Stated::Other(_))))
+        {
+            claims.stated = Some(Stated::Mate { claim: Some(number), by: None });
         }
         claims.says_task().then_some(Self { has_twins: diagram.len() < text.len(), ..claims })
     }

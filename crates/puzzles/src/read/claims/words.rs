@@ -12,6 +12,7 @@ struct Token<'a> {
     word: Word,
     /// The spaces and signs before it.
     gap: &'a str,
+    follows_to: bool,
 }
 
 impl Token<'_> {
@@ -24,6 +25,7 @@ impl Token<'_> {
 fn tokens(lower: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = lower;
+    let mut follows_to = false;
     while let Some(start) = rest.find(char::is_alphanumeric) {
         let (gap, after) = rest.split_at(start);
         let (mut text, mut next) =
@@ -35,7 +37,10 @@ fn tokens(lower: &str) -> Vec<Token<'_>> {
                 (text, next) = after.split_at(if first == "in" { 2 } else { 4 });
             }
         }
-        tokens.extend(Some(Token { text, word: word(text), gap }).filter(|token| token.word != Filler));
+        tokens.extend(
+            Some(Token { text, word: word(text), gap, follows_to }).filter(|token| token.word != Filler),
+        );
+        follows_to = text == "to";
         rest = next;
     }
     tokens
@@ -83,7 +88,8 @@ fn named_after(words: &[Word]) -> Option<Color> {
 fn genre_at(tokens: &[Token], at: usize) -> Option<Stated> {
     let genre = match &tokens[at..] {
         [one, ..] if one.word == OtherGenre => one.text.to_owned(),
-        [one, next, ..] if next.is_joined() => match (one.word, next.word) {
+        // "Help to mate" is no helpmate.
+        [one, next, ..] if next.is_joined() && !next.follows_to => match (one.word, next.word) {
             (GenreBefore, Mate) | (Mate, GenreAfter) => format!("{} {}", one.text, next.text),
             _ => return None,
         },
