@@ -26,7 +26,7 @@ mod write;
 pub use admit::{Admitted, Refused};
 pub use findings::{Task, solution_findings, study_finding};
 pub use original::{Original, Syntax};
-pub use puzzle::{Puzzle, Rejection};
+pub use puzzle::{Occasion, Played, Puzzle, Rejection};
 pub use read::{ColumnChoices, InputFormat, LONGEST_LINE, ReadError, ReadOptions, Reader, packing_named_by};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
 pub use selector::{Filter, Selector, SelectorError};

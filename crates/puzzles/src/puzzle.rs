@@ -32,6 +32,27 @@ pub struct Puzzle {
     pub rejection: Option<Rejection>,
     /// Kept if that was asked for, unless the record passes a limit on size.
     pub original: Option<Box<Original>>,
+    /// Set if the record was mined from a game.
+    pub occasion: Option<Occasion>,
+}
+
+/// Where in a game a chance or a fault stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occasion {
+    /// Counts games from 1 across all inputs.
+    pub game: u64,
+    /// The moves of either side that were played before it.
+    pub ply: u32,
+    /// `None` at a fault.
+    pub played: Option<Played>,
+}
+
+/// The move that the game went on with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Played {
+    pub uci: String,
+    /// It is not a fastest mate, nor one a move slower.
+    pub missed: bool,
 }
 
 /// Why a record is not solved. The text names the cause but not the source.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use plymill_chess::{Irregularity, MateIn};
+use plymill_grade::Grade;
 use plymill_tree::Play;
 
 use crate::Puzzle;
@@ -38,6 +39,8 @@ pub struct Verdict {
     pub message: Option<String>,
     pub nodes: u64,
     pub seconds: f64,
+    /// Of a mate, if that was asked for.
+    pub grade: Option<Grade>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

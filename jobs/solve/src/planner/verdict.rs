@@ -73,6 +73,7 @@ pub(super) fn of_search(
         message,
         nodes: plan.cost().1.saturating_add(nodes),
         seconds: plan.cost().0.saturating_add(time).as_secs_f64(),
+        grade: None,
     };
     if let Some(distance) = solution.mate_in {
         let within = problem.within().unwrap_or(distance).into();

@@ -44,6 +44,7 @@ pub fn decode_puzzle(puzzle: v1::Puzzle) -> Puzzle {
         intended_keys: NonZeroU32::new(puzzle.intended_keys),
         original: puzzle.original.and_then(decode_original).map(Box::new),
         ignored: puzzle.ignored,
+        occasion: None,
         rejection: puzzle.rejection.map(|rejection| match rejection {
             v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
             v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
@@ -144,6 +145,7 @@ pub fn decode_verdict(verdict: v1::Verdict) -> Verdict {
         no_mate_within: verdict.no_mate_within,
         nodes: verdict.nodes,
         seconds: verdict.seconds,
+        grade: None,
     }
 }
 
