@@ -22,7 +22,7 @@ impl Turn {
 
     /// The king under attack.
     pub(crate) fn king(&self) -> Square {
-        king_of(&self.before, !self.attacker())
+        self.before.board().king_of(!self.attacker()).expect("a position has both kings")
     }
 
     /// Where the attacking man came from. Castling is taken as the rook's move.
@@ -80,8 +80,4 @@ impl Line {
     pub(crate) fn last(&self) -> &Turn {
         &self.turns[self.turns.len() - 1]
     }
-}
-
-pub(crate) fn king_of(position: &Chess, color: Color) -> Square {
-    position.board().king_of(color).expect("a position has both kings")
 }

@@ -1,6 +1,6 @@
 //! What men are worth, and which squares they guard.
 
-use shakmaty::{Bitboard, Board, Color, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, Board, Chess, Color, Move, Position, Rank, Role, Square};
 
 /// In pawns. The king is never won, so it has no worth.
 pub(crate) fn worth(role: Role) -> i32 {
@@ -13,23 +13,24 @@ pub(crate) fn worth(role: Role) -> i32 {
     }
 }
 
-pub(crate) fn material(board: &Board, men: Bitboard) -> i32 {
-    Role::ALL.into_iter().map(|role| worth(role) * (board.by_role(role) & men).count() as i32).sum()
-}
-
 /// The men of `color` that bear on `square`, pinned or not.
 pub(crate) fn guards(board: &Board, square: Square, color: Color) -> Bitboard {
     board.attacks_to(square, color, board.occupied())
 }
 
-/// The squares that the men of `color` bear on, those behind the other king too.
-pub(crate) fn guarded(board: &Board, color: Color) -> Bitboard {
-    let occupied = board.occupied() & !board.by_piece((!color).king());
-    Role::ALL
-        .into_iter()
-        .map(|role| role.of(color))
-        .flat_map(|piece| board.by_piece(piece).into_iter().map(move |man| attacks::attacks(man, piece, occupied)))
-        .fold(Bitboard::EMPTY, |all, squares| all | squares)
+/// What a glance says the move costs: the man, less its cheapest taker if that can be taken back.
+pub(crate) fn seeming_loss(attack: Move, next: &Chess) -> i32 {
+    let (board, defender) = (next.board(), next.turn());
+    let takers = guards(board, attack.to(), defender);
+    if guards(board, attack.to(), !defender).is_empty() {
+        return if takers.any() { worth(attack.role()) } else { 0 };
+    }
+    let cheapest = Role::ALL.into_iter().find(|&role| role != Role::King && takers.intersects(board.by_role(role)));
+    cheapest.map_or(0, |taker| (worth(attack.role()) - worth(taker)).max(0))
+}
+
+pub(crate) fn is_underpromotion(played: Move) -> bool {
+    played.promotion().is_some_and(|role| role != Role::Queen)
 }
 
 /// How many ranks `square` is from the first rank of `color`.

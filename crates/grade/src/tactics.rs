@@ -5,7 +5,7 @@ use shakmaty::{Move, Position, Role};
 
 use crate::Theme;
 use crate::line::{Line, Turn};
-use crate::men::{advance, worth};
+use crate::men::{advance, is_underpromotion, worth};
 
 /// The exchange, or a piece for a pawn. A pawn alone is no sacrifice to Lichess.
 const LEAST_SACRIFICE: i32 = 2;
@@ -33,7 +33,7 @@ pub(crate) fn tactics(line: &Line) -> [(Theme, bool); 9] {
         (Theme::Promotion, any(|turn| turn.attack.is_promotion())),
         (Theme::QuietMove, any(is_quiet)),
         (Theme::Sacrifice, material_given(line) >= LEAST_SACRIFICE),
-        (Theme::UnderPromotion, any(|turn| turn.attack.promotion().is_some_and(|role| role != Role::Queen))),
+        (Theme::UnderPromotion, any(|turn| is_underpromotion(turn.attack))),
     ]
 }
 

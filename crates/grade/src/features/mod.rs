@@ -8,13 +8,16 @@ mod setting;
 
 use crate::line::Line;
 
-/// Features by name. The model's file lists them in the same order.
+/// Lichess has too few longer mates to fit on, so of those only the first moves and the mate are measured.
+const MOST_TURNS: usize = 6;
+
+/// Features by name, in the order of the model's weights.
 pub type Row = Vec<(&'static str, i32)>;
 
 pub struct Features {
     /// Of the first position, the mate and the line as a whole.
     pub line: Row,
-    /// Of each move of the attacker.
+    /// Of each measured move of the attacker.
     pub turns: Vec<Row>,
 }
 
@@ -22,12 +25,14 @@ impl Features {
     pub(crate) fn of(line: &Line) -> Self {
         let turns = line.turns();
         let of_turn = |index: usize| {
-            let mut row = Row::with_capacity(128);
+            let mut row = Row::with_capacity(64);
             attack::measure(turns, index, &mut row);
             rivals::measure(&turns[index], &mut row);
             row
         };
-        Self { line: setting::measure(line), turns: (0..turns.len()).map(of_turn).collect() }
+        let mating = turns.len() - 1;
+        let measured = (0..mating.min(MOST_TURNS - 1)).chain([mating]);
+        Self { line: setting::measure(line), turns: measured.map(of_turn).collect() }
     }
 }
 

@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position, Role};
 
 use super::{Row, record};
 use crate::line::Turn;
-use crate::men::{guards, worth};
+use crate::men::{is_underpromotion, seeming_loss, worth};
 
 /// A check that is not the move of the line.
 struct Check {
@@ -46,7 +46,6 @@ pub(super) fn measure(turn: &Turn, row: &mut Row) {
     let count = |is: &dyn Fn(&Check) -> bool| checks.iter().filter(|check| is(check)).count();
     let safe = |is: &dyn Fn(&Check) -> bool| count(&|check| !check.can_be_taken && is(check));
     let own_gain = gain(turn.attack, &turn.after);
-    let own_replies = turn.after.legal_moves().len();
     record!(row, {
         moves: moves.len().min(60),
         other_mates: mates.min(2),
@@ -55,41 +54,20 @@ pub(super) fn measure(turn: &Turn, row: &mut Row) {
         rival_checks: checks.len(),
         no_rival_check: checks.is_empty(),
         rivals_by_same_man: count(&|check| check.attack.from() == turn.attack.from()),
-        rivals_on_same_square: count(&|check| check.attack.to() == turn.attack.to()),
         rivals_that_capture: count(&|check| check.attack.is_capture()),
-        rivals_with_one_reply: count(&|check| check.replies == 1),
-        rivals_more_forcing: count(&|check| check.replies < own_replies),
         rivals_that_gain_more: count(&|check| check.gain > own_gain),
         rivals_that_gain_as_much: count(&|check| check.gain == own_gain),
         rivals_that_lose_nothing: count(&|check| check.gain >= 0),
         best_rival_check: checks.iter().map(|check| check.gain).max().unwrap_or(0).max(0),
-        safe_rivals: safe(&|_| true),
         no_safe_rival: safe(&|_| true) == 0,
         safe_rivals_by_queen: safe(&|check| check.attack.role() == Role::Queen),
         safe_rivals_by_rook: safe(&|check| check.attack.role() == Role::Rook),
-        safe_rivals_by_same_man: safe(&|check| check.attack.from() == turn.attack.from()),
         safe_rivals_on_same_square: safe(&|check| check.attack.to() == turn.attack.to()),
-        safe_rivals_that_capture: safe(&|check| check.attack.is_capture()),
         safe_rivals_that_touch: safe(&|check| check.touches_king),
         safe_rivals_with_one_reply: safe(&|check| check.replies == 1),
     });
 }
 
-fn is_underpromotion(attack: Move) -> bool {
-    attack.promotion().is_some_and(|role| role != Role::Queen)
-}
-
 fn gain(attack: Move, next: &Chess) -> i32 {
     attack.capture().map_or(0, worth) - seeming_loss(attack, next)
-}
-
-/// What a glance says the move costs: the man, less its cheapest taker if that can be taken back.
-pub(super) fn seeming_loss(attack: Move, next: &Chess) -> i32 {
-    let (board, defender) = (next.board(), next.turn());
-    let takers = guards(board, attack.to(), defender);
-    if guards(board, attack.to(), !defender).is_empty() {
-        return if takers.any() { worth(attack.role()) } else { 0 };
-    }
-    let cheapest = Role::ALL.into_iter().find(|&role| role != Role::King && takers.intersects(board.by_role(role)));
-    cheapest.map_or(0, |taker| (worth(attack.role()) - worth(taker)).max(0))
 }
