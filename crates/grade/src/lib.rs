@@ -13,9 +13,11 @@
 mod features;
 mod line;
 mod men;
+mod model;
 mod patterns;
 mod tactics;
 mod theme;
+mod weights;
 
 use shakmaty::{Chess, Move};
 
@@ -28,7 +30,7 @@ pub use theme::Theme;
 pub struct Grade {
     /// In the order of their names.
     pub themes: Vec<Theme>,
-    /// An estimated Lichess rating.
+    /// An estimated Lichess rating, from 400 to 3200.
     pub difficulty: u16,
 }
 
@@ -40,7 +42,7 @@ pub fn grade(position: &Chess, line: &[Move]) -> Option<Grade> {
     let tested = patterns::patterns(line.last()).into_iter().chain(tactics::tactics(&line));
     let mut themes = Vec::from_iter(tested.filter_map(|(theme, shown)| shown.then_some(theme)));
     themes.sort_unstable();
-    Some(Grade { themes, difficulty: Features::of(&line).turns.len() as u16 })
+    Some(Grade { themes, difficulty: model::difficulty(&Features::of(&line)) })
 }
 
 /// What the model sees of a mate, for the script that fits it.

@@ -12,7 +12,7 @@ use crate::line::Line;
 const MOST_TURNS: usize = 6;
 
 /// Features by name, in the order of the model's weights.
-pub type Row = Vec<(&'static str, i32)>;
+pub(crate) type Row = Vec<(&'static str, i32)>;
 
 pub struct Features {
     /// Of the first position, the mate and the line as a whole.
