@@ -29,7 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let record = record?;
         let Features { line, turns } = features_of(&record).ok_or_else(|| format!("not a mate: {record}"))?;
         if index == 0 {
-            let names = [&line, &turns[0]].map(|row| Vec::from_iter(row.iter().map(|&(name, _)| name)).join(" "));
+            let names =
+                [&line, &turns[0]].map(|row| Vec::from_iter(row.iter().map(|&(name, _)| name)).join(" "));
             writeln!(output, "{}", names.join(";"))?;
         }
         let rows = [&line].into_iter().chain(&turns);

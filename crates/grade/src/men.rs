@@ -25,7 +25,8 @@ pub(crate) fn seeming_loss(attack: Move, next: &Chess) -> i32 {
     if guards(board, attack.to(), !defender).is_empty() {
         return if takers.any() { worth(attack.role()) } else { 0 };
     }
-    let cheapest = Role::ALL.into_iter().find(|&role| role != Role::King && takers.intersects(board.by_role(role)));
+    let cheapest =
+        Role::ALL.into_iter().find(|&role| role != Role::King && takers.intersects(board.by_role(role)));
     cheapest.map_or(0, |taker| (worth(attack.role()) - worth(taker)).max(0))
 }
 

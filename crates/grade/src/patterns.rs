@@ -79,13 +79,17 @@ impl Mate<'_> {
         let knights = self.attacking(Role::Knight);
         // Only from the long diagonal does a knight both defend the rook and take the other flight.
         let mut posted = knights.into_iter().filter(|&knight| is_diagonal(self.king, knight, 2));
-        Bitboard::CORNERS.contains(self.king) && self.touching(Role::Rook).is_some() && posted.next().is_some()
+        Bitboard::CORNERS.contains(self.king)
+            && self.touching(Role::Rook).is_some()
+            && posted.next().is_some()
     }
 
     fn is_back_rank(&self) -> bool {
         let home = Bitboard::from((!self.attacker).backrank());
         let shut_in = |square| self.defenders().contains(square) && self.guards(square).is_empty();
-        home.contains(self.king) && self.checkers.intersects(home) && (self.field() & !home).into_iter().all(shut_in)
+        home.contains(self.king)
+            && self.checkers.intersects(home)
+            && (self.field() & !home).into_iter().all(shut_in)
     }
 
     /// The attacker has two bishops, and nothing else bears on the king or its field.
@@ -128,7 +132,9 @@ impl Mate<'_> {
                 && !self.board.occupied().without(self.king).intersects(centre)
         };
         let queens = self.attacking(Role::Queen);
-        self.attacking(Role::Rook).into_iter().any(|rook| queens.into_iter().any(|queen| boxes_in(rook, queen)))
+        self.attacking(Role::Rook)
+            .into_iter()
+            .any(|rook| queens.into_iter().any(|queen| boxes_in(rook, queen)))
     }
 
     fn is_smothered(&self) -> bool {

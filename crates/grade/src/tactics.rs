@@ -23,7 +23,8 @@ pub(crate) fn tactics(line: &Line) -> [(Theme, bool); 9] {
         4 => Theme::MateIn4,
         _ => Theme::MateIn5,
     };
-    let discovers = any(Turn::discovers_check) || turns.windows(2).any(|two| uncovers_capture(&two[0], &two[1]));
+    let discovers =
+        any(Turn::discovers_check) || turns.windows(2).any(|two| uncovers_capture(&two[0], &two[1]));
     [
         (length, true),
         (Theme::Castling, any(|turn| turn.attack.is_castle())),
@@ -42,7 +43,8 @@ pub(crate) fn material_given(line: &Line) -> i32 {
     let taken = |played: Move| played.capture().map_or(0, worth);
     let (mut given, mut most) = (0, 0);
     for turn in line.turns() {
-        given -= taken(turn.attack) + turn.attack.promotion().map_or(0, |role| worth(role) - worth(Role::Pawn));
+        given -=
+            taken(turn.attack) + turn.attack.promotion().map_or(0, |role| worth(role) - worth(Role::Pawn));
         most = most.max(given);
         given += turn.reply.map_or(0, taken);
     }
