@@ -28,7 +28,8 @@ PATTERNS = [
     "vukovicMate",
 ]
 LEAST_RECALL = 0.95
-LEAST_PRECISION = dict.fromkeys(PATTERNS, 0.95)
+# Lichess leaves many mates of these two patterns unlabelled, so 95% is not reached. See docs/grading.md.
+LEAST_PRECISION = dict.fromkeys(PATTERNS, 0.95) | {"killBoxMate": 0.75, "vukovicMate": 0.9}
 LEAST_SPEARMAN = 0.65
 # A rating with a larger deviation has not settled.
 MOST_DEVIATION = 90

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import numpy as np
 
-from network import BATCH, Examples, Floats, Mates, Network, train
+from rating_net import BATCH, Examples, Floats, Mates, Network, train
 
 CRATE = Path(__file__).resolve().parents[1]
 WEIGHTS = CRATE / "src/weights.rs"
 RATINGS = CRATE / "tests/ratings.txt"
 # The fixed-point number that stands for 1.
-ONE = 4096
+ONE = 16384
 MOST_DEVIATION = 110
 FOLDS = 3
 

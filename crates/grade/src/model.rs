@@ -1,4 +1,4 @@
-//! Estimates a rating from features, with the small network of `fit/network.py`.
+//! Estimates a rating from features, with the small network of `fit/rating_net.py`.
 //!
 //! One layer reads each move of the attacker. The next reads the sum over the moves, beside the features of the
 //! whole line. The arithmetic is in whole numbers, so that every machine gives the same rating.

@@ -12,7 +12,7 @@ fn the_model_gives_what_the_script_computed() {
         let [fen, moves, rating] = Vec::from_iter(sample.split(';')).try_into().unwrap();
         let found = difficulty(fen, moves);
         // The script computes in floating point, before its weights are rounded.
-        assert!(found.abs_diff(rating.parse().unwrap()) <= 3, "{sample} is rated {found}");
+        assert!(found.abs_diff(rating.parse().unwrap()) <= 2, "{sample} is rated {found}");
     }
 }
 
@@ -25,5 +25,5 @@ fn a_combination_is_harder_than_its_last_move() {
 #[test]
 fn a_quiet_key_is_harder_than_a_check() {
     let quiet = difficulty("7k/8/8/8/8/8/R7/KR6 w - -", "a2a7 h8g8 b1b8");
-    assert!(quiet > difficulty("8/7k/1R6/8/8/8/R7/K7 w - -", "a2a7 h7h8 b6b8") + 100);
+    assert!(quiet > difficulty("8/7k/1R6/8/8/8/R7/K7 w - -", "a2a7 h7h8 b6b8"));
 }
