@@ -1,11 +1,11 @@
-//! Reads any bytes as a puzzle file, replays the solutions and writes the rows. The seeds decide which reader is reached.
+//! Reads any bytes as games and as a puzzle file, replays the solutions and writes the rows. The seeds decide which reader is reached.
 #![no_main]
 
 use std::io::{Cursor, Write};
 
 use plymill_chess::MateIn;
 use plymill_puzzles::{
-    Format, InputFormat, ReadOptions, Reader, Row, RowWriter, Status, StoredLine, Verdict,
+    Format, GameReader, InputFormat, ReadOptions, Reader, Row, RowWriter, Status, StoredLine, Verdict,
 };
 use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
@@ -15,6 +15,9 @@ const FORMATS: [Format; 6] =
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = bytes.strip_prefix(b"ZIP\n").map_or_else(|| bytes.to_vec(), archive);
+    for game in GameReader::of_stream("", Cursor::new(input.clone()), None).into_iter().flatten().take(20) {
+        drop(game.replay());
+    }
     let Ok(reader) = Reader::of_stream("", Cursor::new(input), &options(bytes.len())) else { return };
     let mut writers = FORMATS.map(|format| RowWriter::new(format, std::io::sink()).unwrap());
     for puzzle in reader.take(20) {

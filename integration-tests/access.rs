@@ -63,7 +63,7 @@ async fn any_user_reads_a_job_but_only_its_owner_or_an_admin_changes_it() {
         let job = site.jobs("ada").create_job(new_job(changer)).await.unwrap().into_inner();
         for method in methods().iter().filter(|method| method.starts_with(&path(""))) {
             let is_refused = call(&bob, method, job.id).await == Code::PermissionDenied;
-            assert_eq!(is_refused, changes.contains(method), "{method}");
+            assert_eq!(is_refused, changes.contains(method) || *method == path("AppendGames"), "{method}");
         }
         assert_eq!(
             site.jobs("bob")

@@ -1,8 +1,11 @@
 //! Shows a job as it is followed: its progress on standard error, and its rows in the output.
 
+use std::future::pending;
+
 use plymill_client::follow::{self, RowsWanted};
 use plymill_client::{Client, Error};
-use plymill_job_api::{Job, JobState, words};
+use plymill_job_api::{Job, JobSelector, JobState, words};
+use tokio::sync::Notify;
 
 use crate::exit::{Exit, note};
 use crate::output::Output;
@@ -27,20 +30,26 @@ pub(crate) enum Rows {
     Finished,
     /// One for each record of the input. If the job fails, no output file appears.
     All,
+    /// The same, but the job is left as soon as `--first` has its rows.
+    Chosen,
 }
 
 /// Writes the job's rows as they become ready, and then its summary.
 pub(crate) async fn rows(client: &Client, job: &Job, output: Output, rows: Rows) -> Result<(), Exit> {
     let progress = Progress::start(job, client.kinds());
-    let wait = rows != Rows::Ready;
-    let written = write_rows(client, job, output, wait, progress.clone());
-    let (output, job) = if wait {
-        tokio::try_join!(written, until_ended(client, job, progress))?
-    } else {
-        drop(progress);
-        (written.await?, job.clone())
+    let written = write_rows(client, job, output, rows, progress.clone());
+    let (output, job) = match rows {
+        Rows::Ready => {
+            drop(progress);
+            (written.await?, job.clone())
+        }
+        Rows::Finished | Rows::All => tokio::try_join!(written, until_ended(client, job, progress))?,
+        Rows::Chosen => tokio::select! {
+            output = written => (output?, client.job(JobSelector::Id(job.id)).await?),
+            Err(error) = until_ended(client, job, progress) => return Err(error.into()),
+        },
     };
-    if rows == Rows::All && job.state == JobState::Failed && output.is_draft() {
+    if matches!(rows, Rows::All | Rows::Chosen) && job.state == JobState::Failed && output.is_draft() {
         note(format_args!(
             "The output file is not written, as it would lack rows. `plymill job results {}` gives those that there are.",
             job.id
@@ -60,10 +69,11 @@ async fn write_rows(
     client: &Client,
     job: &Job,
     output: Output,
-    wait: bool,
+    rows: Rows,
     progress: Progress,
 ) -> Result<Output, Error> {
-    let wanted = RowsWanted { wait, trees: output.wants_trees() };
+    let wanted = RowsWanted { wait: rows != Rows::Ready, trees: output.wants_trees() };
+    let enough = Notify::new();
     let mut output = Some(output);
     let write = async |batch| {
         // A slow reader of the output must not stall the search, or Ctrl-C.
@@ -71,10 +81,23 @@ async fn write_rows(
         let progress = progress.clone();
         let written =
             tokio::task::spawn_blocking(move || progress.aside(|| lent.write(batch)).map(|()| lent));
-        output = Some(written.await?.map_err(Error::Output)?);
+        if output.insert(written.await?.map_err(Error::Output)?).is_full() && rows == Rows::Chosen {
+            enough.notify_one();
+            // It must not be lent again.
+            pending::<()>().await;
+        }
         Ok(())
     };
-    follow::rows(client, job.id, wanted, write).await?;
+    let stream = async {
+        match plymill_job_mine::settings(&job.spec) {
+            Some(_) => follow::finds(client, job.id, wanted.wait, write).await,
+            None => follow::rows(client, job.id, wanted, write).await,
+        }
+    };
+    tokio::select! {
+        outcome = stream => outcome?,
+        () = enough.notified() => {}
+    }
     Ok(output.expect("each write gives the output back"))
 }
 

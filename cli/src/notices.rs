@@ -7,6 +7,7 @@ use plymill_job_api::Job;
 use plymill_job_games::matches;
 
 use crate::exit::note;
+use crate::kinds;
 
 pub(crate) fn tell(notice: Notice) {
     match notice {
@@ -31,11 +32,11 @@ pub(crate) fn tell(notice: Notice) {
 /// Tells a user who stopped following a job how to get back to it.
 pub(crate) fn explain_interruption(location: &Location, job: &Job) {
     let id = job.id;
-    let arrived = format!("Only the first {} records were submitted", job.total);
-    if *location != Location::Temporary && plymill_job_solve::settings(&job.spec).is_some() {
+    let arrived = format!("Only {} were submitted", arrived(job));
+    if *location != Location::Temporary && kinds::has_rows(&job.spec) {
         if job.sealed && job.failure.is_some() {
             note(format_args!(
-                "{arrived}, and the rest cannot be sent later. The job solves these and then fails; \
+                "{arrived}, and the rest cannot be sent later. The job finishes these and then fails; \
                  `job results` gives their rows. Submit the rest as a new job."
             ));
         } else if !job.sealed && job.origin.is_some() {
@@ -65,6 +66,12 @@ pub(crate) fn explain_interruption(location: &Location, job: &Job) {
         }
         Location::Temporary => note("Interrupted. With --data DIR, a job can be resumed."),
     }
+}
+
+/// Such as "the first 12 records".
+pub(crate) fn arrived(job: &Job) -> String {
+    let items = if plymill_job_mine::settings(&job.spec).is_some() { "blocks of games" } else { "records" };
+    format!("the first {} {items}", job.total)
 }
 
 fn engine_flag(name: &str) -> String {

@@ -7,12 +7,17 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plymill_client::draft::Draft;
 use plymill_client::files_in;
-use plymill_job_api::words;
+use plymill_job_api::{Spec, words};
 use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
-use plymill_puzzles::{Filter, FindingKind, Format, RowWriter, Selector, packing_named_by};
+use plymill_puzzles::{
+    Choice, Chooser, Filter, FindingKind, Format, LeftOut, Row, RowKind, RowWriter, Selector, WriteOptions,
+    packing_named_by,
+};
+use plymill_tree::Tree;
 
 use crate::exit::{Exit, note};
+use crate::flags::{ChoiceFlags, SheetFlags};
 use crate::sink::{Sink, open_sink};
 use crate::tree_folder::TreeFolder;
 
@@ -37,6 +42,13 @@ pub(crate) struct OutputArgs {
     /// Exit with 1 if any row has one of these statuses or findings; "none" for never
     #[arg(long, value_name = "LIST", default_value = "invalid,unknown")]
     fail_on: Selector,
+    /// Add each mate's themes and difficulty; choosing or sorting by them implies it
+    #[arg(long)]
+    grade: bool,
+    #[command(flatten)]
+    choice: ChoiceFlags,
+    #[command(flatten)]
+    sheet: SheetFlags,
 }
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
@@ -55,6 +67,8 @@ impl OutputArgs {
             || self.format.is_some()
             || self.output.is_some()
             || self.only.or(self.except).is_some()
+            || self.grade
+            || self.choice.choice() != Choice::default()
     }
 
     /// PGN takes the input's comments from them.
@@ -114,17 +128,33 @@ impl OutputArgs {
     }
 
     /// Fails now, before any work is done, if the output cannot be written.
-    pub(crate) fn open(&self) -> Result<Output, Exit> {
-        let format = self.format()?;
+    pub(crate) fn open(&self, job: &Spec) -> Result<Output, Exit> {
+        let (format, choice) = (self.format()?, self.choice.choice());
+        let rows = match plymill_job_mine::settings(job) {
+            Some(_) if format == Format::Same || self.asks_for_trees() => {
+                return Err(Exit::usage(
+                    "mined rows have no trees and no records of their own; write them with --format epd, and give that to `solve`",
+                ));
+            }
+            Some(_) => RowKind::Mined,
+            None if self.grade || choice.needs_grades() => RowKind::Graded,
+            None => RowKind::Solved,
+        };
+        // So that a worksheet has as many tasks as were asked for.
+        let only =
+            self.only.or((format == Format::Html && choice.first.is_some()).then_some(Selector::SOUND));
         let (sink, draft) = open_sink(self.output.as_deref().unwrap_or(Path::new("-")))?;
         let trees = self.trees.as_deref().map(TreeFolder::make).transpose()?;
-        let writer = RowWriter::new(format, sink).map_err(Exit::of_output)?;
+        let writer = RowWriter::with(format, WriteOptions { rows, sheet: self.sheet.sheet() }, sink)
+            .map_err(Exit::of_output)?;
         Ok(Output {
             writer,
             draft,
             decoder: RowDecoder::default(),
             trees,
-            filter: Filter { only: self.only, except: self.except },
+            filter: Filter { only, except: self.except },
+            grades: rows == RowKind::Graded,
+            chooser: Chooser::new(choice),
             fail_on: self.fail_on,
             flagged: false,
         })
@@ -141,6 +171,8 @@ pub(crate) struct Output {
     decoder: RowDecoder,
     trees: Option<TreeFolder>,
     filter: Filter,
+    grades: bool,
+    chooser: Chooser<Option<Tree>>,
     fail_on: Selector,
     flagged: bool,
 }
@@ -158,29 +190,55 @@ impl Output {
     pub(crate) fn write(&mut self, batch: v1::RowBatch) -> io::Result<()> {
         self.trees.iter_mut().for_each(TreeFolder::clear);
         for result in self.decoder.take(batch) {
-            let (row, tree) = result.map_err(io::Error::other)?;
+            let (mut row, tree) = result.map_err(io::Error::other)?;
             self.flagged |= self.fail_on.matches(&row.verdict);
-            if self.filter.keeps(&row.verdict) {
-                if let Some((folder, tree)) = self.trees.as_ref().zip(tree) {
-                    folder.write(&row, &tree)?;
-                }
-                self.writer.write(&row)?;
-            } else {
+            let is_kept = self.filter.keeps(&row.verdict);
+            if is_kept && self.grades {
+                row.verdict.grade = row.grade();
+            }
+            if is_kept && self.chooser.admits(&row.verdict) {
+                let ready = self.chooser.take(row, tree);
+                ready.map_or(Ok(()), |row| write_chosen(&mut self.writer, self.trees.as_ref(), row))?;
+            } else if !self.chooser.sorts() {
                 self.writer.pass(&row)?;
             }
         }
         self.writer.flush()
     }
 
+    /// Whether it has all the rows that it is to write.
+    pub(crate) fn is_full(&self) -> bool {
+        self.chooser.is_full()
+    }
+
     /// Completes the output, and says whether a row matched `--fail-on`.
     pub(crate) fn finish(mut self) -> io::Result<bool> {
         self.trees.iter_mut().for_each(TreeFolder::clear);
-        if let rows @ 1.. = self.writer.left_out() {
-            let rows = words::amount(rows, rows, "invalid or skipped row");
-            note(format_args!("note: left out {rows}, with nothing that this format can hold"));
+        for chosen in self.chooser.finish() {
+            write_chosen(&mut self.writer, self.trees.as_ref(), chosen)?;
+        }
+        let LeftOut { rejected, at_start } = self.writer.left_out();
+        for (rows, noun, cause) in [
+            (rejected, "invalid or skipped row", "with nothing that this format can hold"),
+            (at_start, "chance", "at ply 0, which has no move before it"),
+        ] {
+            if rows > 0 {
+                note(format_args!("note: left out {}, {cause}", words::amount(rows, rows, noun)));
+            }
         }
         self.writer.finish()?.flush()?;
         self.draft.map_or(Ok(()), Draft::publish)?;
         Ok(self.flagged)
     }
+}
+
+fn write_chosen(
+    writer: &mut RowWriter<Sink>,
+    trees: Option<&TreeFolder>,
+    (row, tree): (Row, Option<Tree>),
+) -> io::Result<()> {
+    if let Some((folder, tree)) = trees.zip(tree) {
+        folder.write(&row, &tree)?;
+    }
+    writer.write(&row)
 }

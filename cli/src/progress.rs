@@ -1,9 +1,9 @@
-//! The progress bar on a terminal. Elsewhere, a line now and then about the searches that are long.
+//! The progress bar on a terminal. Elsewhere, a line now and then about long searches and about mining.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use plymill_job_api::{Job, JobState, Kinds};
+use plymill_job_api::{Headway, Job, JobState, Kinds};
 use plymill_job_games::matches;
 
 use crate::exit::note;
@@ -19,41 +19,61 @@ const LOG_GAP: (Duration, Duration) = (Duration::from_secs(5), Duration::from_se
 pub(crate) struct Progress {
     bar: ProgressBar,
     kinds: Kinds,
+    pace: Pace,
     next_log: Instant,
+}
+
+#[derive(Clone, Copy)]
+struct Pace {
+    done_before: u64,
+    counts_games: bool,
+}
+
+impl Pace {
+    fn per_second(self, done: u64, elapsed: Duration) -> f64 {
+        done.saturating_sub(self.done_before) as f64 / elapsed.as_secs_f64()
+    }
+
+    fn rate(self, done: u64, elapsed: Duration) -> String {
+        format!("{:.1}{}/s", self.per_second(done, elapsed), if self.counts_games { " games" } else { "" })
+    }
+
+    /// Empty until something is done.
+    fn time_left(self, done: u64, total: u64, elapsed: Duration) -> String {
+        let left =
+            Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / self.per_second(done, elapsed));
+        left.map_or_else(|_| String::new(), |left| format!(", {:#} left", indicatif::HumanDuration(left)))
+    }
 }
 
 impl Progress {
     pub(crate) fn start(job: &Job, kinds: &Kinds) -> Self {
-        let done_before = job.done;
-        let unit = if plymill_job_games::numbers(&job.spec).is_some() { " games/s" } else { "/s" };
-        let rate = move |state: &ProgressState| {
-            state.pos().saturating_sub(done_before) as f64 / state.elapsed().as_secs_f64()
-        };
+        let Headway { done, total, noun } = kinds.headway(job);
+        let pace = Pace { done_before: done, counts_games: noun == "game" };
         let style = ProgressStyle::with_template(TEMPLATE)
             .expect("the template is valid")
             .with_key("rate", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                write!(out, "{:.1}{unit}", rate(state)).ok();
+                out.write_str(&pace.rate(state.pos(), state.elapsed())).ok();
             })
             .with_key("left", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                let open = state.len().unwrap_or(0).saturating_sub(state.pos());
-                if let Ok(left) = Duration::try_from_secs_f64(open as f64 / rate(state)) {
-                    write!(out, ", {:#} left", indicatif::HumanDuration(left)).ok();
-                }
+                out.write_str(&pace.time_left(state.pos(), state.len().unwrap_or(0), state.elapsed())).ok();
             });
-        let bar = ProgressBar::new(job.total).with_position(job.done).with_style(style);
+        let bar = ProgressBar::new(total).with_position(done).with_style(style);
         if !bar.is_hidden() {
             bar.enable_steady_tick(REDRAW);
         }
         Self {
             bar: bar.with_finish(ProgressFinish::AndClear),
             kinds: kinds.clone(),
+            pace,
             next_log: Instant::now() + LOG_GAP.0,
         }
     }
 
     pub(crate) fn show(&mut self, job: &Job) {
-        self.bar.set_length(job.total);
-        self.bar.set_position(job.done);
+        let Headway { done, total, .. } = self.kinds.headway(job);
+        self.bar.set_length(total);
+        self.bar.set_position(done);
         let state = match job.state {
             JobState::Paused => "paused".into(),
             _ if !job.sealed => "reading input".into(),
@@ -64,10 +84,14 @@ impl Progress {
         standings.truncate(MOST_STANDINGS);
         if self.bar.is_hidden() && !standings.is_empty() && Instant::now() >= self.next_log {
             let elapsed = self.bar.elapsed();
+            // Long searches differ too much for a rate to mean anything.
+            let pace = if self.pace.counts_games {
+                format!(", {}{}", self.pace.rate(done, elapsed), self.pace.time_left(done, total, elapsed))
+            } else {
+                String::new()
+            };
             note(format_args!(
-                "{}/{} after {} s; {}",
-                job.done,
-                job.total,
+                "{done}/{total} after {} s{pace}; {}",
                 elapsed.as_secs(),
                 standings.join("; ")
             ));

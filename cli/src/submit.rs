@@ -1,11 +1,11 @@
-//! Starts a job of puzzles, and sees to it if the command ends early.
+//! Starts a job that is filled from inputs, and sees to it if the command ends early.
 
 use std::cell::Cell;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use plymill_client::{Client, Inputs, Location};
-use plymill_job_api::{Job, JobSelector};
+use plymill_job_api::{Job, JobSelector, Spec};
 use plymill_proto::v1;
 use tokio::time::timeout;
 
@@ -38,26 +38,14 @@ enum Split {
 }
 
 impl Submission {
-    pub(crate) fn open_session(&self) -> Result<Session, Exit> {
-        Session::open(&self.job.cluster.location(), &self.job.cluster.setup())
-    }
-
-    /// Whether the job outlasts the command, so that its rows can be asked for in any format later.
-    pub(crate) fn is_kept(&self) -> bool {
-        self.job.cluster.location() != Location::Temporary
-    }
-
-    /// Has the job work out what the output shows, and opens that. A detached job has none.
+    /// Has the job work out what the output shows, and opens that.
     pub(crate) fn open_output(
         &self,
         output: &OutputArgs,
         spec: &mut v1::SolveSpec,
     ) -> Result<Option<Output>, Exit> {
-        output.ask_in(spec, self.is_kept())?;
-        if self.job.detach && output.asks_for_output() {
-            note("note: a detached job writes nothing; give the output flags to `job results`");
-        }
-        (!self.job.detach).then(|| output.open()).transpose()
+        output.ask_in(spec, self.job.is_kept())?;
+        self.job.open_output(output, &plymill_job_solve::spec(spec.clone()))
     }
 
     /// Starts a job, and writes its rows unless it is detached.
@@ -74,10 +62,10 @@ impl Submission {
         self.run(session, spec, inputs, follow).await.map(drop)
     }
 
-    /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
+    /// As [`JobFlags::run`].
     pub(crate) async fn run<T>(
         &self,
-        mut session: Session,
+        session: Session,
         mut spec: v1::SolveSpec,
         inputs: Inputs,
         follow: impl AsyncFnOnce(&Client, &Job) -> Result<T, Exit>,
@@ -87,13 +75,43 @@ impl Submission {
             Split::Always => v1::Split::Always,
             Split::Never => v1::Split::Never,
         });
-        let JobFlags { cluster, detach, resources, .. } = &self.job;
+        self.job.run(session, plymill_job_solve::spec(spec), inputs, follow).await
+    }
+}
+
+impl JobFlags {
+    pub(crate) fn open_session(&self) -> Result<Session, Exit> {
+        Session::open(&self.cluster.location(), &self.cluster.setup())
+    }
+
+    /// Whether the job outlasts the command, so that its rows can be asked for in any format later.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.cluster.location() != Location::Temporary
+    }
+
+    /// A detached job has none.
+    pub(crate) fn open_output(&self, output: &OutputArgs, spec: &Spec) -> Result<Option<Output>, Exit> {
+        if self.detach && output.asks_for_output() {
+            note("note: a detached job writes nothing; give the output flags to `job results`");
+        }
+        (!self.detach).then(|| output.open(spec)).transpose()
+    }
+
+    /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.
+    pub(crate) async fn run<T>(
+        &self,
+        mut session: Session,
+        spec: Spec,
+        inputs: Inputs,
+        follow: impl AsyncFnOnce(&Client, &Job) -> Result<T, Exit>,
+    ) -> Result<Option<T>, Exit> {
+        let Self { cluster, detach, resources, .. } = self;
         let location = cluster.location();
         let inputs = if location == Location::Temporary { inputs.without_origin() } else { inputs };
         let created = Cell::new(None);
         let sent = Cell::new(false);
         let submit = async |client: &Client| {
-            let job = inputs.create_job(client, self.job.terms(), spec).await?;
+            let job = inputs.create_job(client, self.terms(), spec).await?;
             created.set(Some(job.clone()));
             client.check_for_worker(&job).await?;
             let upload =
@@ -101,7 +119,12 @@ impl Submission {
             if *detach {
                 return upload.await.and_then(|()| print(job.id)).map(|()| None);
             }
-            tokio::try_join!(upload, follow(client, &job)).map(|((), followed)| Some(followed))
+            // It may have seen enough before all is sent.
+            tokio::select! {
+                biased;
+                Err(exit) = upload => Err(exit),
+                followed = follow(client, &job) => followed.map(Some),
+            }
         };
         let outcome = session.run(Some(resources), submit).await;
 

@@ -82,6 +82,31 @@ pub async fn rows(
     client.stream(Some(job), request, open, read).await
 }
 
+/// The same for a mine job. Unless it is to `wait`, the rows end at the first block that is not ready.
+pub async fn finds(
+    client: &Client,
+    job: JobId,
+    wait: bool,
+    mut take: impl AsyncFnMut(v1::RowBatch) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let request = v1::StreamFindsRequest { job: job.0, after: 0, no_wait: !wait };
+    let open = async |mut jobs: Jobs, request| jobs.stream_finds(request).await;
+    let (mut index, mut taken) = (0, (0, 0));
+    let read = async |v1::FindBatch { block, offset, rows }, request: &mut v1::StreamFindsRequest| {
+        // A stream that broke starts its block again.
+        request.after = block.saturating_sub(1);
+        let mut batch = v1::RowBatch::default();
+        for (place, row) in (offset.saturating_add(1)..).map(|place| (block, place)).zip(rows) {
+            if place > taken {
+                (index, taken) = (index + 1, place);
+                batch.rows.push(v1::Row { index, ..row });
+            }
+        }
+        take(batch).await
+    };
+    client.stream(Some(job), request, open, read).await
+}
+
 /// Passes `take` the job's games with these numbers, in order, up to the first that is not ready.
 pub async fn games(
     client: &Client,

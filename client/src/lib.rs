@@ -14,6 +14,7 @@ mod error;
 pub mod follow;
 mod game_source;
 pub mod matches;
+mod mining;
 mod network_file;
 mod notice;
 mod openings;

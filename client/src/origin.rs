@@ -1,4 +1,4 @@
-//! Where a job's puzzles come from. The job keeps it, so that a later command can send the rest of them.
+//! Where a job's puzzles or games come from. The job keeps it, so that a later command can send the rest of them.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -1,43 +1,53 @@
-//! Reads a solve job's inputs, and sends them to a job in chunks.
+//! Opens a job's inputs, and sends them to it in chunks.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use plymill_job_api::{Job, NewJob};
-use plymill_job_solve::{Chunks, wire};
+use encoding_rs::Encoding;
+use plymill_job_api::{Job, NewJob, Spec};
+use plymill_job_solve::Chunks;
 use plymill_proto::v1;
 use plymill_puzzles::{Puzzle, ReadOptions, Reader};
 use walkdir::WalkDir;
 
 use crate::client::Jobs;
 use crate::origin::Origin;
-use crate::{Client, Error, InputError, JobTerms};
+use crate::{Client, Error, InputError, JobTerms, mining};
 
 type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
+type Puzzles = Box<dyn Iterator<Item = v1::Puzzle> + Send>;
+
+enum Items {
+    Puzzles(Puzzles),
+    Games(mining::Games),
+}
 
 /// Inputs that are known to be readable.
 pub struct Inputs {
     /// Names them for people.
     title: String,
-    puzzles: Box<dyn Iterator<Item = v1::Puzzle> + Send>,
+    items: Items,
     origin: Option<Origin>,
 }
 
 impl Inputs {
     /// With no file and no FEN, it reads standard input.
     pub fn open(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Result<Self, InputError> {
-        if files.is_empty() && fens.is_empty() {
-            return Self::open(&["-".into()], fens, options);
-        }
-        if files.iter().filter(|path| is_stdin(path)).count() > 1 {
-            return Err(InputError::StdinTwice);
-        }
-        Self::of_origin(Origin::new(files, fens, options))
+        Self::of_origin(origin_of(files, fens, options)?, open_puzzles)
+    }
+
+    /// The same for a mine job.
+    pub fn of_games(files: &[PathBuf], encoding: Option<&'static Encoding>) -> Result<Self, InputError> {
+        Self::of_origin(
+            origin_of(files, &[], &ReadOptions { encoding, ..ReadOptions::default() })?,
+            open_games,
+        )
     }
 
     /// The inputs that an unsealed job has as its [origin](Job::origin), if they are as they were.
-    pub fn reopen(origin: &str) -> Result<Self, InputError> {
-        Self::of_origin(Origin::read(origin)?)
+    pub fn reopen(origin: &str, spec: &Spec) -> Result<Self, InputError> {
+        let open = if plymill_job_mine::settings(spec).is_some() { open_games } else { open_puzzles };
+        Self::of_origin(Origin::read(origin)?, open)
     }
 
     /// Fails unless the records could all stand under one header. It looks at the first of each plain file.
@@ -71,7 +81,7 @@ impl Inputs {
     }
 
     pub fn of_puzzles(title: String, puzzles: Vec<v1::Puzzle>) -> Self {
-        Self { title, puzzles: Box::new(puzzles.into_iter()), origin: None }
+        Self { title, items: Items::Puzzles(Box::new(puzzles.into_iter())), origin: None }
     }
 
     /// For a store that will be gone before anyone could send the rest, which spares a look at every file.
@@ -79,12 +89,8 @@ impl Inputs {
         Self { origin: None, ..self }
     }
 
-    fn of_origin(origin: Origin) -> Result<Self, InputError> {
-        let Origin { base, files, fens, .. } = &origin;
-        let options = origin.options();
-        let sources =
-            files.iter().map(|path| open_path(base, path, &options)).collect::<Result<Vec<_>, _>>()?;
-        let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen, &options)).collect();
+    fn of_origin(origin: Origin, open: fn(&Origin) -> Result<Items, InputError>) -> Result<Self, InputError> {
+        let Origin { files, fens, .. } = &origin;
         let first = match files.first() {
             Some(path) if is_stdin(path) => "stdin".into(),
             Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
@@ -94,40 +100,63 @@ impl Inputs {
             0 | 1 => format!("{first:.50}"),
             inputs => format!("{first:.50} and {} more", inputs - 1),
         };
-        let puzzles = Box::new(sources.into_iter().flatten().chain(arguments).map(wire::encode_puzzle));
-        Ok(Self { title, puzzles, origin: Some(origin) })
+        Ok(Self { title, items: open(&origin)?, origin: Some(origin) })
     }
 
     /// Makes the job that [`upload`](Self::upload) is to fill.
-    pub async fn create_job(
-        &self,
-        client: &Client,
-        terms: JobTerms,
-        settings: v1::SolveSpec,
-    ) -> Result<Job, Error> {
+    pub async fn create_job(&self, client: &Client, terms: JobTerms, spec: Spec) -> Result<Job, Error> {
         let key = uuid::Uuid::new_v4().to_string();
-        let new = terms.new_job(key, self.title.clone(), plymill_job_solve::spec(settings));
+        let new = terms.new_job(key, self.title.clone(), spec);
         client.create(NewJob { origin: self.origin.as_ref().and_then(Origin::text), ..new }).await
     }
 
     /// Sends each record that the job lacks as soon as the chunk before it is stored, and then seals the job.
     /// If another command is sending the same, the one that falls behind leaves the rest to the other.
     pub async fn upload(self, client: &Client, job: &Job) -> Result<(), Error> {
-        let mut chunks = Chunks::new(job.id, job.chunks, self.puzzles.skip(job.total as usize));
-        let (mut sent, mut records) = (job.chunks, job.total);
-        while let Some(chunk) = chunks.next().await {
-            sent += 1;
-            records += chunk.puzzles.len() as u64;
-            let append = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
-            let now = client.call_for_job(Some(job.id), chunk, append).await?;
-            if (now.chunks, now.total) != (sent, records) {
-                return Ok(());
-            }
+        match self.items {
+            Items::Puzzles(puzzles) => upload_puzzles(puzzles, client, job).await,
+            Items::Games(games) => mining::upload(games, client, job).await,
         }
-        let seal =
-            v1::SealJobRequest { job: job.id.0, incomplete: chunks.are_incomplete(), chunks: Some(sent) };
-        client.seal(seal).await.map(drop)
     }
+}
+
+async fn upload_puzzles(puzzles: Puzzles, client: &Client, job: &Job) -> Result<(), Error> {
+    let mut chunks = Chunks::new(job.id, job.chunks, puzzles.skip(job.total as usize));
+    let (mut sent, mut records) = (job.chunks, job.total);
+    while let Some(chunk) = chunks.next().await {
+        sent += 1;
+        records += chunk.puzzles.len() as u64;
+        let append = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
+        let now = client.call_for_job(Some(job.id), chunk, append).await?;
+        if (now.chunks, now.total) != (sent, records) {
+            return Ok(());
+        }
+    }
+    let seal = v1::SealJobRequest { job: job.id.0, incomplete: chunks.are_incomplete(), chunks: Some(sent) };
+    client.seal(seal).await.map(drop)
+}
+
+fn origin_of(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Result<Origin, InputError> {
+    if files.is_empty() && fens.is_empty() {
+        Ok(Origin::new(&["-".into()], fens, options))
+    } else if files.iter().filter(|path| is_stdin(path)).count() > 1 {
+        Err(InputError::StdinTwice)
+    } else {
+        Ok(Origin::new(files, fens, options))
+    }
+}
+
+fn open_puzzles(origin @ Origin { base, files, fens, .. }: &Origin) -> Result<Items, InputError> {
+    let options = origin.options();
+    let sources = files.iter().map(|path| open_path(base, path, &options)).collect::<Result<Vec<_>, _>>()?;
+    let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen, &options)).collect();
+    Ok(Items::Puzzles(Box::new(
+        sources.into_iter().flatten().chain(arguments).map(plymill_rows::encode_puzzle),
+    )))
+}
+
+fn open_games(origin: &Origin) -> Result<Items, InputError> {
+    mining::open(&origin.base, &origin.files, origin.options().encoding).map(Items::Games)
 }
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
@@ -197,7 +226,10 @@ mod tests {
             Inputs::open(&[folder.path().into()], &[MATE_IN_ONE.into()], &ReadOptions::default()).unwrap();
         with_cluster(async |client| {
             let settings = v1::SolveSpec { trees: Some(v1::Extent::Proof.into()), ..Default::default() };
-            let job = inputs.create_job(client, JobTerms::default(), settings).await.unwrap();
+            let job = inputs
+                .create_job(client, JobTerms::default(), plymill_job_solve::spec(settings))
+                .await
+                .unwrap();
             inputs.upload(client, &job).await.unwrap();
             let mut decoder = RowDecoder::default();
             let mut rows = Vec::new();

@@ -34,12 +34,25 @@ function controls(job, look) {
   );
 }
 
+/** @returns {Section} */
+function findsSection() {
+  const element = el("div");
+  const update = async (/** @type {JobDetails} */ job) => {
+    const command = el("code", {}, `plymill job results ${job.id}`);
+    refresh(element, definitions(flatten(job.summary, "")), el("p", {}, "To get the puzzles, run ", command, "."));
+  };
+  return { element, update };
+}
+
+/** @type {Record<string, ((visit: import("./dom.js").Visit) => Section) | undefined>} */
+const SECTIONS = { solve: rowsSection, mine: findsSection, selfplay: gamesSection, match: gamesSection };
+
 /** @param {import("./dom.js").Visit} visit */
 export async function jobPage(visit) {
   const { ids, query, signal, show } = visit;
   /** @type {JobDetails} */
   let job = await get(signal, `jobs/${ids[0]}`);
-  const section = job.kind === "solve" ? rowsSection(visit) : job.kind === "move" ? null : gamesSection(visit);
+  const section = SECTIONS[job.kind]?.(visit);
   const status = el("div");
   const draw = async () => {
     if (query.follow && job.done > 0) return location.replace(`#/jobs/${job.id}/rows/1`);

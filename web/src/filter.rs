@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use plymill_job_api::{JobId, ReadError, Records, Table};
-use plymill_job_solve::wire;
 use plymill_puzzles::{Row, Selector};
 use prost::Message;
 use serde::Deserialize;
@@ -68,7 +67,7 @@ impl KnownBlocks {
         let mut finished = 0;
         let row = move |record: Result<(u64, Vec<u8>), ReadError>| {
             let (index, verdict) = record?;
-            let verdict = wire::decode_verdict(Message::decode(&*verdict)?);
+            let verdict = plymill_rows::decode_verdict(Message::decode(&*verdict)?);
             present = present.with(&verdict);
             finished += 1;
             if finished == ROWS_PER_BLOCK {
@@ -78,7 +77,7 @@ impl KnownBlocks {
                 return Ok(None);
             }
             let puzzle = stored.get(Table::Inputs, index)?.ok_or(ReadError::Damaged)?;
-            Ok(Some(Row { index, puzzle: wire::decode_puzzle(Message::decode(&*puzzle)?), verdict }))
+            Ok(Some(Row { index, puzzle: plymill_rows::decode_puzzle(Message::decode(&*puzzle)?), verdict }))
         };
         records.into_iter().flatten().map(row).filter_map(Result::transpose)
     }
@@ -110,7 +109,7 @@ mod tests {
     impl Records for Stored<'_> {
         fn range(&self, table: Table, items: RangeInclusive<u64>) -> RecordIter {
             let record = |(&(_, index), verdict): (_, &Verdict)| match table {
-                Table::Results => Ok((index, wire::encode_verdict(verdict.clone()).encode_to_vec())),
+                Table::Results => Ok((index, plymill_rows::encode_verdict(verdict.clone()).encode_to_vec())),
                 _ => Ok((index, Vec::new())),
             };
             let found = self.0.range((self.1, *items.start())..=(self.1, *items.end()));

@@ -9,7 +9,7 @@ use axum::extract::Query;
 use plymill_chess::MateIn;
 use plymill_coordinator::{EngineError, off_runtime};
 use plymill_job_api::{Job, NewJob, fields};
-use plymill_job_solve::{Chunks, chunk_of, wire};
+use plymill_job_solve::{Chunks, chunk_of};
 use plymill_proto::v1;
 use plymill_puzzles::{ReadOptions, Reader};
 use serde::Deserialize;
@@ -95,7 +95,7 @@ async fn fill(visit: &Visit, new: NewJob, reader: Reader) -> Result<Job, EngineE
     let Visit { site, caller } = visit;
     let job = site.jobs.create(caller, new).await?.id;
     let append = async |request| site.jobs.append(caller, chunk_of(request)?).await;
-    let mut chunks = Chunks::new(job, 0, reader.map(wire::encode_puzzle));
+    let mut chunks = Chunks::new(job, 0, reader.map(plymill_rows::encode_puzzle));
     while let Some(request) = chunks.next().await {
         if let Err(refusal) = append(request).await {
             site.jobs.seal(caller, job, true).await?;

@@ -79,7 +79,11 @@ impl Find {
         }
         let (verdict, tree) = match self.job(&view) {
             Some((spec, inputs)) => {
-                match self.submission.run(self.submission.open_session()?, spec, inputs, only_result).await? {
+                match self
+                    .submission
+                    .run(self.submission.job.open_session()?, spec, inputs, only_result)
+                    .await?
+                {
                     Some((verdict, tree)) => (self.refuse_if_unsettled(verdict)?, tree),
                     None => return Ok(()),
                 }

@@ -187,5 +187,5 @@ fn open_for(job: &Job, output: &OutputArgs) -> Result<Output, Exit> {
             job.id
         )));
     }
-    output.open()
+    output.open(&job.spec)
 }

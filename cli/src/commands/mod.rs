@@ -9,6 +9,7 @@ mod graph;
 mod job;
 mod manual;
 mod matches;
+mod mine;
 mod net;
 mod perft;
 mod play;
@@ -30,6 +31,7 @@ use crate::exit::Exit;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Solve(solve::Solve),
+    Mine(mine::Mine),
     Find(find::Find),
     Verify(verify::Verify),
     Show(show::Show),
@@ -66,6 +68,7 @@ impl Command {
     pub(crate) async fn run(self) -> Result<(), Exit> {
         match self {
             Self::Solve(command) => command.run().await,
+            Self::Mine(command) => command.run().await,
             Self::Find(command) => command.run().await,
             Self::Verify(command) => command.run(),
             Self::Show(command) => command.run(),

@@ -101,7 +101,7 @@ impl Solve {
         if self.files.is_empty() && self.fen.is_empty() && io::stdin().is_terminal() {
             return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
         }
-        let keeps_originals = self.output.needs_originals()? || self.submission.is_kept();
+        let keeps_originals = self.output.needs_originals()? || self.submission.job.is_kept();
         let options = ReadOptions { mate: self.mate, keeps_originals, ..self.input.options() };
         let inputs = Inputs::open(&self.files, &self.fen, &options)?;
         if self.output.format()? == Format::Same {
@@ -109,7 +109,7 @@ impl Solve {
         }
         let mut spec = self.spec();
         let output = self.submission.open_output(&self.output, &mut spec)?;
-        self.submission.write_rows(self.submission.open_session()?, spec, inputs, output).await
+        self.submission.write_rows(self.submission.job.open_session()?, spec, inputs, output).await
     }
 
     fn spec(&self) -> v1::SolveSpec {

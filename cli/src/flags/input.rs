@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 use plymill_puzzles::{ColumnChoices, InputFormat, ReadOptions};
 
-use super::values::{Expected, expected};
+use super::values;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input (a COLUMN is a name, a number from 1, or \"none\")")]
@@ -14,7 +14,7 @@ pub(crate) struct InputFlags {
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_parser())]
     input_format: Option<InputFormat>,
     /// Such as latin1 or windows-1251 [default: UTF-8, or what a byte order mark says]
-    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    #[arg(long, value_name = "LABEL", value_parser = values::encoding)]
     encoding: Option<&'static Encoding>,
     /// Each solution starts with the opponent's move, which leads to the position to solve
     #[arg(long)]
@@ -41,11 +41,6 @@ fn format_parser() -> impl TypedValueParser<Value = InputFormat> {
             .map(|(_, format)| format)
             .ok_or("unknown")
     })
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, Expected> {
-    Encoding::for_label_no_replacement(label.as_bytes())
-        .ok_or_else(|| expected("an encoding's label, such as latin1 or utf-16le"))
 }
 
 impl InputFlags {

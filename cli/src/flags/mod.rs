@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
 mod architecture;
+mod choice;
 mod cluster;
 mod input;
 mod job;
@@ -10,6 +11,7 @@ mod training;
 pub(crate) mod values;
 
 pub(crate) use self::architecture::ArchitectureFlags;
+pub(crate) use self::choice::{ChoiceFlags, SheetFlags};
 pub(crate) use self::cluster::{AccessFlags, ClusterFlags, Remote};
 pub(crate) use self::input::InputFlags;
 pub(crate) use self::job::JobFlags;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use encoding_rs::Encoding;
 use plymill_job_api::JobSelector;
 
 /// What a flag's value should have been. Clap says which flag and value it is.
@@ -20,6 +21,11 @@ pub(crate) fn duration(text: &str) -> Result<Duration, Expected> {
         Err(_) => humantime::parse_duration(text).ok(),
     };
     duration.ok_or_else(|| expected("a number of seconds, or a time with its unit, such as 50ms or 5m"))
+}
+
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, Expected> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| expected("an encoding's label, such as latin1 or utf-16le"))
 }
 
 pub(crate) fn job_selector(text: &str) -> Result<JobSelector, Expected> {

@@ -108,8 +108,9 @@ impl Engine {
         let planner = self.planner(&job.spec, job.summary.as_ref()).map_err(EngineError::Unplannable)?;
         let tracker = JobTracker::new(job, planner, fastrand::u64(..));
         let capabilities = self.kinds.capabilities_for(&job.spec);
+        let keeps_inputs = self.kinds.of(&job.spec).is_none_or(|kind| kind.keeps_inputs());
         self.scheduler.add_job(id, Terms { capabilities, owner: job.owner.clone(), priority: job.priority });
-        self.served.insert(id, ServedJob::new(tracker));
+        self.served.insert(id, ServedJob::new(tracker, keeps_inputs));
         self.window.hungry.insert(id);
         self.book.note_change(id, true);
         Ok(())

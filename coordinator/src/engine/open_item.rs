@@ -15,6 +15,7 @@ const MOST_HELD_BYTES: usize = 16 << 10;
 pub(super) struct OpenItem {
     job: JobId,
     item: u64,
+    input_bytes: usize,
     /// The most memory that it has taken.
     bytes: usize,
     /// Of its stored progress.
@@ -24,7 +25,14 @@ pub(super) struct OpenItem {
 
 impl OpenItem {
     pub(super) fn new(job: JobId, item: u64, input_bytes: usize, pieces: u32) -> Self {
-        Self { job, item, bytes: ITEM_BYTES + input_bytes, pieces, aside: Aside::Held(Vec::new()) }
+        Self {
+            job,
+            item,
+            input_bytes,
+            bytes: ITEM_BYTES + input_bytes,
+            pieces,
+            aside: Aside::Held(Vec::new()),
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -63,6 +71,10 @@ impl OpenItem {
             Aside::Held(held) => Aside::Held(mem::take(held)),
             Aside::Filed(bytes) => Aside::Filed(*bytes),
         }
+    }
+
+    pub(super) fn remove_input(&self, changes: &mut Changes) {
+        changes.remove_input(self.job, self.item, self.input_bytes);
     }
 
     pub(super) fn finish(self, Finished { result, blob }: Finished, changes: &mut Changes) {

@@ -25,6 +25,7 @@ const BYTES_PER_LOAD: usize = 1 << 20;
 pub(super) struct ServedJob {
     pub tracker: JobTracker,
     items: BTreeMap<u64, OpenItem>,
+    keeps_inputs: bool,
 }
 
 #[derive(Default)]
@@ -35,8 +36,8 @@ pub(super) struct Window {
 }
 
 impl ServedJob {
-    pub(super) fn new(tracker: JobTracker) -> Self {
-        Self { tracker, items: BTreeMap::new() }
+    pub(super) fn new(tracker: JobTracker, keeps_inputs: bool) -> Self {
+        Self { tracker, keeps_inputs, items: BTreeMap::new() }
     }
 }
 
@@ -122,7 +123,7 @@ impl Engine {
     pub(super) fn carry_out(&mut self, id: JobId) {
         self.changed_jobs.insert(id);
         self.window.hungry.insert(id);
-        let Some(ServedJob { tracker, items }) = self.served.get_mut(&id) else { return };
+        let Some(ServedJob { tracker, items, keeps_inputs }) = self.served.get_mut(&id) else { return };
         let mut blames = Vec::new();
         for (item, effect) in tracker.take_effects() {
             const OPEN: &str = "only blame may follow the end of an item";
@@ -143,6 +144,9 @@ impl Engine {
                 Effect::Finished(finished) => {
                     let open = items.remove(&item).expect(OPEN);
                     self.window.bytes -= open.bytes();
+                    if !*keeps_inputs {
+                        open.remove_input(&mut self.changes);
+                    }
                     open.finish(finished, &mut self.changes);
                 }
                 Effect::Blame { worker, cause, outvoted } => blames.push((worker, item, cause, outvoted)),

@@ -15,13 +15,30 @@ pub(super) const PIECE_BYTES: usize = 1024;
 pub(crate) struct Changes {
     /// A value of `None` removes the key.
     pub(super) writes: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    /// Inputs that are needed no more.
+    pub(super) spent: Vec<SpentInput>,
     pub(super) aside: Vec<(JobId, u64, AsideChange)>,
     pub(super) when_durable: Vec<Box<dyn FnOnce() + Send>>,
 }
 
+pub(super) struct SpentInput {
+    job: JobId,
+    item: u64,
+    pieces: u32,
+}
+
+impl SpentInput {
+    pub(super) fn keys(self) -> impl Iterator<Item = Vec<u8>> {
+        (0..self.pieces).map(move |at| keys::piece(self.job, RecordId::Item(Table::Inputs, self.item), at))
+    }
+}
+
 impl Changes {
     pub(crate) fn is_empty(&self) -> bool {
-        self.writes.is_empty() && self.aside.is_empty() && self.when_durable.is_empty()
+        self.writes.is_empty()
+            && self.spent.is_empty()
+            && self.aside.is_empty()
+            && self.when_durable.is_empty()
     }
 
     /// Runs `action` once these changes, and all before them, are on disk. If the store fails, it never runs.
@@ -59,6 +76,11 @@ impl Changes {
     pub(crate) fn remove_progress(&mut self, job: JobId, item: u64, pieces: Range<u32>) {
         let id = RecordId::Item(Table::Progress, item);
         self.writes.extend(pieces.map(|at| (keys::piece(job, id, at), None)));
+    }
+
+    /// The writer removes it with these changes, or else as soon as no backup may need it.
+    pub(crate) fn remove_input(&mut self, job: JobId, item: u64, bytes: usize) {
+        self.spent.push(SpentInput { job, item, pieces: bytes.div_ceil(PIECE_BYTES).max(1) as u32 });
     }
 
     pub(crate) fn set_aside(&mut self, job: JobId, item: u64, bytes: Vec<u8>) {

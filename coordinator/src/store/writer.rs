@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use plymill_job_api::JobId;
 
+use super::changes::SpentInput;
 use super::{Changes, Store, StoreError, keys};
 
 /// Few enough that a commit never waits long behind the removal of a deleted job.
@@ -40,6 +41,7 @@ impl Writer {
 
 impl Store {
     fn write_all(&self, queued: &Receiver<Changes>) -> Result<(), StoreError> {
+        let mut spent = Vec::new();
         loop {
             let first = if self.purge_some()? {
                 match queued.try_recv() {
@@ -50,13 +52,22 @@ impl Store {
                 queued.recv().ok()
             };
             let Some(first) = first else { break };
-            self.commit_group(std::iter::once(first).chain(queued.try_iter().take(queued.len())))?;
+            self.commit_group(
+                std::iter::once(first).chain(queued.try_iter().take(queued.len())),
+                &mut spent,
+            )?;
         }
+        self.commit_group(std::iter::empty(), &mut spent)?;
         while self.purge_some()? {}
         self.sync()
     }
 
-    fn commit_group(&self, group: impl Iterator<Item = Changes>) -> Result<(), StoreError> {
+    /// `spent` holds the inputs whose items a snapshot may still see as unfinished.
+    fn commit_group(
+        &self,
+        group: impl Iterator<Item = Changes>,
+        spent: &mut Vec<SpentInput>,
+    ) -> Result<(), StoreError> {
         let mut batch = sled::Batch::default();
         let mut actions = Vec::new();
         let mut writes = 0;
@@ -74,7 +85,12 @@ impl Store {
                     None => batch.remove(key),
                 }
             }
+            spent.extend(changes.spent);
             actions.extend(changes.when_durable);
+        }
+        if snapshots.is_empty() {
+            writes += spent.len();
+            spent.drain(..).flat_map(SpentInput::keys).for_each(|key| batch.remove(key));
         }
         if writes > 0 {
             self.db.apply_batch(batch)?;

@@ -11,7 +11,9 @@
 //! ```
 
 mod admit;
+mod choice;
 mod findings;
+mod grading;
 mod move_notation;
 mod original;
 mod piece_letters;
@@ -24,11 +26,15 @@ mod text;
 mod write;
 
 pub use admit::{Admitted, Refused};
+pub use choice::{Choice, Chooser, Order};
 pub use findings::{Task, solution_findings, study_finding};
 pub use original::{Original, Syntax};
 pub use puzzle::{Occasion, Played, Puzzle, Rejection};
-pub use read::{ColumnChoices, InputFormat, LONGEST_LINE, ReadError, ReadOptions, Reader, packing_named_by};
+pub use read::{
+    ColumnChoices, Game, GameFault, GameReader, GameText, InputFormat, LONGEST_LINE, OtherVariant, ReadError,
+    ReadOptions, Reader, packing_named_by,
+};
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
 pub use selector::{Filter, Selector, SelectorError};
 pub use stored::StoredLine;
-pub use write::{Format, RowWriter, Unwritable};
+pub use write::{Diagrams, Format, LeftOut, Paper, RowKind, RowWriter, Sheet, Unwritable, WriteOptions};

@@ -36,6 +36,13 @@ pub struct Puzzle {
     pub occasion: Option<Occasion>,
 }
 
+impl Puzzle {
+    /// The move that its game went on with.
+    pub fn played(&self) -> Option<&Played> {
+        self.occasion.as_ref()?.played.as_ref()
+    }
+}
+
 /// Where in a game a chance or a fault stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Occasion {

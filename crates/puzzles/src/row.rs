@@ -198,7 +198,7 @@ impl Row {
 
 impl Verdict {
     /// A mate with no fault, and with nothing left unchecked.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         let is_harmless =
             |finding: &Finding| !finding.kind.is_fault() && finding.kind != FindingKind::Ignored;
         self.status == Status::Mate && self.limit.is_none() && self.findings.iter().all(is_harmless)

@@ -41,6 +41,8 @@ impl Filter {
 pub struct SelectorError(String);
 
 impl Selector {
+    pub const SOUND: Self = Self { statuses: 0, kinds: 0, sound: true };
+
     /// Whether the verdict has one of the statuses or one of the findings.
     pub fn matches(self, verdict: &Verdict) -> bool {
         self.overlaps(Self::default().with(verdict))

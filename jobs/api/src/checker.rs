@@ -18,7 +18,7 @@ pub trait Checker {
 #[derive(Clone, Copy)]
 pub struct FinishedItem<'a> {
     pub item: u64,
-    /// If it is missing, that has been reported.
+    /// If it is missing, either the kind keeps no inputs or that has been reported.
     pub input: Option<&'a [u8]>,
     pub result: &'a [u8],
     pub blob: Option<&'a [u8]>,

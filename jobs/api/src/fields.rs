@@ -6,14 +6,15 @@ use plymill_proto::v1;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Job, JobState, Kinds, Rechecks};
+use crate::{Headway, Job, JobState, Kinds, Rechecks};
 
 /// Unless it is `served`, nothing works on a running job.
 pub fn outline(kinds: &Kinds, job: &Job, served: bool) -> Value {
     let kind = kinds.of(&job.spec).map(|kind| kind.name());
     let state = if job.state == JobState::Running && !served { "interrupted" } else { job.state.name() };
+    let Headway { done, total, .. } = kinds.headway(job);
     json!({
-        "id": job.id.0, "kind": kind, "state": state, "done": job.done, "total": job.total,
+        "id": job.id.0, "kind": kind, "state": state, "done": done, "total": total,
         "created": timestamp(job.created_unix_ms), "owner": job.owner, "title": job.title,
     })
 }

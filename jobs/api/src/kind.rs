@@ -46,6 +46,11 @@ pub trait Kind: Send + Sync {
         false
     }
 
+    /// If not, an item's input leaves the store once the item is finished, so no two items may share one.
+    fn keeps_inputs(&self) -> bool {
+        true
+    }
+
     /// What every unit of the job needs, such as a network. There are at most two.
     fn files(&self, _spec: &Spec) -> Vec<JobFile> {
         Vec::new()
@@ -77,6 +82,11 @@ pub trait Kind: Send + Sync {
     /// Called once for a worker. What its threads are to share is made here.
     fn runners(&self, resources: Resources) -> RunnerFactory;
 
+    /// How far the job has come, as people count it.
+    fn headway(&self, job: &Job) -> Headway {
+        Headway::in_items(job, self.nouns())
+    }
+
     /// The job's settings, as the fields of a listing.
     fn settings_fields(&self, spec: &Spec) -> Value;
 
@@ -103,6 +113,21 @@ pub struct Nouns {
 
 impl Nouns {
     pub const PLAIN: Self = Self { item: "item", blob: "blob", file: "file" };
+}
+
+#[derive(Clone, Copy)]
+pub struct Headway {
+    pub done: u64,
+    /// It may be an estimate until the job has ended.
+    pub total: u64,
+    /// In the singular.
+    pub noun: &'static str,
+}
+
+impl Headway {
+    fn in_items(job: &Job, nouns: Nouns) -> Self {
+        Self { done: job.done, total: job.total, noun: nouns.item }
+    }
 }
 
 /// How a job gets its items.
@@ -156,6 +181,10 @@ impl Kinds {
 
     pub fn nouns(&self, spec: &Spec) -> Nouns {
         self.of(spec).map_or(Nouns::PLAIN, |kind| kind.nouns())
+    }
+
+    pub fn headway(&self, job: &Job) -> Headway {
+        self.of(&job.spec).map_or_else(|| Headway::in_items(job, Nouns::PLAIN), |kind| kind.headway(job))
     }
 
     /// What a worker must have announced, all of it, to be given the job's units.

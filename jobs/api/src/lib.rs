@@ -22,7 +22,7 @@ pub use checker::{Checker, FinishedItem};
 pub use error::{BadAnswer, BadRecord, BadSettings, Panicked, Refusal, RunError, guarded};
 pub use ids::{BadStamp, JobId, JobStamp, PartId, UnitId, WorkerId};
 pub use job::{Contents, Job, JobSelector, JobState, NewJob, Rechecks};
-pub use kind::{FileSource, Intake, JobFile, Kind, Kinds, Nouns};
+pub use kind::{FileSource, Headway, Intake, JobFile, Kind, Kinds, Nouns};
 pub use parts::Parts;
 pub use planner::{
     BackgroundTask, Capacity, Comparison, Finished, JobFailure, Offer, Planner, Progress, Source, Step,

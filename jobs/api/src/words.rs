@@ -1,13 +1,14 @@
 //! A job's results in brief, and the pieces that kinds make their phrases of.
 
-use crate::{Job, Kinds, Rechecks};
+use crate::{Headway, Job, Kinds, Rechecks};
 
 /// A worker's words may be of any length.
 const LONGEST_CAUSE: usize = 500;
 
 /// Such as "12 puzzles in 0.04 s: 11 mate, 1 no_mate; 1 cooked".
 pub fn line(kinds: &Kinds, job: &Job) -> String {
-    let count = amount(job.done, job.total, kinds.nouns(&job.spec).item);
+    let Headway { done, total, noun } = kinds.headway(job);
+    let count = amount(done, total, noun);
     let took = job.seconds().map_or_else(|| " so far".into(), |seconds| format!(" in {seconds:.2} s"));
     let phrases = kinds.of(&job.spec).map_or_else(Vec::new, |kind| kind.summary_phrases(job));
     let phrases = join(phrases.into_iter().chain([rechecks([job])]));

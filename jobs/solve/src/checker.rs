@@ -40,7 +40,7 @@ impl Checker for RowChecker<'_> {
 
     fn result(&mut self, FinishedItem { result, blob, .. }: FinishedItem) -> Result<(), BadRecord> {
         let undecodable = |error| BadRecord::new(format!("the row does not decode: {error}"));
-        let verdict = wire::decode_verdict(v1::Verdict::decode(result).map_err(undecodable)?);
+        let verdict = plymill_rows::decode_verdict(v1::Verdict::decode(result).map_err(undecodable)?);
         summary::count(&mut self.counted, &verdict);
         let needs_tree = verdict.status == Status::Mate
             && !verdict.kinds().contains(&FindingKind::NoTree)

@@ -27,7 +27,7 @@ impl RowDecoder {
         }
         batch.rows.into_iter().map(|row| {
             let tree = self.trees.remove(&row.index).as_deref().map(wire::tree_in).transpose()?;
-            Ok((wire::decode_row(row), tree))
+            Ok((plymill_rows::decode_row(row), tree))
         })
     }
 }

@@ -8,6 +8,7 @@ use crate::exit::{Exit, note};
 use crate::flags::Resources;
 use crate::follow::{self, Rows};
 use crate::output::OutputArgs;
+use crate::{kinds, notices};
 
 pub(super) async fn resume(
     client: &Client,
@@ -19,8 +20,7 @@ pub(super) async fn resume(
     if !served && !job.has_ended() {
         resources.engines.require(&job.spec)?;
     }
-    let writes_rows =
-        output.asks_for_output() || (!served && plymill_job_solve::settings(&job.spec).is_some());
+    let writes_rows = output.asks_for_output() || (!served && kinds::has_rows(&job.spec));
     let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
     let rest = if job.sealed || job.has_ended() { None } else { rest_of_input(client, &job).await? };
     let job = client.resume(job.id).await?;
@@ -39,15 +39,15 @@ pub(super) async fn resume(
 
 /// For a job that is not sealed. `None` if it is to go on without.
 async fn rest_of_input(client: &Client, job: &Job) -> Result<Option<Inputs>, Exit> {
-    let Job { id, total, .. } = *job;
-    let arrived = format!("job {id} has only the first {total} records of its input");
-    match job.origin.as_deref().map(Inputs::reopen) {
+    let id = job.id;
+    let arrived = format!("job {id} has only {} of its input", notices::arrived(job));
+    match job.origin.as_deref().map(|origin| Inputs::reopen(origin, &job.spec)) {
         Some(Ok(inputs)) => Ok(Some(inputs)),
         // The command that began it may still be sending.
         Some(Err(_)) if client.is_remote() && job.state == JobState::Paused => Ok(None),
         Some(Err(cause)) => Err(Exit::Usage(format!(
             "{arrived}, and the rest cannot be read from its files: {cause}. Resume it where they are unchanged, \
-             or else end it with `job cancel {id}`, take its finished rows with `job results {id}`, and solve the files again"
+             or else end it with `job cancel {id}`, take its finished rows with `job results {id}`, and submit the files again"
         ))),
         None if client.is_remote() => {
             note(format_args!(

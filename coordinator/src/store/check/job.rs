@@ -55,13 +55,25 @@ impl JobCheck<'_> {
                 self.fault(item, format!("it has an input, but the job has only {expected}"));
                 continue;
             }
-            self.missing_inputs(next, item - 1);
+            self.absent_inputs(next, item - 1)?;
             next = item.saturating_add(1);
             if let Err(cause) = self.checker.input(&input) {
                 self.fault(item, format!("the input does not decode: {cause}"));
             }
         }
-        self.missing_inputs(next, expected);
+        self.absent_inputs(next, expected)
+    }
+
+    /// A kind may let go of the inputs of finished items.
+    fn absent_inputs(&mut self, mut first: u64, last: u64) -> Result<(), StoreError> {
+        if !self.kind.keeps_inputs() && first <= last {
+            for finished in self.store.records(self.id, Table::Results, first..=last) {
+                let (item, _) = finished?;
+                self.missing_inputs(first, item - 1);
+                first = item.saturating_add(1);
+            }
+        }
+        self.missing_inputs(first, last);
         Ok(())
     }
 

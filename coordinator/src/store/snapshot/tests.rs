@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::store::tests::commit;
-use crate::store::{Changes, FileSlot, JobRecord};
+use crate::store::{Changes, FileSlot, JobRecord, Writer};
 
 type Entries = Vec<(Vec<u8>, Vec<u8>)>;
 
@@ -137,4 +137,30 @@ fn progress_that_grows_and_is_replaced_is_never_torn() {
         }
     });
     assert_eq!(check(), 4 * STEP);
+}
+
+#[test]
+fn a_spent_input_is_kept_only_while_a_snapshot_lasts() {
+    let (_folder, store) = new_store();
+    let has_input = |item| store.record(JobId(1), Table::Inputs, item).unwrap().is_some();
+    commit(&store, |changes| {
+        create_job(changes, 1);
+        changes.add_record(JobId(1), Table::Inputs, 4, &[4; 2500]);
+        changes.remove_input(JobId(1), 2, b"input".len());
+    });
+    assert!(!has_input(2));
+    let snapshot = store.snapshot().unwrap();
+    let before = read(&snapshot, |_| {});
+    let writer = Writer::start(store.clone()).unwrap();
+    let (sender, durable) = std::sync::mpsc::channel();
+    let mut changes = Changes::default();
+    finish(&mut changes, 1, 4);
+    changes.remove_input(JobId(1), 4, 2500);
+    changes.when_durable(move || sender.send(()).unwrap());
+    writer.commit(changes);
+    durable.recv().unwrap();
+    assert!(read(&snapshot, |_| {}) == before);
+    drop(snapshot);
+    writer.stop().unwrap();
+    assert!(!has_input(4) && has_input(3));
 }

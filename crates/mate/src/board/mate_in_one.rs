@@ -130,7 +130,7 @@ impl Board {
     /// Whether a move, which may leave our king in check, is legal and mates.
     #[inline(never)]
     fn mates(&self, m: Move) -> bool {
-        let next = self.play(m);
+        let next = self.peek(m);
         next.is_checkmate() && next.is_valid()
     }
 }

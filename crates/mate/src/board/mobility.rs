@@ -39,6 +39,12 @@ impl Board {
         geometry::reach(!self.turn, role, square, self.occupied())
     }
 
+    /// What a man of ours would attack from `square`.
+    #[inline(always)]
+    pub(crate) fn our_reach(&self, role: Role, square: Square) -> Bitboard {
+        geometry::reach(self.turn, role, square, self.occupied())
+    }
+
     pub(crate) fn their_king(&self) -> Square {
         self.their_king
     }

@@ -75,6 +75,16 @@ impl Board {
         self.checkers.any()
     }
 
+    pub(crate) fn has_en_passant(&self) -> bool {
+        self.en_passant.is_some()
+    }
+
+    /// Whether a move is no castling, promotion or en passant.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, m: Move) -> bool {
+        m.becomes == m.role && !m.is_castling() && (m.role != Role::Pawn || Some(m.to) != self.en_passant)
+    }
+
     pub(crate) fn has_bare_king(&self) -> bool {
         !self.us.more_than_one()
     }
@@ -144,9 +154,10 @@ impl Board {
         let mut next = *self;
         next.hash ^= zobrist::en_passant(next.en_passant.take());
         if self.them.contains(m.to) {
-            next.remove(!self.turn, self.role_at(m.to), m.to);
+            next.hash ^= zobrist::piece(!self.turn, self.role_at(m.to), m.to);
         }
-        next.remove(self.turn, m.role, m.from);
+        next.hash ^= zobrist::piece(self.turn, m.role, m.from);
+        next.clear(Bitboard::from(m.from).with(m.to));
         next.put(m.becomes, m.to);
 
         let mut lost_rights = Bitboard::from(m.from).with(m.to);
@@ -173,6 +184,12 @@ impl Board {
             next.hash ^= zobrist::castling(self.castling & lost_rights);
         }
         next.hand_over()
+    }
+
+    /// As `play`, but without the work of hashing, so it is only for positions that go to no table.
+    #[inline(always)]
+    pub(crate) fn peek(&self, m: Move) -> Board {
+        Board { hash: 0, ..self.play(m) }
     }
 
     /// The same position with the other side to move. We must not be in check.
@@ -215,27 +232,34 @@ impl Board {
 
     #[inline(always)]
     fn remove(&mut self, color: Color, role: Role, square: Square) {
-        let rest = !Bitboard::from(square);
+        self.clear(square.into());
+        self.hash ^= zobrist::piece(color, role, square);
+    }
+
+    #[inline(always)]
+    fn clear(&mut self, squares: Bitboard) {
+        let rest = !squares;
         self.us &= rest;
         self.them &= rest;
         self.pawns &= rest;
         self.knights &= rest;
         self.diagonal &= rest;
         self.straight &= rest;
-        self.hash ^= zobrist::piece(color, role, square);
     }
 
     /// Puts a man of ours on an empty square.
     #[inline(always)]
     fn put(&mut self, role: Role, square: Square) {
-        // A bit for each role that belongs in the set, so that no branch depends on the role.
-        let when = |roles: u64| Bitboard((roles >> role as u32 & 1) << square as u32);
-        let bit = |role: Role| 1 << role as u32;
+        // By role, the sets that it belongs in, so that no branch depends on the role.
+        const ALL: u64 = u64::MAX;
+        static SETS: [[u64; 4]; 6] =
+            [[ALL, 0, 0, 0], [0, ALL, 0, 0], [0, 0, ALL, 0], [0, 0, 0, ALL], [0, 0, ALL, ALL], [0; 4]];
+        let [pawn, knight, diagonal, straight] = SETS[role as usize - 1].map(|set| Bitboard(set) & square);
         self.us.add(square);
-        self.pawns |= when(bit(Role::Pawn));
-        self.knights |= when(bit(Role::Knight));
-        self.diagonal |= when(bit(Role::Bishop) | bit(Role::Queen));
-        self.straight |= when(bit(Role::Rook) | bit(Role::Queen));
+        self.pawns |= pawn;
+        self.knights |= knight;
+        self.diagonal |= diagonal;
+        self.straight |= straight;
         self.hash ^= zobrist::piece(self.turn, role, square);
     }
 

@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, Rank, Role, Square, attacks};
 
-use super::{Board, Move, MoveSet, MoveSets, Targets, geometry};
+use super::{Board, Checks, Move, MoveSet, MoveSets, Targets, geometry};
 
 impl Board {
     #[inline(always)]
@@ -24,6 +24,34 @@ impl Board {
             sets.push(self.king_moves().onto(wanted[Role::King]));
         }
         self.visit_other_moves(wanted, |set| sets.push(set));
+    }
+
+    /// The legal moves onto the squares that `wanted` gives for each man's own: the checks, and the others.
+    #[inline(always)]
+    pub(crate) fn collect_checks_and_others(
+        &self,
+        wanted: impl Fn(Square) -> Bitboard,
+        checking: &mut MoveSets,
+        others: &mut MoveSets,
+    ) {
+        let checks = Checks::new(self);
+        self.visit_moves(
+            #[inline(always)]
+            |set| {
+                let set = set.onto(wanted(set.from));
+                let targets = checks.targets(set.role, set.from);
+                if (set.targets & targets).any() {
+                    checking.push(set.onto(targets));
+                }
+                others.push(set.onto(!targets));
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn visit_moves(&self, mut visit: impl FnMut(MoveSet)) {
+        visit(self.king_moves());
+        self.visit_other_moves(&Targets::ALL, visit);
     }
 
     pub(crate) fn count_moves(&self) -> usize {
@@ -120,6 +148,7 @@ impl Board {
     }
 
     /// Where our king, which is not in check, may go by castling.
+    #[inline]
     pub(super) fn castling_targets(&self) -> Bitboard {
         let king = self.our_king;
         let occupied = self.occupied();
@@ -208,18 +237,23 @@ impl Board {
     /// Every square that the waiting side attacks.
     #[inline]
     pub(crate) fn danger(&self) -> Bitboard {
+        self.reach_of_theirs(self.them) | attacks::king_attacks(self.their_king)
+    }
+
+    /// Every square that these men of the waiting side attack, its king aside.
+    #[inline(always)]
+    pub(super) fn reach_of_theirs(&self, men: Bitboard) -> Bitboard {
         let occupied = self.occupied();
-        let mut danger = geometry::pawn_attacks(!self.turn, self.pawns & self.them)
-            | attacks::king_attacks(self.their_king);
-        for from in self.them & self.knights {
-            danger |= attacks::knight_attacks(from);
+        let mut reach = geometry::pawn_attacks(!self.turn, self.pawns & men);
+        for from in men & self.knights {
+            reach |= attacks::knight_attacks(from);
         }
-        for from in self.them & self.diagonal {
-            danger |= attacks::bishop_attacks(from, occupied);
+        for from in men & self.diagonal {
+            reach |= attacks::bishop_attacks(from, occupied);
         }
-        for from in self.them & self.straight {
-            danger |= attacks::rook_attacks(from, occupied);
+        for from in men & self.straight {
+            reach |= attacks::rook_attacks(from, occupied);
         }
-        danger
+        reach
     }
 }

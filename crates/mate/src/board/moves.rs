@@ -1,8 +1,10 @@
 //! Moves, one at a time and as a set of target squares for each man.
 
-use std::ops::{BitAnd, BitOr, Deref, DerefMut, Index, IndexMut, Not};
+use std::ops::{BitAnd, BitOr, Deref, Index, IndexMut, Not};
 
 use shakmaty::{Bitboard, File, Role, Square};
+
+use super::geometry;
 
 /// Castling is the king's step of two files, and en passant a pawn's step to the passed square.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,13 +24,19 @@ impl Move {
     }
 
     #[inline(always)]
-    pub(super) fn is_castling(self) -> bool {
+    pub(crate) fn is_castling(self) -> bool {
         self.role == Role::King && (self.from as u8).abs_diff(self.to as u8) == 2
     }
 
     #[inline(always)]
-    pub(super) fn is_double_step(self) -> bool {
+    pub(crate) fn is_double_step(self) -> bool {
         self.role == Role::Pawn && self.from as u8 ^ self.to as u8 == 16
+    }
+
+    /// The squares that the man crosses.
+    #[inline(always)]
+    pub(crate) fn path(self) -> Bitboard {
+        geometry::between(self.from, self.to)
     }
 
     /// The square that a double step or a castling king passes.
@@ -160,7 +168,7 @@ impl MoveSets {
     pub(super) const MAX_MEN: usize = 16;
 
     #[inline(always)]
-    pub(super) fn new() -> MoveSets {
+    pub(crate) fn new() -> MoveSets {
         MoveSets { sets: [MoveSet::new(Role::Pawn, Square::A1, Bitboard::EMPTY); _], len: 0 }
     }
 
@@ -169,6 +177,15 @@ impl MoveSets {
         // An empty set is written and then overwritten, which is cheaper than a branch.
         self.sets[self.len] = set;
         self.len += usize::from(set.targets.any());
+    }
+
+    /// Narrows each set, and drops those that are left empty.
+    #[inline(always)]
+    pub(crate) fn narrow(&mut self, mut kept: impl FnMut(usize, &MoveSet) -> Bitboard) {
+        for index in 0..std::mem::take(&mut self.len) {
+            let set = self.sets[index];
+            self.push(set.onto(kept(index, &set)));
+        }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -197,12 +214,5 @@ impl Deref for MoveSets {
     #[inline(always)]
     fn deref(&self) -> &[MoveSet] {
         &self.sets[..self.len]
-    }
-}
-
-impl DerefMut for MoveSets {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [MoveSet] {
-        &mut self.sets[..self.len]
     }
 }

@@ -87,7 +87,7 @@ impl Board {
         if reply.is_double_step() || reply.is_castling() {
             return;
         }
-        let board = passed.play(reply);
+        let board = passed.peek(reply);
         if board.may_check_by_castling() {
             return;
         }
@@ -97,9 +97,7 @@ impl Board {
         }
         sieve.keep_second_moves();
         let Sieve { kept, kept_by_set, .. } = sieve;
-        for (set, own) in sets.iter_mut().zip(kept_by_set) {
-            set.targets &= own | kept.targets(set) | self.unusual_targets(set);
-        }
+        sets.narrow(|index, set| kept_by_set[index] | kept.targets(set) | self.unusual_targets(set));
     }
 
     /// Promotions, the steps before them, en passant and castling, which do more than shift a man.
@@ -209,7 +207,7 @@ impl<'a> Sieve<'a> {
     #[inline(never)]
     fn examine_check(&mut self, check: Move, obstacle: Option<Square>) -> Result<(), Unparried> {
         let Some(obstacle) = obstacle else {
-            self.kept.add(&spoilers(&self.board.play(check)).ok_or(Unparried)?);
+            self.kept.add(&spoilers(&self.board.peek(check)).ok_or(Unparried)?);
             return Ok(());
         };
         let Some(index) = self.sets.iter().position(|set| set.from == obstacle) else { return Ok(()) };
@@ -225,7 +223,7 @@ impl<'a> Sieve<'a> {
         let mut cleared = self.board;
         cleared.remove(cleared.turn, set.role, obstacle);
         self.kept_by_set[index] |=
-            spoilers(&cleared.play(check)).map_or(Bitboard::FULL, |shifts| shifts.targets(set));
+            spoilers(&cleared.peek(check)).map_or(Bitboard::FULL, |shifts| shifts.targets(set));
         Ok(())
     }
 
@@ -246,6 +244,8 @@ impl<'a> Sieve<'a> {
         // Capturing on such a line and moving on may uncover a check.
         self.kept.add_squares(lines & board.them);
 
+        // A man off those lines cannot be pinned, so it takes whatever checks within its reach.
+        let unanswered = !board.reach_of_theirs(board.them & !lines);
         let mut flights = None;
         for (set, kept) in self.sets.iter().zip(&mut self.kept_by_set) {
             let MoveSet { from, role, .. } = *set;
@@ -254,23 +254,21 @@ impl<'a> Sieve<'a> {
             if role == Role::King || open.is_empty() {
                 continue;
             }
-            for to in checking {
-                let via = open
-                    & match role {
-                        Role::Pawn => {
-                            geometry::ahead(!board.turn, to.into()) | attacks::pawn_attacks(!board.turn, to)
-                        }
-                        _ => geometry::reach(board.turn, role, to, occupied.without(from)),
-                    };
-                if via.is_empty() {
-                    continue;
+            let onward = |square: Square, color| match role {
+                Role::Pawn => geometry::ahead(color, square.into()) | attacks::pawn_attacks(color, square),
+                _ => geometry::reach(color, role, square, occupied.without(from)),
+            };
+            // After a capture the position differs by the man taken.
+            for taken in open & board.them {
+                if (onward(taken, board.turn) & checking).any() {
+                    kept.add(taken);
                 }
+            }
+            for to in checking & unanswered {
+                let via = open & !*kept & onward(to, !board.turn);
                 let leap = Move::plain(role, from, to);
-                let flights = *flights.get_or_insert_with(|| board.pass().flights());
-                // After a capture the position differs by the man taken.
-                *kept |= via & board.them;
-                if (via & !*kept).any()
-                    && board.may_cover(leap, flights)
+                if via.any()
+                    && board.may_cover(leap, *flights.get_or_insert_with(|| board.pass().flights()))
                     && board.traps_king(leap)
                     && board.leap(leap).is_checkmate()
                 {
@@ -295,7 +293,7 @@ fn spoilers(checked: &Board) -> Option<Shifts> {
         return Some(shifts);
     }
     let escape = checked.parry()?;
-    let escaped = checked.play(escape);
+    let escaped = checked.peek(escape);
     let mut shifts =
         Shifts::attacking(&escaped, escaped.their_king, escaped.us, escaped.occupied(), attacker);
     shifts.add_squares(geometry::between(escape.from, escape.to).with(escape.from));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use fastrand::Rng;
-use shakmaty::{Chess, Position, Role};
+use shakmaty::{Bitboard, Chess, Position, Role};
 
 use super::{Board, Checks, Move};
 use crate::perft;
@@ -141,11 +141,13 @@ fn the_sieve_drops_only_moves_that_the_reply_refutes() {
         let checks = Checks::new(&board);
         let passed = board.pass();
         let mut quiet = board.legal_moves();
-        quiet.iter_mut().for_each(|set| set.targets &= !checks.targets(set.role, set.from));
+        quiet.narrow(|_, set| !checks.targets(set.role, set.from));
         for reply in passed.legal_moves().moves() {
             let mut kept = quiet.clone();
             board.sieve(&passed, reply, &mut kept);
-            for m in quiet.iter().zip(kept.iter()).flat_map(|(all, kept)| all.onto(!kept.targets)) {
+            let kept_of =
+                |from| kept.iter().find(|set| set.from == from).map_or(Bitboard::EMPTY, |set| set.targets);
+            for m in quiet.iter().flat_map(|all| all.onto(!kept_of(all.from))) {
                 let next = board.play(m);
                 let refuted = next.allows(reply) && next.play(reply).mate_in_one().is_none();
                 assert!(refuted, "{} {m:?} {reply:?}", fen(&position));

@@ -1,6 +1,6 @@
 //! The last three plies, where nearly all the time goes: no table, and no lists of moves.
 
-use shakmaty::{Bitboard, Role};
+use shakmaty::{Bitboard, Role, Square};
 
 use super::Searcher;
 use crate::board::{Board, Checks, Move, MoveSets, Targets};
@@ -11,28 +11,43 @@ const FEW_MOVES: usize = 5;
 const MAX_SIEVE_PASSES: usize = 3;
 
 impl Searcher {
-    /// A move that mates in two, in a position without a mate in one.
+    /// A move that mates within two.
     pub(crate) fn mate_in_two(
         &mut self,
         board: &Board,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
-        let mut sets = board.legal_moves();
-        let checks = Checks::new(board);
-        for set in sets.iter_mut() {
-            let checking = checks.targets(set.role, set.from);
-            for m in set.onto(checking) {
-                if self.last_defence_fails(&board.play(m), budget)? {
-                    return Ok(Some(m));
-                }
-            }
-            set.targets &= !checking;
+        self.mate_in_two_among(board, |_| Bitboard::FULL, budget)
+    }
+
+    /// A move that mates within two, onto the squares that `wanted` gives for its man's own.
+    #[inline(always)]
+    pub(super) fn mate_in_two_among(
+        &mut self,
+        board: &Board,
+        wanted: impl Fn(Square) -> Bitboard,
+        budget: &mut Budget,
+    ) -> Result<Option<Move>, Stopped> {
+        let (mut checks, mut others) = (MoveSets::new(), MoveSets::new());
+        board.collect_checks_and_others(wanted, &mut checks, &mut others);
+        if let Some(key) = self.first_key(board, &checks, budget)? {
+            return Ok(Some(key));
         }
         if !board.in_check() {
-            self.sift(board, &mut sets);
+            self.sift(board, &mut others);
         }
+        self.first_key(board, &others, budget)
+    }
+
+    #[inline(always)]
+    fn first_key(
+        &mut self,
+        board: &Board,
+        sets: &MoveSets,
+        budget: &mut Budget,
+    ) -> Result<Option<Move>, Stopped> {
         for m in sets.moves() {
-            if self.last_defence_fails(&board.play(m), budget)? {
+            if self.last_defence_fails(&board.peek(m), budget)? {
                 return Ok(Some(m));
             }
         }
@@ -40,7 +55,7 @@ impl Searcher {
     }
 
     /// Puts quiet first moves through the sieve with a few likely replies, while enough are left to pay for it.
-    fn sift(&mut self, board: &Board, sets: &mut MoveSets) {
+    pub(super) fn sift(&mut self, board: &Board, sets: &mut MoveSets) {
         let mut left = sets.size();
         if left <= FEW_MOVES {
             return;
@@ -72,17 +87,28 @@ impl Searcher {
 
     /// Whether the side to move is checkmated, or can move and must then allow mate in one.
     pub(crate) fn last_defence_fails(&mut self, board: &Board, budget: &mut Budget) -> Result<bool, Stopped> {
+        Ok(self.last_defence(board, budget)?.is_none() && (board.in_check() || board.count_moves() > 0))
+    }
+
+    /// A move that allows no mate in one.
+    pub(super) fn last_defence(
+        &mut self,
+        board: &Board,
+        budget: &mut Budget,
+    ) -> Result<Option<Move>, Stopped> {
         budget.spend()?;
         let guess = if board.in_check() {
             board.parry().or_else(|| board.king_moves().next())
         } else {
-            let allowed = |killer: Option<Move>| killer.filter(|&m| board.allows(m));
-            allowed(self.ordering.defence_killers[1]).or_else(|| allowed(self.ordering.sieve_killer))
+            [self.ordering.defence_killers[1], self.ordering.sieve_killer]
+                .into_iter()
+                .flatten()
+                .find(|&m| board.allows(m))
         };
         if let Some(m) = guess
             && refutes(board, m, budget)?
         {
-            return Ok(false);
+            return Ok(guess);
         }
 
         let sets = board.legal_moves();
@@ -95,17 +121,17 @@ impl Searcher {
                         if !board.in_check() {
                             self.ordering.defence_killers[1] = Some(m);
                         }
-                        return Ok(false);
+                        return Ok(Some(m));
                     }
                 }
             }
         }
-        Ok(board.in_check() || !sets.is_empty())
+        Ok(None)
     }
 }
 
 #[inline(always)]
 fn refutes(board: &Board, reply: Move, budget: &mut Budget) -> Result<bool, Stopped> {
     budget.spend()?;
-    Ok(board.play(reply).mate_in_one().is_none())
+    Ok(board.peek(reply).mate_in_one().is_none())
 }

@@ -5,6 +5,7 @@
 mod depth;
 mod last_moves;
 mod ordering;
+mod scout;
 #[cfg(test)]
 mod tests;
 
@@ -67,6 +68,13 @@ impl Searcher {
     /// can mislead no other search.
     pub fn set_salt(&mut self, salt: u64) {
         self.salt = salt;
+    }
+
+    /// Makes it as it was new. No other searcher may share its table.
+    pub(crate) fn forget(&mut self) {
+        self.table.clear();
+        self.near.clear();
+        self.ordering = MoveOrdering::new();
     }
 
     /// Takes in what another worker has solved.

@@ -41,7 +41,8 @@ impl Searcher {
         Ok(())
     }
 
-    fn best_play(
+    /// The main line of a mate that takes all of `depth`.
+    pub(crate) fn best_play(
         &mut self,
         mut position: Chess,
         mut mover: Mover,

@@ -77,16 +77,22 @@ impl Table {
             }
         };
         let start = words.as_ptr().addr().wrapping_neg() % BUCKET_BYTES / size_of::<AtomicU64>();
-        let halvings = (capacity / FIRST_BUCKETS).max(1).ilog2() as usize;
         Table {
             words,
             start,
             capacity,
-            halvings: halvings.into(),
+            halvings: first_halvings(capacity).into(),
             taken: Padded(0.into()),
             graphs: GraphPool::new(0, 1),
             drafts: Drafts::new(0),
         }
+    }
+
+    /// Makes it as it was new, in time that follows the part in use. No other thread may be using it.
+    pub(crate) fn clear(&self) {
+        let in_use = self.capacity >> self.halvings.swap(first_halvings(self.capacity), Relaxed);
+        self.words[self.start..][..in_use * WORDS_PER_BUCKET].iter().for_each(|word| word.store(0, Relaxed));
+        self.taken.0.store(0, Relaxed);
     }
 
     #[inline]
@@ -166,6 +172,10 @@ impl Table {
         let (slots, _) = self.words[self.start + index * WORDS_PER_BUCKET..].as_chunks();
         slots.first_chunk().expect("the index is below the capacity")
     }
+}
+
+fn first_halvings(capacity: usize) -> usize {
+    (capacity / FIRST_BUCKETS).max(1).ilog2() as usize
 }
 
 /// Zeroed words whose pages the system supplies only as they are touched.

@@ -4,7 +4,7 @@ use std::io;
 
 use super::container::Foreign;
 use super::table::ColumnError;
-use crate::{Puzzle, Rejection};
+use crate::{GameText, Puzzle, Rejection};
 
 /// An input that cannot be read at all.
 #[derive(Debug, thiserror::Error)]
@@ -21,11 +21,22 @@ impl ReadError {
 
     /// The record that stands for one file among many. It is skipped if it is some other kind of file.
     pub fn into_record(self) -> Puzzle {
-        let rejection = match *self.cause {
-            Unreadable::Binary | Unreadable::Foreign(_) | Unreadable::NoPositions(..) => Rejection::Skipped,
-            _ => Rejection::Invalid,
-        };
-        Puzzle { rejection: Some(rejection(self.to_string())), source: self.name, ..Puzzle::default() }
+        Puzzle { rejection: Some(self.rejection()), source: self.name, ..Puzzle::default() }
+    }
+
+    /// The same among games.
+    pub fn into_game_text(self) -> GameText {
+        GameText { rejection: Some(self.rejection()), file: self.name, ..GameText::default() }
+    }
+
+    fn rejection(&self) -> Rejection {
+        match *self.cause {
+            Unreadable::Binary
+            | Unreadable::Foreign(_)
+            | Unreadable::NoPositions(..)
+            | Unreadable::NoGames => Rejection::Skipped(self.to_string()),
+            _ => Rejection::Invalid(self.to_string()),
+        }
     }
 }
 
@@ -49,4 +60,6 @@ pub(super) enum Unreadable {
     Columns(u64, ColumnError),
     #[error("it does not start with positions in a known format, or in the one asked for; line {0} is {1}")]
     NoPositions(u64, String),
+    #[error("it does not start with games in PGN; if it holds positions, give it to `plymill solve`")]
+    NoGames,
 }

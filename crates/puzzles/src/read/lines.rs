@@ -29,6 +29,7 @@ pub(super) struct Lines {
     input: Text,
     put_back: VecDeque<io::Result<NumberedLine>>,
     count: u64,
+    longest: usize,
     /// The rest of a line that is too long has yet to be passed over.
     in_long_line: bool,
     ended: bool,
@@ -43,12 +44,18 @@ impl Lines {
             input,
             put_back: VecDeque::new(),
             count: 0,
+            longest: LONGEST_LINE,
             in_long_line: false,
             ended: false,
             has_had_nul: false,
             idle,
             transcript: keeps_originals.then(Transcript::default),
         }
+    }
+
+    /// With another limit than [`LONGEST_LINE`].
+    pub(super) fn up_to(self, longest: usize) -> Self {
+        Self { longest, ..self }
     }
 
     /// The number of the line that comes next.
@@ -136,7 +143,7 @@ impl Lines {
 
             if self.in_long_line {
                 self.in_long_line = end.is_none();
-            } else if end.is_some() || bytes.len() > LONGEST_LINE {
+            } else if end.is_some() || bytes.len() > self.longest {
                 self.in_long_line = end.is_none();
                 return Ok(Some(self.line(bytes, ending)));
             }
@@ -145,7 +152,7 @@ impl Lines {
 
     fn line(&mut self, mut bytes: Vec<u8>, ending: &[u8]) -> NumberedLine {
         self.count += 1;
-        let too_long = bytes.len() > LONGEST_LINE;
+        let too_long = bytes.len() > self.longest;
         if let Some(transcript) = &mut self.transcript {
             transcript.push((!too_long).then(|| [&bytes, ending].concat()));
         }

@@ -8,6 +8,7 @@ mod draft;
 mod epd;
 mod error;
 mod fen;
+mod games;
 mod json;
 mod lichess;
 mod lines;
@@ -33,12 +34,13 @@ pub use container::packing_named_by;
 pub(crate) use epd::is_comment_opcode;
 pub use error::ReadError;
 use error::Unreadable;
+pub use games::{Game, GameFault, GameReader, GameText, OtherVariant};
 pub(crate) use lichess::{LENGTH_THEMES, STANDARD_NAMES as LICHESS_COLUMNS};
 pub use lines::LONGEST_LINE;
 pub use options::{ColumnChoices, InputFormat, ReadOptions};
 pub(crate) use pgn::movetext_of;
 use records::Records;
-pub(crate) use tags::make_unique;
+pub(crate) use tags::{known_value, make_unique};
 use text::Idle;
 
 /// Of a PGN game, an Olive problem or a JSON object.
@@ -104,8 +106,7 @@ impl Iterator for Reader {
             }
             self.records = None;
             let part = self.parts.next().filter(|_| !self.idle.is_over())?;
-            match Records::open(format!("{}/{:.200}", self.name, part.name), part, &self.options, &self.idle)
-            {
+            match Records::open(part.name_in(&self.name), part, &self.options, &self.idle) {
                 Ok(records) => self.records = Some(records),
                 Err(error) => return Some(error.into_record()),
             }
@@ -136,7 +137,11 @@ fn invalid(cause: String) -> Puzzle {
 }
 
 fn broken_off(error: &io::Error) -> Puzzle {
-    invalid(format!("the input cannot be read from here on: {error}"))
+    invalid(unreadable_from_here(error))
+}
+
+fn unreadable_from_here(error: &io::Error) -> String {
+    format!("the input cannot be read from here on: {error}")
 }
 
 fn too_long() -> Puzzle {

@@ -10,7 +10,7 @@ use super::movetext::Movetext;
 use super::{InputFormat, LARGEST_RECORD, ReadOptions, fen, tags, too_large};
 use crate::Puzzle;
 
-const MOST_TAGS: usize = 200;
+pub(super) const MOST_TAGS: usize = 200;
 /// The tags that may hold a claim among other words, the likeliest first.
 const TITLES: [&str; 6] = ["ChapterName", "Black", "White", "Event", "Site", "Round"];
 
@@ -52,6 +52,25 @@ fn unquoted_tag(text: &str) -> Option<(&str, &str, &str)> {
     (is_known && !is_sentence).then(|| (name, value.trim().trim_matches('\''), rest))
 }
 
+/// A tag's value without its escapes.
+pub(super) fn unescaped(value: &str) -> String {
+    String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned()
+}
+
+/// Whether a tag of this name comes once in a game, so that another begins the next.
+pub(super) fn is_single(tag: &str) -> bool {
+    ["Event", "FEN"].iter().any(|name| tag.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn is_standard_chess(variant: &str) -> bool {
+    ["standard", "fromposition", "chess", "normal"].contains(&&*tags::plain_name(variant))
+}
+
+/// Whether the text ends inside a comment.
+pub(super) fn is_in_comment(movetext: &str) -> bool {
+    movetext.rfind(['{', '}']).is_some_and(|at| movetext[at..].starts_with('{'))
+}
+
 #[derive(Default)]
 struct Game {
     tags: Vec<(String, String)>,
@@ -61,8 +80,7 @@ struct Game {
 
 impl Game {
     fn tag(&self, name: &str) -> Option<&str> {
-        let found = self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name));
-        found.map(|tag| tag.1.trim()).filter(|value| !matches!(*value, "" | "?"))
+        tags::known_value(&self.tags, name)
     }
 
     fn take_tag(&mut self, name: &str) -> Option<String> {
@@ -72,20 +90,16 @@ impl Game {
 
     /// A game may have no moves at all.
     fn ends_before(&self, tag: &str) -> bool {
-        let is_repeated = ["Event", "FEN"].iter().any(|name| tag.eq_ignore_ascii_case(name));
         !self.movetext.trim_start().is_empty()
-            || (is_repeated && self.tags.iter().any(|own| own.0.eq_ignore_ascii_case(tag)))
+            || (is_single(tag) && self.tags.iter().any(|own| own.0.eq_ignore_ascii_case(tag)))
     }
 
     fn add(&mut self, number: u64, mut text: &str) {
         while let Some((name, value, rest)) = leading_tag(text).filter(|_| self.tags.len() <= MOST_TAGS) {
-            let value = String::from_utf8_lossy(&RawTag(value.as_bytes()).decode()).into_owned();
-            self.tags.push((name.to_owned(), value));
+            self.tags.push((name.to_owned(), unescaped(value)));
             text = rest;
         }
-        let in_comment =
-            || self.movetext.rfind(['{', '}']).is_some_and(|at| self.movetext[at..].starts_with('{'));
-        if fen::starts_with_board(text) && self.ignored.len() < 10 && !in_comment() {
+        if fen::starts_with_board(text) && self.ignored.len() < 10 && !is_in_comment(&self.movetext) {
             self.ignored.push(format!("line {number}, {}, is not PGN and was passed over", excerpt(text)));
         } else if !text.starts_with('%') && !text.trim().is_empty() {
             self.movetext += text;
@@ -96,12 +110,10 @@ impl Game {
     fn puzzle(mut self, options: &ReadOptions) -> Puzzle {
         let id = self.take_tag("PuzzleId").or_else(|| self.take_tag("Id"));
         let mut puzzle = Puzzle { id, fen: self.take_tag("FEN").unwrap_or_default(), ..Puzzle::default() };
-        let is_chess =
-            |name: &&str| ["standard", "fromposition", "chess", "normal"].contains(&&*tags::plain_name(name));
-        if let Some(variant) = self.tag("Variant").filter(|name| !is_chess(name)) {
+        if let Some(variant) = self.tag("Variant").filter(|name| !is_standard_chess(name)) {
             puzzle.skip(format!("the variant is {}, not standard chess", excerpt(variant)));
         } else if puzzle.fen.is_empty() {
-            puzzle.skip("the game has no FEN tag, and so no position to solve".to_owned());
+            puzzle.skip("the game has no FEN tag, and so no position to solve; `plymill mine` finds the mates in games".to_owned());
         }
         match Movetext::read(&self.movetext) {
             Err(cause) => puzzle.fault(cause),

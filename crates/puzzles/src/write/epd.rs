@@ -37,6 +37,10 @@ pub(super) fn record(row: &Row) -> String {
         ("Claim", puzzle.claimed.map(|mate| mate.to_string())),
         ("SlowerKeys", keys(false).as_deref().map(quoted)),
         ("Status", Some(quoted(verdict.status.name()))),
+        ("Themes", verdict.grade.as_ref().map(|grade| quoted(&solution::theme_names(grade)))),
+        ("Difficulty", verdict.grade.as_ref().map(|grade| grade.difficulty.to_string())),
+        ("Played", puzzle.played().map(|played| quoted(&played.uci))),
+        ("Missed", puzzle.played().map(|played| quoted(&played.missed.to_string()))),
         ("Remarks", (!remarks.is_empty()).then(|| quoted(&remarks))),
     ];
     let mut operations = Vec::from_iter(

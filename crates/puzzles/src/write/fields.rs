@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use plymill_chess::MateIn;
+use plymill_grade::Theme;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use crate::{Finding, FindingKind, Key, Row, Verdict};
 
 type Getter = for<'a> fn(&'a Row) -> Field<'a>;
 
-pub(super) const FIELDS: [(&str, Getter); 19] = [
+const FIELDS: [(&str, Getter); 19] = [
     ("index", |row| scalar(row.index)),
     ("id", |row| text(row.puzzle.id.as_deref())),
     ("source", |row| text(Some(&row.puzzle.source))),
@@ -32,6 +33,38 @@ pub(super) const FIELDS: [(&str, Getter); 19] = [
     ("claim_inferred", |row| scalar(row.puzzle.claim_inferred)),
 ];
 
+const GRADE_FIELDS: [(&str, Getter); 2] = [
+    ("themes", |row| Field::Themes(row.verdict.grade.as_ref().map_or(&[], |grade| &grade.themes))),
+    ("difficulty", |row| scalar(row.verdict.grade.as_ref().map(|grade| grade.difficulty))),
+];
+
+const GAME_FIELDS: [(&str, Getter); 4] = [
+    ("game", |row| scalar(row.puzzle.occasion.as_ref().map(|occasion| occasion.game))),
+    ("ply", |row| scalar(row.puzzle.occasion.as_ref().map(|occasion| occasion.ply))),
+    ("played", |row| text(row.puzzle.played().map(|played| &*played.uci))),
+    ("missed", |row| scalar(row.puzzle.played().map(|played| played.missed))),
+];
+
+/// Each kind has the fields of the one before it, and more.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowKind {
+    #[default]
+    Solved,
+    Graded,
+    Mined,
+}
+
+impl RowKind {
+    pub(super) fn fields(self) -> impl Iterator<Item = &'static (&'static str, Getter)> {
+        let groups: [&[_]; 3] = [&FIELDS, &GRADE_FIELDS, &GAME_FIELDS];
+        groups.into_iter().take(self as usize + 1).flatten()
+    }
+
+    pub(super) fn serialize<S: Serializer>(self, row: &Row, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.fields().map(|(name, value)| (name, value(row))))
+    }
+}
+
 pub(super) enum Field<'a> {
     /// A number, a truth value or null.
     Scalar(Value),
@@ -40,6 +73,7 @@ pub(super) enum Field<'a> {
     Keys(&'a [Key]),
     Moves(&'a [String]),
     Findings(&'a Verdict),
+    Themes(&'a [Theme]),
 }
 
 fn scalar(value: impl Into<Value>) -> Field<'static> {
@@ -61,6 +95,7 @@ impl Field<'_> {
             Field::Keys(keys) => spaced(keys.iter().map(|key| key.uci.as_str()).collect()),
             Field::Moves(moves) => moves.join(" "),
             Field::Findings(verdict) => spaced(verdict.kinds().into_iter().map(FindingKind::name).collect()),
+            Field::Themes(themes) => spaced(themes.iter().map(|theme| theme.name()).collect()),
         }
     }
 }
@@ -87,6 +122,7 @@ impl Serialize for Field<'_> {
             Field::Keys(keys) => out.collect_seq(keys.iter().map(key_json)),
             Field::Moves(moves) => moves.serialize(out),
             Field::Findings(verdict) => out.collect_seq(verdict.findings.iter().map(finding_json)),
+            Field::Themes(themes) => out.collect_seq(themes.iter().map(|theme| theme.name())),
         }
     }
 }
@@ -109,6 +145,6 @@ fn finding_json(finding: &Finding) -> Value {
 /// As one object of JSON Lines.
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(FIELDS.iter().map(|(name, value)| (name, value(self))))
+        RowKind::Solved.serialize(self, out)
     }
 }

@@ -1,4 +1,5 @@
-//! One self-contained page: the summary, a board for each puzzle with the faults first, and the solutions.
+//! One self-contained page. On a screen it is a report, with the faults first. On paper it is a worksheet of
+//! the sound puzzles, followed by their solutions.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -6,23 +7,51 @@ use std::io::{self, Write};
 use plymill_chess::printable;
 use shakmaty::Position;
 
-use super::{solution, text};
+use super::caption::Caption;
+use super::{Sheet, solution, text};
 use crate::{FindingKind, Row, Status};
 
 /// Of each section. The page is held in memory until its summary is known, and a browser must cope with it.
 const MOST_SHOWN: usize = 5000;
-const SECTIONS: [&str; 4] = ["Faults", "Not fully checked", "Sound puzzles", "Skipped"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Heading {
+    Faults,
+    Unchecked,
+    Sound,
+    Skipped,
+}
+
+impl Heading {
+    fn of(Row { verdict, .. }: &Row) -> Self {
+        match verdict.status {
+            Status::Skipped => Self::Skipped,
+            _ if verdict.is_sound() => Self::Sound,
+            Status::Mate if !verdict.kinds().into_iter().any(FindingKind::is_fault) => Self::Unchecked,
+            _ => Self::Faults,
+        }
+    }
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::Faults => "Faults",
+            Self::Unchecked => "Not fully checked",
+            Self::Sound => "Sound puzzles",
+            Self::Skipped => "Skipped",
+        }
+    }
+}
 
 #[derive(Default)]
 struct Section {
     rows: u64,
-    cards: String,
+    cards: Vec<String>,
     solutions: String,
 }
 
 #[derive(Default)]
 pub(super) struct Page {
-    sections: [Section; SECTIONS.len()],
+    sections: BTreeMap<Heading, Section>,
     statuses: [u64; Status::ALL.len()],
     findings: BTreeMap<&'static str, u64>,
 }
@@ -32,71 +61,80 @@ impl Page {
         let Row { index, puzzle, verdict } = row;
         self.statuses[verdict.status as usize] += 1;
         verdict.kinds().into_iter().for_each(|kind| *self.findings.entry(kind.name()).or_default() += 1);
-        let section = &mut self.sections[match verdict.status {
-            Status::Skipped => 3,
-            _ if verdict.is_sound() => 2,
-            Status::Mate if !verdict.kinds().into_iter().any(FindingKind::is_fault) => 1,
-            _ => 0,
-        }];
+        let heading = Heading::of(row);
+        let section = self.sections.entry(heading).or_default();
         section.rows += 1;
         if section.rows > MOST_SHOWN as u64 {
             return;
         }
-        let remarks: String =
-            solution::remarks(row).iter().map(|remark| format!("<li>{}</li>", escaped(remark))).collect();
-        let title =
-            format!("<b>{index}.</b> {}", escaped(puzzle.id.as_deref().unwrap_or_else(|| own_title(row))));
-        let fields = [("source", &*puzzle.source), ("FEN", verdict.fen.as_deref().unwrap_or(&puzzle.fen))];
-        let fields = fields.into_iter().chain(puzzle.tags.iter().map(|(name, value)| (&**name, &**value)));
-        let fields: String = fields
-            .map(|(name, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(name), escaped(value)))
-            .collect();
-        let details = format!(
-            "<ul class=\"remarks\">{remarks}</ul><details><summary>Record</summary><dl>{fields}</dl></details>"
-        );
+        let Caption { who, occasion } = Caption::of(puzzle);
+        let (number, class) = if heading == Heading::Sound {
+            (section.rows.to_string(), "sound")
+        } else {
+            (format!("Row {index}"), "unset")
+        };
+        let title = format!("<b>{number}.</b> {}", escaped(&who));
+        let remarks = items(solution::remarks(row));
+        let details = format!("<ul class=\"remarks\">{remarks}</ul>{}", record(row));
         let Some(position) = solution::position_of(verdict).filter(|_| verdict.status != Status::Skipped)
         else {
-            return section.cards +=
-                &format!("<article class=\"unsolved\"><h3>{title}</h3>{details}</article>\n");
+            return section
+                .cards
+                .push(format!("<article class=\"unsolved\"><h3>{title}</h3>{details}</article>\n"));
         };
-        let board = plymill_draw::diagram(position.board(), position.turn());
-        let task = solution::task(row, position.turn());
-        section.cards += &format!(
-            "<article id=\"p{index}\"><h3>{title}</h3>{board}<p class=\"task\">{task} <a href=\"#s{index}\">Solution</a></p>{details}</article>\n"
-        );
+        section.cards.push(format!(
+            "<article id=\"p{index}\"><h3>{title}</h3><p class=\"occasion\">{}</p>{}\
+             <p class=\"task\">{} <a href=\"#s{index}\">Solution</a></p><div class=\"answer\"></div>{details}</article>\n",
+            escaped(&occasion),
+            plymill_draw::diagram(position.board(), position.turn()),
+            solution::task(row, position.turn()),
+        ));
         section.solutions += &format!(
-            "<div id=\"s{index}\"><h3><a href=\"#p{index}\">{title}</a></h3><ul>{remarks}</ul><pre>{}</pre></div>\n",
-            text::phases(verdict, &position)
+            "<div id=\"s{index}\" class=\"{class}\"><h3><a href=\"#p{index}\">{title}</a></h3><ul>{remarks}</ul><pre>{}</pre><ul class=\"notes\">{}</ul></div>\n",
+            text::phases(verdict, &position),
+            items(solution::notes(row))
         );
     }
 
-    pub(super) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write(&self, out: &mut impl Write, sheet: &Sheet) -> io::Result<()> {
         let statuses = Status::ALL.into_iter().map(|status| (status.name(), self.statuses[status as usize]));
         let counts = [("records", self.statuses.iter().sum())]
             .into_iter()
             .chain(statuses.filter(|status| status.1 > 0));
         let counts = counts.chain(self.findings.iter().map(|(kind, rows)| (*kind, *rows)));
         let counts: String = counts.map(|(name, rows)| format!("<li><b>{rows}</b> {name}</li>")).collect();
+        let title = escaped(sheet.title.as_deref().unwrap_or("Mate puzzles"));
         write!(
             out,
             "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\
-             <title>Mate puzzles</title><style>\n{}</style></head>\n<body>{}\n<h1>Mate puzzles</h1><ul class=\"summary\">{counts}</ul>\n",
+             <title>{title}</title><style>\n{}{}</style></head>\n<body>{}\n<h1>{title}</h1><ul class=\"summary\">{counts}</ul>\n",
+            sheet.css(),
             include_str!("page.css"),
             plymill_draw::diagram_figures()
         )?;
-        for (name, Section { rows, cards, .. }) in
-            SECTIONS.iter().zip(&self.sections).filter(|(_, section)| section.rows > 0)
-        {
+        for (&heading, Section { rows, cards, .. }) in &self.sections {
             let cut = if *rows > MOST_SHOWN as u64 {
                 format!(", of which the first {MOST_SHOWN} are shown")
             } else {
                 String::new()
             };
-            write!(out, "<h2>{name}: {rows}{cut}</h2><div class=\"cards\">\n{cards}</div>\n")?;
+            writeln!(out, "<h2>{}: {rows}{cut}</h2><div class=\"cards\">", heading.text())?;
+            if heading == Heading::Sound {
+                for page in cards.chunks(sheet.diagrams.count().into()) {
+                    let head = format!("<header><b>{title}</b><span>Name</span></header>");
+                    writeln!(out, "<section class=\"sheet\">{head}\n{}</section>", page.concat())?;
+                }
+            } else {
+                out.write_all(cards.concat().as_bytes())?;
+            }
+            writeln!(out, "</div>")?;
         }
-        let solutions = self.sections.iter().map(|section| section.solutions.as_str()).collect::<String>();
+        if !self.sections.contains_key(&Heading::Sound) {
+            writeln!(out, "<p class=\"no-tasks\">There is no sound puzzle to set as a task.</p>")?;
+        }
+        let solutions = self.sections.values().map(|section| section.solutions.as_str()).collect::<String>();
         if !solutions.is_empty() {
             write!(out, "<section class=\"solutions\"><h2>Solutions</h2>\n{solutions}</section>")?;
         }
@@ -104,9 +142,25 @@ impl Page {
     }
 }
 
-fn own_title(Row { puzzle, .. }: &Row) -> &str {
-    let tag = |name: &str| puzzle.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name) && tag.1.len() > 1);
-    ["title", "ChapterName", "authors", "Event", "White"].into_iter().find_map(tag).map_or("", |tag| &tag.1)
+fn record(Row { index, puzzle, verdict }: &Row) -> String {
+    let (index, claim) = (index.to_string(), puzzle.claimed.map(|claim| format!("#{claim}")));
+    let own = [
+        ("row", Some(&index)),
+        ("id", puzzle.id.as_ref()),
+        ("source", Some(&puzzle.source)),
+        ("FEN", verdict.fen.as_ref().or(Some(&puzzle.fen))),
+        ("claim", claim.as_ref()),
+    ];
+    let own = own.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    let fields = own.chain(puzzle.tags.iter().map(|(name, value)| (&**name, value)));
+    let fields: String = fields
+        .map(|(name, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(name), escaped(value)))
+        .collect();
+    format!("<details><summary>Record</summary><dl>{fields}</dl></details>")
+}
+
+fn items(sentences: Vec<String>) -> String {
+    sentences.iter().map(|sentence| format!("<li>{}</li>", escaped(sentence))).collect()
 }
 
 fn escaped(text: &str) -> String {

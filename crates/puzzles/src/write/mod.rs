@@ -1,11 +1,13 @@
 //! Writes rows one at a time in a chosen format.
 
+mod caption;
 mod epd;
 mod fields;
 mod html;
 mod lichess;
 mod pgn;
 mod same;
+mod sheet;
 mod solution;
 mod table;
 mod text;
@@ -14,8 +16,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::{Row, Status};
-use fields::FIELDS;
+pub use fields::RowKind;
 pub(crate) use fields::is_formula;
+pub use sheet::{Diagrams, Paper, Sheet};
 
 const NO_MOVE_BEFORE: &str = "--format lichess needs the opponent's move before each puzzle, and this record has none; \
     if its solution starts with that move, use --opponent-first";
@@ -86,11 +89,27 @@ fn unwritable(cause: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, Unwritable(cause))
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct WriteOptions {
+    pub rows: RowKind,
+    pub sheet: Sheet,
+}
+
+/// How many rows had nothing that the format could hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeftOut {
+    /// Those that are invalid or skipped.
+    pub rejected: u64,
+    /// The chances that no move leads to, as their game starts with them.
+    pub at_start: u64,
+}
+
 /// Writes rows through a buffer of its own. Errors keep the `io::ErrorKind` that `W` gave them.
 pub struct RowWriter<W: Write> {
     out: BufWriter<W>,
     style: Style,
-    left_out: u64,
+    options: WriteOptions,
+    left_out: LeftOut,
 }
 
 enum Style {
@@ -98,6 +117,7 @@ enum Style {
     Jsonl,
     Csv,
     Lichess,
+    Pgn,
     Records(fn(&Row) -> String),
     Html(Box<html::Page>),
     Same(same::Same),
@@ -105,19 +125,25 @@ enum Style {
 
 impl<W: Write> RowWriter<W> {
     pub fn new(format: Format, out: W) -> io::Result<Self> {
+        Self::with(format, WriteOptions::default(), out)
+    }
+
+    pub fn with(format: Format, options: WriteOptions, out: W) -> io::Result<Self> {
         let mut out = BufWriter::new(out);
         let style = match format {
             Format::Table => Style::Table { has_header: false },
             Format::Jsonl => Style::Jsonl,
             Format::Epd => Style::Records(epd::record),
-            Format::Pgn => Style::Records(pgn::record),
+            Format::Pgn => Style::Pgn,
             Format::Text => Style::Records(text::record),
             Format::Html => Style::Html(Box::default()),
             Format::Same => Style::Same(same::Same::default()),
-            Format::Csv => write_cells(&mut out, FIELDS.map(|(name, _)| name)).map(|()| Style::Csv)?,
+            Format::Csv => {
+                write_cells(&mut out, options.rows.fields().map(|(name, _)| name)).map(|()| Style::Csv)?
+            }
             Format::Lichess => write_cells(&mut out, lichess::COLUMNS).map(|()| Style::Lichess)?,
         };
-        Ok(Self { out, style, left_out: 0 })
+        Ok(Self { out, style, options, left_out: LeftOut::default() })
     }
 
     pub fn write(&mut self, row: &Row) -> io::Result<()> {
@@ -131,17 +157,29 @@ impl<W: Write> RowWriter<W> {
                 table::write_row(out, row)
             }
             Style::Jsonl => {
-                serde_json::to_writer(&mut *out, row)?;
+                self.options.rows.serialize(row, &mut serde_json::Serializer::new(&mut *out))?;
                 out.write_all(b"\n")
             }
+            // A chapter of a study needs a position.
+            Style::Pgn if self.options.rows == RowKind::Mined && row.verdict.status != Status::Mate => {
+                self.left_out.rejected += 1;
+                Ok(())
+            }
+            Style::Pgn => out.write_all(pgn::record(row, self.options.sheet.title.as_deref()).as_bytes()),
             Style::Records(record) => out.write_all(record(row).as_bytes()),
             Style::Html(page) => {
                 page.add(row);
                 Ok(())
             }
-            Style::Csv => write_cells(out, FIELDS.map(|(_, value)| value(row).into_cell())),
+            Style::Csv => {
+                write_cells(out, self.options.rows.fields().map(|(_, value)| value(row).into_cell()))
+            }
             Style::Lichess => match lichess::cells(row) {
                 Some(cells) => write_cells(out, cells),
+                None if row.puzzle.played().is_some() => {
+                    self.left_out.at_start += 1;
+                    Ok(())
+                }
                 None => self.leave_out(row, NO_MOVE_BEFORE),
             },
             Style::Same(same) => match &row.puzzle.original {
@@ -164,12 +202,11 @@ impl<W: Write> RowWriter<W> {
         if !matches!(row.verdict.status, Status::Invalid | Status::Skipped) {
             return Err(unwritable(format!("{}: {cause}", row.puzzle.source)));
         }
-        self.left_out += 1;
+        self.left_out.rejected += 1;
         Ok(())
     }
 
-    /// How many invalid or skipped rows had nothing that the format could hold.
-    pub fn left_out(&self) -> u64 {
+    pub fn left_out(&self) -> LeftOut {
         self.left_out
     }
 
@@ -180,7 +217,7 @@ impl<W: Write> RowWriter<W> {
     /// Flushes and hands the output back.
     pub fn finish(mut self) -> io::Result<W> {
         match &mut self.style {
-            Style::Html(page) => page.write(&mut self.out)?,
+            Style::Html(page) => page.write(&mut self.out, &self.options.sheet)?,
             Style::Same(same) => same.finish(&mut self.out)?,
             _ => {}
         }

@@ -1,10 +1,12 @@
 //! A row's solution in SAN, for the formats that people read.
 
 use plymill_chess::{MateIn, Mover, legal_move, parse_position};
+use plymill_grade::Grade;
 use plymill_tree::Play;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color};
 
+use crate::text::{move_number, plies_before};
 use crate::{Row, Status, Verdict};
 
 /// A move in SAN, and the play after it.
@@ -58,24 +60,39 @@ pub(super) fn line_in_san(line: &[String], start: &Chess) -> Vec<String> {
     line.iter().map_while(san).collect()
 }
 
-fn sides(row: &Row, mover: Color) -> (&'static str, &'static str) {
-    let attacker = match row.verdict.mate_in.or(row.puzzle.claimed).map(|mate| mate.mover) {
-        Some(Mover::GetsMated) => !mover,
-        Some(Mover::Attacks) | None => mover,
-    };
-    (mover.fold_wb("White", "Black"), attacker.fold_wb("White", "Black"))
+/// What a solver is asked, such as "White mates in 2". Only a sound puzzle is set as a task.
+pub(super) fn task(Row { verdict, .. }: &Row, mover: Color) -> String {
+    claim(verdict.mate_in.filter(|_| verdict.is_sound()), mover)
 }
 
-/// What a solver is asked, such as "White mates in 2".
-pub(super) fn task(row: &Row, mover: Color) -> String {
-    let (mover, attacker) = sides(row, mover);
-    match row.puzzle.claimed.or(row.verdict.mate_in) {
+pub(super) fn claim(mate: Option<MateIn>, mover: Color) -> String {
+    let [mover, other] = [mover, !mover].map(|side| side.fold_wb("White", "Black"));
+    match mate {
         Some(MateIn { mover: Mover::GetsMated, moves }) => {
-            format!("{mover} to move; {attacker} mates in {moves}")
+            format!("{mover} to move; {other} mates in {moves}")
         }
-        Some(MateIn { mover: Mover::Attacks, moves }) => format!("{attacker} mates in {moves}"),
+        Some(MateIn { mover: Mover::Attacks, moves }) => format!("{mover} mates in {moves}"),
         None => format!("{mover} to move"),
     }
+}
+
+/// What the game went on with, and the grade, a sentence each.
+pub(super) fn notes(Row { puzzle, verdict, .. }: &Row) -> Vec<String> {
+    let in_game = puzzle.played().and_then(|played| {
+        let position = position_of(verdict)?;
+        let san = SanPlus::from_move(position.clone(), legal_move(&position, &played.uci)?);
+        let outcome = if played.missed { "missed" } else { "found" };
+        Some(format!("{outcome} in the game: {}{san} was played", move_number(plies_before(&position))))
+    });
+    let grade = verdict
+        .grade
+        .as_ref()
+        .map(|grade| format!("difficulty {}: {}", grade.difficulty, theme_names(grade)));
+    in_game.into_iter().chain(grade).collect()
+}
+
+pub(super) fn theme_names(grade: &Grade) -> String {
+    Vec::from_iter(grade.themes.iter().map(|theme| theme.name())).join(" ")
 }
 
 /// What was found, a sentence each: why there is no mate, the limit, and the findings.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use plymill_chess::{MateIn, Mover, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::solution;
 use crate::{Limit, Row, Status, Verdict};
 
 const TABLE_WIDTH: usize = 100;
@@ -84,6 +85,7 @@ fn details(row: &Row) -> Vec<String> {
     details.extend(row.note_on_claim());
     let findings = verdict.findings.iter();
     details.extend(findings.map(|finding| format!("{}: {}", finding.kind.name(), finding.message)));
+    details.extend(solution::notes(row));
     details
 }
 

@@ -18,8 +18,10 @@ pub(super) fn record(row: &Row) -> String {
     let mut lines = vec![format!("{}. {title}", row.index)];
     let position = solution::position_of(&row.verdict);
     lines.extend(row.verdict.fen.clone());
-    lines.extend(position.as_ref().map(|position| solution::task(row, position.turn())));
+    let claimed = row.puzzle.claimed.or(row.verdict.mate_in);
+    lines.extend(position.as_ref().map(|position| solution::claim(claimed, position.turn())));
     lines.extend(solution::remarks(row));
+    lines.extend(solution::notes(row));
     let head: String = lines.iter().flat_map(|line| line.chars().map(printable).chain(['\n'])).collect();
     let body = position.map(|position| phases(&row.verdict, &position)).unwrap_or_default();
     format!("{head}{}{body}\n", if body.is_empty() { "" } else { "\n" })

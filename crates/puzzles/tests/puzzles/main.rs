@@ -4,6 +4,7 @@ mod claims;
 mod containers;
 mod epd;
 mod findings;
+mod games;
 mod inputs;
 mod json;
 mod lichess;

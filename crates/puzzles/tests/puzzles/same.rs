@@ -92,7 +92,7 @@ fn only_a_row_that_is_no_puzzle_is_left_out() {
         assert!(writer.write(&row).unwrap_err().to_string().contains(cause));
         row.verdict.status = Status::Invalid;
         writer.write(&row).unwrap();
-        assert_eq!(writer.left_out(), 1);
+        assert_eq!(writer.left_out().rejected, 1);
     }
 }
 

@@ -66,7 +66,7 @@ impl SolvePlanner {
         self.hard.remove(&item);
         summary::count(&mut self.counts, &verdict);
         Finished {
-            result: v1::Verdict { progress, ..wire::encode_verdict(verdict) }.encode_to_vec(),
+            result: v1::Verdict { progress, ..plymill_rows::encode_verdict(verdict) }.encode_to_vec(),
             blob: tree,
         }
     }
@@ -76,7 +76,7 @@ impl Planner for SolvePlanner {
     fn open(&mut self, item: u64, input: &[u8], progress: Option<&[u8]>) -> Result<Step, BadRecord> {
         let mut message = v1::Puzzle::decode(input)?;
         let earlier = message.earlier.take();
-        let record = wire::decode_puzzle(message);
+        let record = plymill_rows::decode_puzzle(message);
         let admitted = match record.admit() {
             Ok(admitted) => admitted,
             Err(refused) => return Ok(Step::Finished(self.finish(item, verdict::of_refusal(refused), None))),

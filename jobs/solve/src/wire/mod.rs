@@ -1,8 +1,7 @@
-//! The prover's, the readers' and the trees' types, to and from their messages.
+//! The prover's and the trees' types, to and from their messages.
 
 mod questions;
 mod reviews;
-mod rows;
 mod trees;
 
 use plymill_chess::{MAX_DISTANCE, PositionError};
@@ -16,8 +15,6 @@ pub use self::questions::{decode_question, encode_answer};
 pub(crate) use self::reviews::{
     decode_review, decode_review_question, decode_study, encode_review, encode_review_question,
 };
-pub(crate) use self::rows::decode_row;
-pub use self::rows::{decode_puzzle, decode_verdict, encode_puzzle, encode_verdict};
 pub(crate) use self::trees::{
     decode_bookmark, decode_extent, decode_subtree_question, decode_tree, encode_subtree_answer,
     encode_subtree_question,

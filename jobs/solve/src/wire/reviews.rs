@@ -5,8 +5,8 @@ use std::time::Duration;
 use plymill_chess::uci_text;
 use plymill_mate::{Audit, Detail, Dual, Failure, Limits, Review, ReviewQuestion};
 use plymill_proto::v1::{self, review_answer};
+use plymill_rows::{decode_plays, encode_play};
 use plymill_tree::Play;
-use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
 use super::questions::{
@@ -24,21 +24,6 @@ pub(crate) fn decode_study(message: v1::Study) -> Option<Detail> {
         v1::Study::Variations => Some(Detail::Variations),
         v1::Study::Phases => Some(Detail::Phases),
     }
-}
-
-pub(super) fn encode_play(play: &Play) -> v1::Play {
-    v1::Play {
-        uci: play.uci.to_string(),
-        refutes: play.refutes,
-        next: play.next.iter().map(encode_play).collect(),
-    }
-}
-
-pub(super) fn decode_plays(plays: &[v1::Play]) -> Result<Vec<Play>, Malformed> {
-    let play = |play: &v1::Play| {
-        Ok(Play { uci: play.uci.parse::<UciMove>()?, refutes: play.refutes, next: decode_plays(&play.next)? })
-    };
-    plays.iter().map(play).collect()
 }
 
 pub(crate) fn encode_review_question(

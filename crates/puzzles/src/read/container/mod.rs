@@ -25,8 +25,18 @@ pub(super) struct Part {
     pub open: Box<dyn FnOnce() -> Result<Bytes, Unreadable> + Send>,
 }
 
+impl Part {
+    /// As records name it.
+    pub(super) fn name_in(&self, archive: &str) -> String {
+        format!("{archive}/{:.200}", self.name)
+    }
+}
+
 pub(super) fn of_file(path: &Path) -> Result<Vec<Part>, Unreadable> {
-    let file = File::open(path)?;
+    of_open_file(File::open(path)?, path)
+}
+
+pub(super) fn of_open_file(file: File, path: &Path) -> Result<Vec<Part>, Unreadable> {
     let stream = Peeked::new(Box::new(file.try_clone()?))?;
     if stream.is_zip() && file.metadata()?.is_file() { archive::parts(file) } else { parts_of(stream, path) }
 }

@@ -1,14 +1,15 @@
 //! Reads moves with their numbers, comments and variations, through pgn-reader.
 
 mod prepare;
+pub(super) mod tokens;
 
 use std::ops::ControlFlow;
 
 use pgn_reader::{Nag, RawComment, SanPlus, Skip, Visitor};
 use plymill_chess::{MAX_DISTANCE, Mover};
 
-pub(super) use prepare::is_like_move;
 use prepare::{AS_WRITTEN, prepare};
+pub(super) use tokens::is_like_move;
 
 const DEEPEST_NESTING: usize = 100;
 /// Over all the lines of a solution, each written out from its start.

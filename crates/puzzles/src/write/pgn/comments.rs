@@ -4,7 +4,7 @@ use plymill_chess::printable;
 use shakmaty::Chess;
 
 use crate::read::movetext_of;
-use crate::text::move_number;
+use crate::text::{move_number, plies_before};
 use crate::write::solution::{SanPlay, line_in_san};
 use crate::{Puzzle, StoredLine, Syntax};
 
@@ -41,7 +41,7 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
         let in_san = |line: StoredLine| line_in_san(&line.in_uci(), position);
         StoredLine::replay_all(position, &written).into_iter().map(in_san).collect()
     });
-    let first_ply = position.map_or(0, super::first_ply);
+    let first_ply = position.map_or(0, plies_before);
     let is_ours = puzzle.tags.iter().any(|tag| tag.0 == "PlymillStatus");
     let mut introduction = String::new();
     for comment in movetext.comments.iter().skip(is_ours.into()) {

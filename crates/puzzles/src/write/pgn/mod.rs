@@ -9,21 +9,22 @@ use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
 use super::solution::{self, SanPlay};
-use crate::text::{move_number, quoted};
+use crate::text::{move_number, plies_before, quoted};
 use crate::{Row, Status};
 
 const LINE_WIDTH: usize = 79;
 
-pub(super) fn record(row: &Row) -> String {
+/// Pupils see the comments, so what is wrong with a puzzle stands only in the tags.
+pub(super) fn record(row: &Row, title: Option<&str>) -> String {
     let position = solution::position_of(&row.verdict);
-    let tags = tags::of(row, position.as_ref().and_then(|position| result(row, position)));
+    let tags = tags::of(row, title, position.as_ref());
     let result = tags.iter().find(|tag| tag.0 == "Result").map_or("*", |tag| &tag.1);
     let task = position
         .as_ref()
         .filter(|_| row.verdict.status != Status::Skipped)
         .map(|position| solution::task(row, position.turn()));
     let mut plays = position.as_ref().map(|position| variations(row, position)).unwrap_or_default();
-    let mut remarks = Vec::from_iter(task.into_iter().chain(solution::remarks(row)));
+    let mut remarks = Vec::from_iter(task);
     if position.as_ref().is_some_and(|position| lacks_defences(&row.verdict.study, position)) {
         remarks.push(
             "To keep within the limit on its length, only the defences that parry a threat are shown".into(),
@@ -31,17 +32,12 @@ pub(super) fn record(row: &Row) -> String {
     }
     let mut movetext = comments::own(&remarks.join(". "));
     movetext += &comments::restore(&row.puzzle, position.as_ref(), &mut plays);
-    write_moves(&mut movetext, &plays, position.as_ref().map_or(0, first_ply), true);
+    write_moves(&mut movetext, &plays, position.as_ref().map_or(0, plies_before), true);
     let header: String = tags.iter().map(|(name, value)| format!("[{name} {}]\n", quoted(value))).collect();
     let lines = textwrap::Options::new(LINE_WIDTH)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(false);
     format!("{header}\n{}\n\n", textwrap::fill(&(movetext + result), lines).replace(comments::GLUE, " "))
-}
-
-/// Counted from White's first move, from 0.
-fn first_ply(position: &Chess) -> usize {
-    2 * (position.fullmoves().get() as usize - 1) + usize::from(position.turn().is_black())
 }
 
 /// `None` unless the main line ends the game.

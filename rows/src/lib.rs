@@ -1,14 +1,16 @@
-//! Puzzles and rows, to and from their messages.
+//! Puzzles and rows, to and from their messages. Every kind of job that gives rows shares them.
 
 use std::num::NonZeroU32;
 
 use plymill_chess::MateIn;
+use plymill_grade::{Grade, Theme};
 use plymill_proto::v1;
 use plymill_puzzles::{
-    Finding, FindingKind, Key, Limit, Original, Puzzle, Rejection, Row, Status, Syntax, Verdict,
+    Finding, FindingKind, Key, Limit, Occasion, Original, Played, Puzzle, Rejection, Row, Status, Syntax,
+    Verdict,
 };
-
-use super::reviews::{decode_plays, encode_play};
+use plymill_tree::Play;
+use shakmaty::uci::{ParseUciMoveError, UciMove};
 
 pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
     v1::Puzzle {
@@ -21,6 +23,10 @@ pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
         solution: puzzle.solution.into_iter().map(|moves| v1::MoveLine { moves }).collect(),
         ignored: puzzle.ignored,
         earlier: None,
+        occasion: puzzle.occasion.map(|Occasion { game, ply, played }| {
+            let missed = played.as_ref().is_some_and(|played| played.missed);
+            v1::Occasion { game, ply, played: played.map(|played| played.uci), missed }
+        }),
         claim_inferred: puzzle.claim_inferred,
         intended_keys: puzzle.intended_keys.map_or(0, NonZeroU32::get),
         original: puzzle.original.map(|original| encode_original(*original)),
@@ -44,7 +50,11 @@ pub fn decode_puzzle(puzzle: v1::Puzzle) -> Puzzle {
         intended_keys: NonZeroU32::new(puzzle.intended_keys),
         original: puzzle.original.and_then(decode_original).map(Box::new),
         ignored: puzzle.ignored,
-        occasion: None,
+        occasion: puzzle.occasion.map(|v1::Occasion { game, ply, played, missed }| Occasion {
+            game,
+            ply,
+            played: played.map(|uci| Played { uci, missed }),
+        }),
         rejection: puzzle.rejection.map(|rejection| match rejection {
             v1::puzzle::Rejection::Invalid(cause) => Rejection::Invalid(cause),
             v1::puzzle::Rejection::Skipped(cause) => Rejection::Skipped(cause),
@@ -108,6 +118,10 @@ pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {
         nodes: verdict.nodes,
         seconds: verdict.seconds,
         progress: None,
+        grade: verdict.grade.map(|Grade { themes, difficulty }| v1::Grade {
+            themes: themes.into_iter().map(|theme| theme.name().to_owned()).collect(),
+            difficulty: difficulty.into(),
+        }),
     }
 }
 
@@ -145,11 +159,33 @@ pub fn decode_verdict(verdict: v1::Verdict) -> Verdict {
         no_mate_within: verdict.no_mate_within,
         nodes: verdict.nodes,
         seconds: verdict.seconds,
-        grade: None,
+        grade: verdict.grade.map(|v1::Grade { themes, difficulty }| Grade {
+            themes: themes.iter().filter_map(|name| Theme::from_name(name)).collect(),
+            difficulty: difficulty.try_into().unwrap_or(u16::MAX),
+        }),
     }
 }
 
-pub(crate) fn decode_row(row: v1::Row) -> Row {
+pub fn encode_play(play: &Play) -> v1::Play {
+    v1::Play {
+        uci: play.uci.to_string(),
+        refutes: play.refutes,
+        next: play.next.iter().map(encode_play).collect(),
+    }
+}
+
+pub fn decode_plays(plays: &[v1::Play]) -> Result<Vec<Play>, ParseUciMoveError> {
+    let play = |play: &v1::Play| {
+        Ok(Play { uci: play.uci.parse::<UciMove>()?, refutes: play.refutes, next: decode_plays(&play.next)? })
+    };
+    plays.iter().map(play).collect()
+}
+
+pub fn encode_row(Row { index, puzzle, verdict }: Row) -> v1::Row {
+    v1::Row { index, puzzle: Some(encode_puzzle(puzzle)), verdict: Some(encode_verdict(verdict)) }
+}
+
+pub fn decode_row(row: v1::Row) -> Row {
     Row {
         index: row.index,
         puzzle: decode_puzzle(row.puzzle.unwrap_or_default()),
