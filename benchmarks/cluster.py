@@ -69,6 +69,22 @@ def check_rows(path: Path, count: int) -> None:
         raise SystemExit(f"{number} rows for {count} puzzles")
 
 
+@contextmanager
+def background(commands: list[list[str]]) -> Iterator[list[subprocess.Popen[bytes]]]:
+    processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]
+    try:
+        yield processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 class Coordinator:
     def __init__(self, plymill: str, folder: Path) -> None:
         self.plymill = plymill
@@ -108,8 +124,7 @@ class Coordinator:
         return sum(job["done"] for job in self.jobs())
 
     def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+        return peak_megabytes(self.process)
 
 
 @contextmanager

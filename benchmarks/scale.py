@@ -2,7 +2,6 @@
 """Time large jobs of easy puzzles on a coordinator with real workers, and its recovery from kill -9."""
 
 import argparse
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -17,22 +16,11 @@ POLL_SECONDS = 0.05
 
 
 @contextmanager
-def background(commands: list[list[str]]) -> Iterator[list[subprocess.Popen[bytes]]]:
-    processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]
-    try:
-        yield processes
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
-@contextmanager
 def job(args: argparse.Namespace, puzzles: Path, size: int) -> Iterator[tuple[cluster.Coordinator, list[str]]]:
     """A new cluster, and the command that solves the puzzles on it. Its rows are checked afterwards."""
     with cluster.coordinator(args) as coordinator:
         rows = coordinator.folder / "rows.jsonl"
-        with background([coordinator.command("worker", "--threads", "1")] * args.workers):
+        with cluster.background([coordinator.command("worker", "--threads", "1")] * args.workers):
             yield coordinator, coordinator.command("solve", puzzles, "--output", rows)
         cluster.check_rows(rows, size)
 
@@ -51,7 +39,7 @@ def undisturbed(args: argparse.Namespace, puzzles: Path, size: int) -> None:
 
 
 def killed(args: argparse.Namespace, puzzles: Path, size: int) -> None:
-    with job(args, puzzles, size) as (coordinator, solve), background([solve]) as [client]:
+    with job(args, puzzles, size) as (coordinator, solve), cluster.background([solve]) as [client]:
 
         def wait_for(rows: float) -> int:
             while (done := coordinator.done()) < rows:

@@ -109,8 +109,14 @@ impl Engine {
     }
 
     fn add_inputs(&mut self, id: JobId, inputs: &[Vec<u8>], items: u64) -> Result<Job, EngineError> {
-        for (item, input) in (self.job(id)?.total + 1..).zip(inputs) {
-            self.changes.add_record(id, Table::Inputs, item, input);
+        let job = self.job(id)?;
+        let keeps_inputs = self.kinds.keep_inputs(&job.spec);
+        for (item, input) in (job.total + 1..).zip(inputs) {
+            if keeps_inputs {
+                self.changes.add_record(id, Table::Inputs, item, input);
+            } else {
+                self.changes.spool_input(id, item, input);
+            }
         }
         let handle = self.handle.clone();
         let job = self.change_job(id, |job| {

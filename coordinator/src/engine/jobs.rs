@@ -108,7 +108,7 @@ impl Engine {
         let planner = self.planner(&job.spec, job.summary.as_ref()).map_err(EngineError::Unplannable)?;
         let tracker = JobTracker::new(job, planner, fastrand::u64(..));
         let capabilities = self.kinds.capabilities_for(&job.spec);
-        let keeps_inputs = self.kinds.of(&job.spec).is_none_or(|kind| kind.keeps_inputs());
+        let keeps_inputs = self.kinds.keep_inputs(&job.spec);
         self.scheduler.add_job(id, Terms { capabilities, owner: job.owner.clone(), priority: job.priority });
         self.served.insert(id, ServedJob::new(tracker, keeps_inputs));
         self.window.hungry.insert(id);

@@ -107,7 +107,7 @@ impl Engine {
             let number = served.tracker.input_of(item);
             let input = match latest.take() {
                 Some((known, input)) if known == number => input,
-                _ => self.store.record(id, Table::Inputs, number)?,
+                _ => self.store.input(id, number)?,
             };
             let open = OpenItem::new(id, item, input.as_ref().map_or(0, Vec::len), pieces.unwrap_or(0));
             read += open.bytes() + progress.as_ref().map_or(0, Vec::len);

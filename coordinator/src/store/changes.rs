@@ -7,6 +7,7 @@ use plymill_job_api::{JobId, Table};
 use super::JobRecord;
 use super::aside::AsideChange;
 use super::keys::{self, FileSlot, RecordId};
+use super::spool::Spooled;
 
 /// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
 pub(super) const PIECE_BYTES: usize = 1024;
@@ -15,6 +16,7 @@ pub(super) const PIECE_BYTES: usize = 1024;
 pub(crate) struct Changes {
     /// A value of `None` removes the key.
     pub(super) writes: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    pub(super) spooled: Vec<(Spooled, Vec<u8>)>,
     /// Inputs that are needed no more.
     pub(super) spent: Vec<SpentInput>,
     pub(super) aside: Vec<(JobId, u64, AsideChange)>,
@@ -22,15 +24,21 @@ pub(crate) struct Changes {
 }
 
 pub(super) struct SpentInput {
-    job: JobId,
-    item: u64,
+    pub(super) input: Spooled,
     pieces: u32,
 }
 
 impl SpentInput {
-    pub(super) fn keys(self) -> impl Iterator<Item = Vec<u8>> {
-        (0..self.pieces).map(move |at| keys::piece(self.job, RecordId::Item(Table::Inputs, self.item), at))
+    /// Those that it has if it came from a backup.
+    pub(super) fn keys(&self) -> impl Iterator<Item = Vec<u8>> {
+        let (job, item) = self.input;
+        (0..self.pieces).map(move |at| keys::piece(job, RecordId::Item(Table::Inputs, item), at))
     }
+}
+
+/// Even an empty record has one.
+pub(super) fn pieces_of(record: &[u8]) -> impl Iterator<Item = &[u8]> {
+    record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record))
 }
 
 impl Changes {
@@ -78,9 +86,14 @@ impl Changes {
         self.writes.extend(pieces.map(|at| (keys::piece(job, id, at), None)));
     }
 
+    /// For an input that is to be [removed](Self::remove_input). It must come with a change to its job.
+    pub(crate) fn spool_input(&mut self, job: JobId, item: u64, input: &[u8]) {
+        self.spooled.push(((job, item), input.to_vec()));
+    }
+
     /// The writer removes it with these changes, or else as soon as no backup may need it.
     pub(crate) fn remove_input(&mut self, job: JobId, item: u64, bytes: usize) {
-        self.spent.push(SpentInput { job, item, pieces: bytes.div_ceil(PIECE_BYTES).max(1) as u32 });
+        self.spent.push(SpentInput { input: (job, item), pieces: bytes.div_ceil(PIECE_BYTES).max(1) as u32 });
     }
 
     pub(crate) fn set_aside(&mut self, job: JobId, item: u64, bytes: Vec<u8>) {
@@ -93,7 +106,7 @@ impl Changes {
 
     /// A record may be of any size, and must never be replaced.
     fn add(&mut self, job: JobId, id: RecordId, record: &[u8]) {
-        self.put_pieces(job, id, 0, record.chunks(PIECE_BYTES).chain(record.is_empty().then_some(record)));
+        self.put_pieces(job, id, 0, pieces_of(record));
     }
 
     /// Gives the number that a next piece would have.

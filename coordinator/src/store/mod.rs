@@ -14,6 +14,7 @@ mod restore;
 mod runs;
 mod since;
 mod snapshot;
+mod spool;
 #[cfg(test)]
 mod tests;
 mod watchdog;
@@ -36,6 +37,7 @@ pub(crate) use self::keys::FileSlot;
 pub(crate) use self::records::JobRecord;
 pub use self::restore::restore_store;
 use self::snapshot::Snapshots;
+use self::spool::Spool;
 use self::watchdog::Watchdog;
 pub(crate) use self::writer::Writer;
 
@@ -50,6 +52,7 @@ pub(crate) struct Store {
     counter: Option<Arc<CommitCounter>>,
     snapshots: Arc<Snapshots>,
     aside: Arc<AsideFolder>,
+    spool: Arc<Spool>,
     _watchdog: Watchdog,
 }
 
@@ -73,6 +76,7 @@ impl Store {
                 db,
                 counter,
                 aside,
+                spool: Arc::new(Spool::new(path, !temporary)),
                 snapshots: Arc::default(),
             };
             match store.number(keys::VERSION)? {
@@ -93,6 +97,7 @@ impl Store {
                 // It has a new snapshot or a new label.
                 plymill_disk::sync_folder(path)?;
             }
+            store.sweep_spool()?;
             Ok(store)
         };
         open().map_err(|error| error.while_opening(path).in_folder(path, temporary))

@@ -10,8 +10,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use plymill_job_api::{JobId, Table};
 use sled::IVec;
 
+use super::changes::pieces_of;
 use super::keys::{self, RecordId, StoreKey};
 use super::since::{ProgressChange, Since, WatchedProgress};
+use super::spool::Spooled;
 use super::{Store, StoreError};
 
 /// How often progress is read, if it is replaced each time, before it is left out.
@@ -39,6 +41,7 @@ pub(crate) struct Snapshot {
     id: u64,
     /// Jobs that were deleted already, and whose records may be half removed.
     deleted: BTreeSet<JobId>,
+    spooled: Vec<Spooled>,
 }
 
 impl Store {
@@ -48,16 +51,42 @@ impl Store {
         for marker in self.db.scan_prefix([keys::DELETED]).keys() {
             deleted.extend(keys::job_in(&marker?));
         }
+        let mut spooled = self.spool.list()?;
+        spooled.retain(|(job, _)| !deleted.contains(job));
         let id = snapshots.last_key_value().map_or(0, |(last, _)| last + 1);
         snapshots.insert(id, Since::new(self.last_job()?));
-        Ok(Snapshot { store: self.clone(), id, deleted })
+        Ok(Snapshot { store: self.clone(), id, deleted, spooled })
     }
 }
 
 impl Snapshot {
     /// Passes on each key and value in order, but for the count of commits and what is left of deleted jobs.
-    /// Nothing is locked while `take` runs, so it may take any time.
+    /// Spooled inputs come as records. Nothing is locked while `take` runs, so it may take any time.
     pub(super) fn read<E: From<StoreError>>(
+        &self,
+        mut take: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let key_of =
+            |(job, item): Spooled, piece| keys::piece(job, RecordId::Item(Table::Inputs, item), piece);
+        let mut spooled = self.spooled.iter().copied().peekable();
+        // Without an entry, it passes on the spooled inputs that are left.
+        let mut merge = |entry: Option<(&[u8], &[u8])>| {
+            while let Some(input) =
+                spooled.next_if(|&input| entry.is_none_or(|(key, _)| key_of(input, 0)[..] < *key))
+            {
+                // One that is gone was finished before the snapshot.
+                let bytes = self.store.spool.read(input).map_err(StoreError::from)?;
+                for (at, piece) in (0..).zip(bytes.iter().flat_map(|bytes| pieces_of(bytes))) {
+                    take(&key_of(input, at), piece)?;
+                }
+            }
+            entry.map_or(Ok(()), |(key, value)| take(key, value))
+        };
+        self.read_entries(|key, value| merge(Some((key, value))))?;
+        merge(None)
+    }
+
+    fn read_entries<E: From<StoreError>>(
         &self,
         mut take: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
     ) -> Result<(), E> {

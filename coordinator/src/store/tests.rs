@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::RangeInclusive;
 
-use plymill_job_api::{Kinds, Table};
+use plymill_job_api::{Job, Kinds, Table};
 use tempfile::TempDir;
 
 use super::*;
@@ -53,6 +53,24 @@ fn records_of_any_size_come_back_whole_and_in_order() {
     assert_eq!(results(&store, 1, 0..=u64::MAX), records);
     assert_eq!(results(&store, 1, 2..=255), records[1..3]);
     assert_eq!(fs::read_dir(folder.path().join("blobs")).unwrap().count(), 0, "sled never syncs these");
+}
+
+#[test]
+fn a_sweep_keeps_only_the_spooled_inputs_of_unfinished_items() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path(), false).unwrap();
+    commit(&store, |changes| {
+        changes.put_job(&JobRecord {
+            job: Job { id: JobId(1), total: 2, ..Job::default() },
+            key: String::new(),
+        });
+        changes.add_record(JobId(1), Table::Results, 1, b"result");
+        for (job, item) in [(1, 1), (1, 2), (1, 3), (2, 1)] {
+            changes.spool_input(JobId(job), item, b"input");
+        }
+    });
+    store.sweep_spool().unwrap();
+    assert_eq!(store.spool.list().unwrap(), [(JobId(1), 2)]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The one thread that writes to the store. It commits in groups: one batch, one flush, then the replies.
 
+use std::mem;
 use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
@@ -71,6 +72,7 @@ impl Store {
         let mut batch = sled::Batch::default();
         let mut actions = Vec::new();
         let mut writes = 0;
+        let mut spooled = Vec::new();
         let mut snapshots = self.snapshots.lock();
         for changes in group {
             changes
@@ -85,12 +87,15 @@ impl Store {
                     None => batch.remove(key),
                 }
             }
+            spooled.extend(changes.spooled);
             spent.extend(changes.spent);
             actions.extend(changes.when_durable);
         }
-        if snapshots.is_empty() {
-            writes += spent.len();
-            spent.drain(..).flat_map(SpentInput::keys).for_each(|key| batch.remove(key));
+        self.spool.add(&spooled)?;
+        let removable = if snapshots.is_empty() { mem::take(spent) } else { Vec::new() };
+        for key in removable.iter().filter(|spent| !self.spool.has(spent.input)).flat_map(SpentInput::keys) {
+            batch.remove(key);
+            writes += 1;
         }
         if writes > 0 {
             self.db.apply_batch(batch)?;
@@ -99,6 +104,7 @@ impl Store {
         if writes > 0 {
             self.sync()?;
         }
+        removable.iter().for_each(|spent| self.spool.remove(spent.input));
         for action in actions {
             action();
         }
@@ -111,6 +117,11 @@ impl Store {
         let records = self.db.scan_prefix(keys::records_of(job)).keys().take(KEYS_PER_PURGE);
         let records = records.collect::<Result<Vec<_>, _>>()?;
         if records.is_empty() {
+            self.spool
+                .list()?
+                .into_iter()
+                .filter(|input| input.0 == job)
+                .for_each(|input| self.spool.remove(input));
             self.db.remove(keys::of_job(keys::DELETED, job))?;
         }
         for key in records {

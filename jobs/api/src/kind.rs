@@ -183,6 +183,10 @@ impl Kinds {
         self.of(spec).map_or(Nouns::PLAIN, |kind| kind.nouns())
     }
 
+    pub fn keep_inputs(&self, spec: &Spec) -> bool {
+        self.of(spec).is_none_or(|kind| kind.keeps_inputs())
+    }
+
     pub fn headway(&self, job: &Job) -> Headway {
         self.of(&job.spec).map_or_else(|| Headway::in_items(job, Nouns::PLAIN), |kind| kind.headway(job))
     }

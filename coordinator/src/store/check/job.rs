@@ -49,7 +49,7 @@ impl JobCheck<'_> {
     fn inputs(&mut self) -> Result<(), StoreError> {
         let expected = self.checker.inputs();
         let mut next = 1;
-        for record in self.all(Table::Inputs) {
+        for record in self.store.inputs(self.id)? {
             let (item, input) = record?;
             if !(1..=expected).contains(&item) {
                 self.fault(item, format!("it has an input, but the job has only {expected}"));
@@ -177,7 +177,7 @@ impl JobCheck<'_> {
     }
 
     fn input_of(&self, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
-        self.store.record(self.id, Table::Inputs, self.planner.input_of(item))
+        self.store.input(self.id, self.planner.input_of(item))
     }
 
     fn has_result(&self, item: u64) -> Result<bool, StoreError> {

@@ -140,27 +140,35 @@ fn progress_that_grows_and_is_replaced_is_never_torn() {
 }
 
 #[test]
-fn a_spent_input_is_kept_only_while_a_snapshot_lasts() {
-    let (_folder, store) = new_store();
-    let has_input = |item| store.record(JobId(1), Table::Inputs, item).unwrap().is_some();
-    commit(&store, |changes| {
-        create_job(changes, 1);
-        changes.add_record(JobId(1), Table::Inputs, 4, &[4; 2500]);
-        changes.remove_input(JobId(1), 2, b"input".len());
-    });
-    assert!(!has_input(2));
-    let snapshot = store.snapshot().unwrap();
-    let before = read(&snapshot, |_| {});
-    let writer = Writer::start(store.clone()).unwrap();
-    let (sender, durable) = std::sync::mpsc::channel();
-    let mut changes = Changes::default();
-    finish(&mut changes, 1, 4);
-    changes.remove_input(JobId(1), 4, 2500);
-    changes.when_durable(move || sender.send(()).unwrap());
-    writer.commit(changes);
-    durable.recv().unwrap();
-    assert!(read(&snapshot, |_| {}) == before);
-    drop(snapshot);
-    writer.stop().unwrap();
-    assert!(!has_input(4) && has_input(3));
+fn a_spooled_input_is_read_as_a_record_and_outlasts_its_item_only_for_a_snapshot() {
+    const INPUT: [u8; 2500] = [4; _];
+    let add = |store: &Store, add: fn(&mut Changes)| {
+        commit(store, |changes| {
+            (1..=2).for_each(|job| create_job(changes, job));
+            add(changes);
+        });
+    };
+    let [(_one, store), (_other, plain)] = [new_store(), new_store()];
+    add(&store, |changes| (1..=2).for_each(|job| changes.spool_input(JobId(job), 4, &INPUT)));
+    add(&plain, |changes| (1..=2).for_each(|job| changes.add_record(JobId(job), Table::Inputs, 4, &INPUT)));
+    let expected = read(&plain.snapshot().unwrap(), |_| {});
+    for store in [store, plain] {
+        let has_input = |job| store.input(JobId(job), 4).unwrap().is_some();
+        let snapshot = store.snapshot().unwrap();
+        let writer = Writer::start(store.clone()).unwrap();
+        let (sender, durable) = std::sync::mpsc::channel();
+        let mut changes = Changes::default();
+        finish(&mut changes, 1, 4);
+        changes.remove_input(JobId(1), 4, INPUT.len());
+        changes.spool_input(JobId(1), 5, b"later");
+        changes.when_durable(move || sender.send(()).unwrap());
+        writer.commit(changes);
+        durable.recv().unwrap();
+        assert!(read(&snapshot, |_| {}) == expected);
+        drop(snapshot);
+        writer.stop().unwrap();
+        assert_eq!([has_input(1), has_input(2)], [false, true]);
+        commit(&store, |changes| changes.delete_job(JobId(2)));
+        assert!(!has_input(2));
+    }
 }

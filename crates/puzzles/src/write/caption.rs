@@ -21,6 +21,8 @@ impl Caption {
         let who =
             COMPOSERS.into_iter().find_map(tag).map(str::to_owned).or(players).or(title.map(str::to_owned));
         let place = ["source.name", "source", "Event"].into_iter().find_map(tag);
+        // Lichess ends the name of a tournament with its address.
+        let place = place.and_then(|place| place.split(" https://").next());
         let date =
             ["source.date.year", "Date", "UTCDate", "year"].into_iter().filter_map(tag).find_map(year_in);
         let date = date.filter(|year| !place.is_some_and(|place| place.contains(year)));
