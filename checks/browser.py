@@ -2,6 +2,8 @@
 """Use the web pages in headless Chromium as a person would. An error on the console fails the check."""
 
 import argparse
+import math
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -189,12 +191,29 @@ def watch_a_cluster_with_a_token(browser: Browser, plymill: Plymill, pictures: P
             ["selfplay", "--games", 12, "--out", plymill.folder / "short"],
             ["match", "builtin", "none", "--games", 4, "--simulations", 20],
             ["selfplay", "--games", 100_000, "--net", "none", "--out", plymill.folder / "long", "--detach"],
+            ["mine", EXAMPLES / "games.pgn", "--priority", 1],
         ):
             plymill.run(*command, *server, secrets / "user")
         person.sees(" left")
         person.sees("Nodes/s")
         person.looks("cluster")
         replay_a_game(person)
+        person.open("jobs/4", "plymill job results 4")
+        person.sees("positions")
+        person.looks("mine")
+
+
+def print_worksheets(browser: Browser, plymill: Plymill) -> None:
+    """Twelve tasks must fill their pages exactly, and their solutions take one more."""
+    sheet = plymill.folder / "sheet.html"
+    page = browser.new_page()
+    for diagrams, paper in [(4, "letter"), (6, "a4"), (9, "a4"), (12, "letter")]:
+        layout = ["--per-page", diagrams, "--paper", paper, "--output", sheet]
+        plymill.run("mine", EXAMPLES / "games.pgn", "--missed", "--first", 12, *layout)
+        page.goto(sheet.as_uri())
+        pages = len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True)))
+        require(pages == math.ceil(12 / diagrams) + 1, f"{pages} pages with {diagrams} diagrams on {paper}")
+    page.close()
 
 
 def stay_open_while_the_store_is_replaced(browser: Browser, plymill: Plymill) -> None:
@@ -243,6 +262,8 @@ def main() -> None:
         print("ok: watch a cluster with a token, and replay a game")
         stay_open_while_the_store_is_replaced(browser, plymill)
         print("ok: stay open while the store is replaced")
+        print_worksheets(browser, plymill)
+        print("ok: print worksheets")
 
 
 if __name__ == "__main__":

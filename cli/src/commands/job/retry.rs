@@ -67,6 +67,11 @@ impl Retry {
     async fn cut_short(&self, client: &Client) -> Result<(Job, v1::SolveSpec, Vec<v1::Puzzle>), Exit> {
         let job = client.job(self.job).await?;
         let id = job.id;
+        if plymill_job_mine::settings(&job.spec).is_some() {
+            return Err(Exit::Usage(format!(
+                "job {id} mines games, and has no limit that a retry could raise"
+            )));
+        }
         let settings = plymill_job_solve::settings(&job.spec).cloned();
         let settings = settings.ok_or_else(|| Exit::Usage(format!("job {id} {NO_ROWS}")))?;
         if !job.has_ended() {

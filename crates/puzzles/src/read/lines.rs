@@ -28,6 +28,8 @@ pub(super) struct NumberedLine {
 pub(super) struct Lines {
     input: Text,
     put_back: VecDeque<io::Result<NumberedLine>>,
+    /// The memory of a line that is done with.
+    spare: Vec<u8>,
     count: u64,
     longest: usize,
     /// The rest of a line that is too long has yet to be passed over.
@@ -43,6 +45,7 @@ impl Lines {
         Lines {
             input,
             put_back: VecDeque::new(),
+            spare: Vec::new(),
             count: 0,
             longest: LONGEST_LINE,
             in_long_line: false,
@@ -66,6 +69,12 @@ impl Lines {
     /// Makes `item` the next one again.
     pub(super) fn put_back(&mut self, item: io::Result<NumberedLine>) {
         self.put_back.push_front(item);
+    }
+
+    /// Lets a later line have the memory of this one.
+    pub(super) fn recycle(&mut self, line: NumberedLine) {
+        self.spare = line.text.into_bytes();
+        self.spare.clear();
     }
 
     /// The next line, unless it is an error or `ends` the record.
@@ -116,7 +125,7 @@ impl Lines {
     }
 
     fn read_line(&mut self) -> io::Result<Option<NumberedLine>> {
-        let mut bytes = Vec::new();
+        let mut bytes = std::mem::take(&mut self.spare);
         self.idle.add(LEAST_IDLE_BYTES)?;
         loop {
             let chunk = fill(&mut self.input)?;

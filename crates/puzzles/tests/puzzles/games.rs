@@ -101,8 +101,10 @@ fn a_game_past_a_limit_costs_only_itself() {
 
 #[test]
 fn what_holds_no_games_is_refused_or_in_an_archive_skipped() {
-    let refusal = GameReader::of_stream("in", Cursor::new(crate::BACK_RANK), None).err().unwrap();
-    assert!(refusal.to_string().contains("plymill solve"));
+    for puzzles in [crate::BACK_RANK, include_str!("../../../../examples/problems.olv")] {
+        let refusal = GameReader::of_stream("in", Cursor::new(puzzles), None).err().unwrap();
+        assert!(refusal.to_string().contains("plymill solve"));
+    }
     assert_eq!(texts("\n\n"), []);
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in [("a.txt", "Thanks for reading"), ("b.pgn", FOOLS)] {

@@ -7,13 +7,15 @@ mod piped;
 mod workbook;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use super::{Bytes, Unreadable};
 pub use decompress::packing_named_by;
 use decompress::{Peeked, decompress};
 pub(super) use foreign::Foreign;
+use piped::piped;
 
 /// An archive's index stands at its end, so one that comes as a stream is first copied to a temporary file.
 const LARGEST_STREAMED_GIB: u64 = 4;
@@ -26,6 +28,15 @@ pub(super) struct Part {
 }
 
 impl Part {
+    /// The same, read and unpacked on a thread of its own. A pipe's text would be held back by that.
+    pub(super) fn read_ahead(self) -> Self {
+        let copy = |bytes: &mut Bytes, out: &mut dyn Write| io::copy(bytes, out).map(drop);
+        Self {
+            open: Box::new(move || Ok(piped(Arc::new(Mutex::new((self.open)()?)), copy)?)),
+            name: self.name,
+        }
+    }
+
     /// As records name it.
     pub(super) fn name_in(&self, archive: &str) -> String {
         format!("{archive}/{:.200}", self.name)

@@ -1,18 +1,22 @@
 //! Cuts one text into games by its lines alone, so that a faulty game costs only itself.
 
 use encoding_rs::Encoding;
+use shakmaty::Chess;
 
 use super::{GameText, starts_moves};
 use crate::Rejection;
+use crate::move_notation::read_move;
 use crate::read::container::Part;
 use crate::read::lines::{Lines, NumberedLine};
-use crate::read::movetext::tokens::{before_result, is_like_move};
+use crate::read::movetext::tokens::before_result;
 use crate::read::pgn::{is_in_comment, is_single, leading_tag};
 use crate::read::text::{self, Idle};
 use crate::read::{LARGEST_RECORD, ReadError, Unreadable, fen, unreadable_from_here};
 
 /// How many lines of other text may precede the first game.
 const LONGEST_PREAMBLE: u64 = 1000;
+/// Of a game with clocks.
+const USUAL_BYTES: usize = 4 << 10;
 
 pub(super) struct Cutter {
     name: String,
@@ -47,12 +51,13 @@ impl Cutter {
                 return Some(GameText { file, line, rejection, pgn: String::new() });
             }
         };
-        let mut game = Growing::default();
+        let mut game = Growing { text: String::with_capacity(USUAL_BYTES), ..Growing::default() };
         while let Some(mut line) = next {
             if let Some(at) = start_of_joined_file(&line.text).filter(|_| !line.too_long) {
                 self.lines.put_back(Ok(NumberedLine { text: line.text.split_off(at), ..line }));
             }
             game.add(&line);
+            self.lines.recycle(line);
             next = self.lines.next_unless(|line| game.ends_before(&line.text));
         }
         if !game.is_too_large {
@@ -89,7 +94,9 @@ fn pass_preamble(lines: &mut Lines) -> Result<(), Unreadable> {
 /// Whether a game without tags could start with this line.
 fn has_first_move(line: &str) -> bool {
     let moves = line.trim_start().strip_prefix("1.");
-    moves.and_then(|moves| moves.split_whitespace().next()).is_some_and(is_like_move)
+    moves
+        .and_then(|moves| moves.split_whitespace().next())
+        .is_some_and(|first| read_move(&Chess::default(), first).is_ok())
 }
 
 /// If a file does not end its last line, the first tag of one that is joined to it stands right after the result.
@@ -98,6 +105,11 @@ fn start_of_joined_file(line: &str) -> Option<usize> {
         return None;
     }
     line.rfind("[Event ").filter(|&at| ends_in_result(&line[..at]))
+}
+
+/// Whether a line is one tag that may be repeated, at a glance. Most lines are, and need not be read here.
+fn is_common_tag(line: &str) -> bool {
+    matches!(line.as_bytes(), [b'[', b'A'..=b'D' | b'G'..=b'Z', inside @ .., b']'] if memchr::memchr(b']', inside).is_none())
 }
 
 fn ends_in_result(text: &str) -> bool {
@@ -115,7 +127,7 @@ struct Growing {
 
 impl Growing {
     fn add(&mut self, line: &NumberedLine) {
-        let mut rest = line.text.as_str();
+        let mut rest = if is_common_tag(&line.text) { "" } else { &line.text };
         while !self.has_moves
             && let Some((name, _, after)) = leading_tag(rest)
         {
@@ -141,9 +153,7 @@ impl Growing {
 
     fn ends_before(&self, line: &str) -> bool {
         if !self.has_moves {
-            // Most lines are tags, and few of those are worth reading here.
-            let may_be_single = line.trim_start().trim_start_matches('[').starts_with(['E', 'e', 'F', 'f']);
-            return may_be_single && leading_tag(line).is_some_and(|(name, ..)| self.has_tag(name));
+            return !is_common_tag(line) && leading_tag(line).is_some_and(|(name, ..)| self.has_tag(name));
         }
         leading_tag(line).is_some()
             || has_first_move(line)

@@ -47,7 +47,11 @@ impl GameReader {
         let (name, whole) = (path.display().to_string(), base.join(path));
         let file = File::open(&whole).and_then(|file| Ok((file.try_clone()?, file)));
         let (file, twin) = file.map_err(|error| ReadError::new(name.clone(), error.into()))?;
-        Ok(Self { file: Some(twin), ..Self::new(name, container::of_open_file(file, &whole), encoding)? })
+        let mut parts = container::of_open_file(file, &whole);
+        if whole.is_file() {
+            parts = parts.map(|parts| parts.into_iter().map(Part::read_ahead).collect());
+        }
+        Ok(Self { file: Some(twin), ..Self::new(name, parts, encoding)? })
     }
 
     pub fn of_stream(
