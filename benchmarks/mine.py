@@ -47,21 +47,22 @@ def main() -> None:
     mine = [args.plymill, "mine", args.file, "--format", "jsonl"]
     games = max(number for number, _ in positions(args.file))
 
-    def time_all() -> Iterator[tuple[str, timing.Run, timing.Run]]:
+    runs: dict[tuple[str, str], list[timing.Run]] = {(flags, threads): [] for flags in SETTINGS for threads in "12"}
+
+    def time_all() -> None:
         for _ in range(args.repeat):
-            for flags in SETTINGS:
-                one, two = (timing.run([*mine, *flags.split(), "--threads", threads]) for threads in "12")
-                yield flags, one, two
+            for (flags, threads), earlier in runs.items():
+                earlier.append(timing.run([*mine, *flags.split(), "--threads", threads]))
 
     # Before and after the engine, as a machine's speed drifts.
-    runs = list(time_all())
+    time_all()
     start = time.perf_counter()
     engine_seconds, engine_mates = search_all(args.engine, args.file) if args.engine else (None, set())
     if engine_seconds:
         print(f"engine: {engine_seconds:.1f} s of search, {time.perf_counter() - start:.1f} s in all")
-        runs += time_all()
+        time_all()
     for flags in SETTINGS:
-        one, two = (timing.median([run[at] for run in runs if run[0] == flags]) for at in (1, 2))
+        one, two = (timing.median(runs[flags, threads]) for threads in "12")
         ratio = f", {engine_seconds / one:.0f} times the engine" if engine_seconds else ""
         print(
             f"{flags or 'defaults':18} {one:.3f} s, {games / one:.0f} games/s{ratio}; two threads {one / two:.2f} times one; "
