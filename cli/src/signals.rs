@@ -56,11 +56,14 @@ impl Signals {
                 None => pending().await,
             }
         };
-        tokio::select! {
+        let stop = tokio::select! {
             _ = self.ctrl_c.recv() => Stop::CtrlC,
             _ = self.terminate.recv() => Stop::Terminate,
             _ = hangup => Stop::Terminate,
-        }
+        };
+        // The handler wakes this task first. Were `self` dropped before it goes on, it would end the process.
+        HAVE_COME.store(true, Ordering::SeqCst);
+        stop
     }
 }
 
