@@ -52,7 +52,8 @@ def main() -> None:
     def time_all() -> None:
         for _ in range(args.repeat):
             for (flags, threads), earlier in runs.items():
-                earlier.append(timing.run([*mine, *flags.split(), "--threads", threads]))
+                # Or the client and the coordinator would have a core of their own.
+                earlier.append(timing.run([*mine, *flags.split(), "--threads", threads], one_core=threads == "1"))
 
     # Before and after the engine, as a machine's speed drifts.
     time_all()

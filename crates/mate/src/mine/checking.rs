@@ -5,14 +5,14 @@
 use shakmaty::{Bitboard, Role};
 
 use super::Mining;
-use crate::board::{Board, Move, MoveSets};
-use crate::search::Depth;
+use crate::board::{Board, Checks, Move, MoveSets};
+use crate::search::{Depth, value};
 use crate::{Budget, Searcher, Stopped};
 
 /// For the series of checks in one position.
 const SERIES_NODES: u64 = 200;
 /// The allowance of replies starts at this, and grows by as much.
-const ALLOWANCE_STEP: usize = 4;
+const ALLOWANCE_STEP: usize = 8;
 
 impl Searcher {
     /// A depth within which there is a mate, if one is found. There is none within `mining.mate`.
@@ -72,13 +72,12 @@ fn series_of_checks(
     budget: &mut Budget,
 ) -> Result<Series, Stopped> {
     budget.spend()?;
-    if board.mate_in_one().is_some() {
-        return Ok(Series::Mates(1));
+    if moves == 1 || allowance == 0 {
+        let otherwise = if moves == 1 { Series::RunsOut } else { Series::GoesOn };
+        return Ok(board.mate_in_one().map_or(otherwise, |_| Series::Mates(1)));
     }
+    // A mate in one comes first, as a check without replies.
     let mut outcome = Series::RunsOut;
-    if moves == 1 {
-        return Ok(outcome);
-    }
     'checks: for (count, next) in checks(board) {
         let Some(allowance) = allowance.checked_sub(count) else { return Ok(Series::GoesOn) };
         let mut longest = 0;
@@ -111,9 +110,13 @@ fn checks(board: &Board) -> Vec<(usize, Board)> {
     counted
 }
 
-/// Captures come first.
+/// Those that leave the attacker least come first: checks, and then the greatest captures.
 fn replies(board: &Board) -> Vec<Move> {
+    let checks = Checks::new(board);
     let mut replies = Vec::from_iter(board.legal_moves().moves());
-    replies.sort_by_key(|reply| !board.them().contains(reply.to));
+    replies.sort_by_key(|reply| {
+        let taken = if board.them().contains(reply.to) { value(board.role_at(reply.to)) } else { 0 };
+        (!checks.targets(reply.becomes, reply.from).contains(reply.to), -taken, reply.role)
+    });
     replies
 }
