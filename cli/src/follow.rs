@@ -1,11 +1,10 @@
 //! Shows a job as it is followed: its progress on standard error, and its rows in the output.
 
-use std::future::pending;
+use std::ops::ControlFlow::{Break, Continue};
 
 use plymill_client::follow::{self, RowsWanted};
 use plymill_client::{Client, Error};
 use plymill_job_api::{Job, JobSelector, JobState, words};
-use tokio::sync::Notify;
 
 use crate::exit::{Exit, note};
 use crate::output::Output;
@@ -73,30 +72,19 @@ async fn write_rows(
     progress: Progress,
 ) -> Result<Output, Error> {
     let wanted = RowsWanted { wait: rows != Rows::Ready, trees: output.wants_trees() };
-    let enough = Notify::new();
     let mut output = Some(output);
-    let write = async |batch| {
+    let mut write = async |batch| {
         // A slow reader of the output must not stall the search, or Ctrl-C.
         let mut lent = output.take().expect("each write gives the output back");
         let progress = progress.clone();
         let written =
             tokio::task::spawn_blocking(move || progress.aside(|| lent.write(batch)).map(|()| lent));
-        if output.insert(written.await?.map_err(Error::Output)?).is_full() && rows == Rows::Chosen {
-            enough.notify_one();
-            // It must not be lent again.
-            pending::<()>().await;
-        }
-        Ok(())
+        let is_full = output.insert(written.await?.map_err(Error::Output)?).is_full();
+        Ok(if is_full && rows == Rows::Chosen { Break(()) } else { Continue(()) })
     };
-    let stream = async {
-        match plymill_job_mine::settings(&job.spec) {
-            Some(_) => follow::finds(client, job.id, wanted.wait, write).await,
-            None => follow::rows(client, job.id, wanted, write).await,
-        }
-    };
-    tokio::select! {
-        outcome = stream => outcome?,
-        () = enough.notified() => {}
+    match plymill_job_mine::settings(&job.spec) {
+        Some(_) => follow::finds(client, job.id, wanted.wait, write).await?,
+        None => follow::rows(client, job.id, wanted, async |batch| write(batch).await.map(drop)).await?,
     }
     Ok(output.expect("each write gives the output back"))
 }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::error::Error as _;
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use plymill_job_api::{Job, JobId, JobSelector, JobStamp, Kinds, NewJob, Spec};
@@ -154,7 +155,7 @@ impl Client {
         let open = async |mut jobs: Jobs, request| jobs.list_jobs(request).await;
         let keep = async |job: v1::Job, _: &mut _| {
             jobs.insert(job.id, self.recognise(job)?);
-            Ok(())
+            Ok(ControlFlow::Continue(()))
         };
         self.stream(None, v1::ListJobsRequest {}, open, keep).await?;
         Ok(jobs.into_values().collect())
@@ -213,20 +214,24 @@ impl Client {
     }
 
     /// Passes each message of a stream to `take`. If the stream breaks, it is opened again with
-    /// the request as `take` has left it.
+    /// the request as `take` has left it. It ends early if `take` has had enough.
     pub(crate) async fn stream<Q: Clone, A, F: Future<Output = Result<Response<Streaming<A>>, Status>>>(
         &self,
         about: Option<JobId>,
         mut request: Q,
         open: impl Fn(Jobs, Request<Q>) -> F,
-        mut take: impl AsyncFnMut(A, &mut Q) -> Result<(), Error>,
+        mut take: impl AsyncFnMut(A, &mut Q) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let mut backoff = Backoff::default();
         loop {
             let mut stream = self.call(about, request.clone(), &open).await?;
             let broken = loop {
                 match stream.message().await {
-                    Ok(Some(message)) => take(message, &mut request).await?,
+                    Ok(Some(message)) => {
+                        if take(message, &mut request).await?.is_break() {
+                            return Ok(());
+                        }
+                    }
                     Ok(None) => return Ok(()),
                     Err(status) => break status,
                 }

@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 use std::io;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::RangeInclusive;
 
 use plymill_job_api::{Job, JobId, JobState};
 use plymill_job_games::PlayedGame;
 use plymill_pawnwars::Game;
 use plymill_proto::v1;
-use tokio::sync::Notify;
 
 use crate::client::{Jobs, selector};
 use crate::{Client, Error, Notice};
@@ -29,7 +29,6 @@ pub(crate) async fn until(
     mut is_enough: impl FnMut(&Job) -> bool,
 ) -> Result<Job, Error> {
     let mut latest = Job::default();
-    let enough = Notify::new();
     // A stream shows nothing older than what was seen before it was opened.
     let before = Cell::new(None);
     let open = async |mut jobs: Jobs, request| {
@@ -39,15 +38,9 @@ pub(crate) async fn until(
     let look = async |job: v1::Job, _: &mut _| {
         latest = client.recognise(job)?;
         before.get().map_or(Ok(()), |before| before.check_input_of(&latest))?;
-        if is_enough(&latest) {
-            enough.notify_one();
-        }
-        Ok(())
+        Ok(if is_enough(&latest) { Break(()) } else { Continue(()) })
     };
-    tokio::select! {
-        () = enough.notified() => {}
-        outcome = client.stream(Some(job), selector(job), open, look) => outcome?,
-    }
+    client.stream(Some(job), selector(job), open, look).await?;
     Ok(latest)
 }
 
@@ -77,17 +70,18 @@ pub async fn rows(
     let open = async |mut jobs: Jobs, request| jobs.stream_rows(request).await;
     let read = async |batch: v1::RowBatch, request: &mut v1::StreamRowsRequest| {
         request.after = batch.rows.last().map_or(request.after, |row| row.index);
-        take(batch).await
+        take(batch).await.map(Continue)
     };
     client.stream(Some(job), request, open, read).await
 }
 
-/// The same for a mine job. Unless it is to `wait`, the rows end at the first block that is not ready.
+/// The same for a mine job, until `take` has had enough.
+/// Unless it is to `wait`, the rows end at the first block that is not ready.
 pub async fn finds(
     client: &Client,
     job: JobId,
     wait: bool,
-    mut take: impl AsyncFnMut(v1::RowBatch) -> Result<(), Error>,
+    mut take: impl AsyncFnMut(v1::RowBatch) -> Result<ControlFlow<()>, Error>,
 ) -> Result<(), Error> {
     let request = v1::StreamFindsRequest { job: job.0, after: 0, no_wait: !wait };
     let open = async |mut jobs: Jobs, request| jobs.stream_finds(request).await;
@@ -114,7 +108,6 @@ pub async fn games(
     numbers: RangeInclusive<u64>,
     mut take: impl FnMut(&Game) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let enough = Notify::new();
     let request =
         v1::StreamGamesRequest { job: job.0, after: numbers.start().saturating_sub(1), no_wait: true };
     let open = async |mut jobs: Jobs, request| jobs.stream_games(request).await;
@@ -129,16 +122,9 @@ pub async fn games(
                 }
             }
         }
-        if request.after >= *numbers.end() {
-            enough.notify_one();
-        }
         // Batches may always be ready, and the caller's other futures must still get their turn.
         tokio::task::yield_now().await;
-        Ok(())
+        Ok(if request.after >= *numbers.end() { Break(()) } else { Continue(()) })
     };
-    tokio::select! {
-        biased;
-        () = enough.notified() => Ok(()),
-        outcome = client.stream(Some(job), request, open, read) => outcome,
-    }
+    client.stream(Some(job), request, open, read).await
 }

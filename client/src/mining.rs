@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use plymill_job_api::{Job, JobId};
 use plymill_job_mine::{Blocks, ReadGame};
-use plymill_proto::v1;
 use plymill_puzzles::{GameReader, ReadError};
 
 use crate::client::Jobs;
-use crate::upload::{files_below, is_stdin};
+use crate::upload::{Sent, files_below, is_stdin};
 use crate::{Client, Error, InputError, follow};
 
 /// How many blocks may wait in the store: so many, or so many for each thread of the cluster.
@@ -84,23 +83,21 @@ fn games_of(reader: Result<GameReader, ReadError>, before: u64, total: Option<u6
 /// As [`Inputs::upload`](crate::Inputs::upload).
 pub(crate) async fn upload(games: Games, client: &Client, job: &Job) -> Result<(), Error> {
     let mut blocks = Blocks::new(job.id, job.chunks, job.total, games);
-    let (mut sent, mut total, mut done) = (job.chunks, job.total, job.done);
-    let mut room = WAITING_BLOCKS;
+    let mut sent = Sent::to(job);
+    let (mut waiting, mut room) = (job.total - job.done, WAITING_BLOCKS);
     while let Some(chunk) = blocks.next().await? {
-        if total - done >= room {
+        if waiting >= room {
             room = wait_for_workers(client, job.id).await?;
         }
-        sent += 1;
-        total += chunk.blocks.len() as u64;
+        let count = chunk.blocks.len();
         let append = async |mut jobs: Jobs, request| jobs.append_games(request).await;
         let now = client.call_for_job(Some(job.id), chunk, append).await?;
-        if (now.chunks, now.total) != (sent, total) {
+        if sent.add_chunk(count, &now).is_break() {
             return Ok(());
         }
-        done = now.done;
+        waiting = now.total - now.done;
     }
-    let seal = v1::SealJobRequest { job: job.id.0, incomplete: blocks.are_incomplete(), chunks: Some(sent) };
-    client.seal(seal).await.map(drop)
+    sent.seal(client, blocks.are_incomplete()).await
 }
 
 /// Gives how many blocks may wait, once a good deal fewer do.

@@ -1,10 +1,11 @@
 //! Opens a job's inputs, and sends them to it in chunks.
 
 use std::io;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
-use plymill_job_api::{Job, NewJob, Spec};
+use plymill_job_api::{Job, JobId, NewJob, Spec};
 use plymill_job_solve::Chunks;
 use plymill_proto::v1;
 use plymill_puzzles::{Puzzle, ReadOptions, Reader};
@@ -122,18 +123,41 @@ impl Inputs {
 
 async fn upload_puzzles(puzzles: Puzzles, client: &Client, job: &Job) -> Result<(), Error> {
     let mut chunks = Chunks::new(job.id, job.chunks, puzzles.skip(job.total as usize));
-    let (mut sent, mut records) = (job.chunks, job.total);
+    let mut sent = Sent::to(job);
     while let Some(chunk) = chunks.next().await {
-        sent += 1;
-        records += chunk.puzzles.len() as u64;
+        let records = chunk.puzzles.len();
         let append = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
         let now = client.call_for_job(Some(job.id), chunk, append).await?;
-        if (now.chunks, now.total) != (sent, records) {
+        if sent.add_chunk(records, &now).is_break() {
             return Ok(());
         }
     }
-    let seal = v1::SealJobRequest { job: job.id.0, incomplete: chunks.are_incomplete(), chunks: Some(sent) };
-    client.seal(seal).await.map(drop)
+    sent.seal(client, chunks.are_incomplete()).await
+}
+
+/// What a job has if no other command sends to it.
+pub(crate) struct Sent {
+    job: JobId,
+    chunks: u64,
+    items: u64,
+}
+
+impl Sent {
+    pub(crate) fn to(job: &Job) -> Self {
+        Self { job: job.id, chunks: job.chunks, items: job.total }
+    }
+
+    /// It breaks if the job, as the chunk has left it, shows that another command is ahead.
+    pub(crate) fn add_chunk(&mut self, items: usize, now: &Job) -> ControlFlow<()> {
+        self.chunks += 1;
+        self.items += items as u64;
+        if (now.chunks, now.total) == (self.chunks, self.items) { Continue(()) } else { Break(()) }
+    }
+
+    pub(crate) async fn seal(self, client: &Client, incomplete: bool) -> Result<(), Error> {
+        let seal = v1::SealJobRequest { job: self.job.0, incomplete, chunks: Some(self.chunks) };
+        client.seal(seal).await.map(drop)
+    }
 }
 
 fn origin_of(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Result<Origin, InputError> {

@@ -19,6 +19,6 @@ mod position_key;
 pub use excerpt::{excerpt, printable};
 pub use fen::CASTLING_RIGHTS;
 pub use mate_in::{DRAWING_CLOCK, MAX_DISTANCE, MateIn, Mover};
-pub use moves::{after, legal_move, moves_in_text_order, uci_text};
+pub use moves::{after, after_line, legal_move, moves_in_text_order, uci_text, worth};
 pub use position::{Irregularity, PositionError, parse_position};
 pub use position_key::PositionKey;

@@ -1,7 +1,7 @@
-//! The text and the order of moves, and where they lead.
+//! The text and the order of moves, where they lead, and what they win.
 
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{CastlingMode, Chess, Move, Position, Role};
 
 /// The legal moves, sorted by their UCI text. This order settles every tie.
 pub fn moves_in_text_order(position: &Chess) -> Vec<Move> {
@@ -30,6 +30,17 @@ pub fn after(position: &Chess, played: Move) -> Chess {
     let mut next = position.clone();
     next.play_unchecked(played);
     next
+}
+
+/// Where a line in UCI ends, if all its moves are legal.
+pub fn after_line(start: &Chess, line: &[String]) -> Option<Chess> {
+    line.iter().try_fold(start.clone(), |position, uci| Some(after(&position, legal_move(&position, uci)?)))
+}
+
+/// In pawns. The king is never won, so it has no worth.
+#[inline]
+pub fn worth(role: Role) -> i32 {
+    [1, 3, 3, 5, 9, 0][role as usize - 1]
 }
 
 #[cfg(test)]

@@ -1,17 +1,7 @@
-//! What men are worth, and which squares they guard.
+//! Which squares men guard, and what a move seems to cost.
 
+use plymill_chess::worth;
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Position, Rank, Role, Square};
-
-/// In pawns. The king is never won, so it has no worth.
-pub(crate) fn worth(role: Role) -> i32 {
-    match role {
-        Role::Pawn => 1,
-        Role::Knight | Role::Bishop => 3,
-        Role::Rook => 5,
-        Role::Queen => 9,
-        Role::King => 0,
-    }
-}
 
 /// The men of `color` that bear on `square`, pinned or not.
 pub(crate) fn guards(board: &Board, square: Square, color: Color) -> Bitboard {

@@ -1,11 +1,12 @@
 //! Finds the themes that lie in the attacker's moves.
 
+use plymill_chess::worth;
 use shakmaty::attacks::between;
 use shakmaty::{Move, Position, Role};
 
 use crate::Theme;
 use crate::line::{Line, Turn};
-use crate::men::{advance, is_underpromotion, worth};
+use crate::men::{advance, is_underpromotion};
 
 /// The exchange, or a piece for a pawn. A pawn alone is no sacrifice to Lichess.
 const LEAST_SACRIFICE: i32 = 2;

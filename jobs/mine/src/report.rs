@@ -1,6 +1,6 @@
 //! What a worker sends, checked as far as it can be without the games.
 
-use plymill_chess::{after, legal_move, parse_position};
+use plymill_chess::{after_line, parse_position};
 use plymill_job_api::BadAnswer;
 use plymill_proto::v1::{self, mined_block::Slice};
 use shakmaty::{Chess, Position};
@@ -52,5 +52,5 @@ fn end_of_line(verdict: &v1::Verdict) -> Option<Chess> {
     let (start, _) = parse_position(verdict.fen.as_ref()?).ok()?;
     let line =
         Some(&verdict.line).filter(|line| line.len() as i64 == 2 * i64::from(verdict.mate_in()) - 1)?;
-    line.iter().try_fold(start, |position, uci| Some(after(&position, legal_move(&position, uci)?)))
+    after_line(&start, line)
 }

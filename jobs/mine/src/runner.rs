@@ -8,7 +8,7 @@ use plymill_job_api::{
     Answer, Answers, Control, Lease, Question, Resources, RunError, Runner, RunnerFactory,
 };
 use plymill_mate::{Combination, Miner, Mining};
-use plymill_proto::v1::{self, mine_cursor};
+use plymill_proto::v1;
 use plymill_puzzles::{GameText, OtherVariant, Row};
 use prost::Message;
 use shakmaty::{ByColor, Position};
@@ -82,26 +82,18 @@ struct Cursor {
 }
 
 impl Cursor {
-    fn decode(cursor: v1::MineCursor) -> Self {
-        let combinations = ByColor { white: cursor.white(), black: cursor.black() }.map(|side| match side {
-            mine_cursor::Combination::None => Combination::None,
-            mine_cursor::Combination::WithoutPuzzle => Combination::WithoutPuzzle,
-            mine_cursor::Combination::WithPuzzle => Combination::WithPuzzle,
-        });
-        Self { text: cursor.text as usize, ply: cursor.ply as usize, combinations }
+    fn decode(v1::MineCursor { text, ply, white_has_puzzle, black_has_puzzle }: v1::MineCursor) -> Self {
+        let sides = ByColor { white: white_has_puzzle, black: black_has_puzzle };
+        let combinations = sides.map(|has_puzzle| Combination { has_puzzle });
+        Self { text: text as usize, ply: ply as usize, combinations }
     }
 
     fn encode(self) -> v1::MineCursor {
-        let ByColor { white, black } = self.combinations.map(|side| match side {
-            Combination::None => mine_cursor::Combination::None,
-            Combination::WithoutPuzzle => mine_cursor::Combination::WithoutPuzzle,
-            Combination::WithPuzzle => mine_cursor::Combination::WithPuzzle,
-        });
         v1::MineCursor {
             text: self.text as u32,
             ply: self.ply as u32,
-            white: white.into(),
-            black: black.into(),
+            white_has_puzzle: self.combinations.white.has_puzzle,
+            black_has_puzzle: self.combinations.black.has_puzzle,
         }
     }
 }

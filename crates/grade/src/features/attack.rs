@@ -1,11 +1,12 @@
 //! Measures one move of the attacker: its shape, its risk, its effect and its place in the line.
 
+use plymill_chess::worth;
 use shakmaty::attacks::king_attacks;
 use shakmaty::{Move, Position, Role};
 
 use super::{MOST_TURNS, Row, record};
 use crate::line::Turn;
-use crate::men::{advance, guards, seeming_loss, step, worth};
+use crate::men::{advance, guards, seeming_loss, step};
 
 pub(super) fn measure(turns: &[Turn], index: usize, row: &mut Row) {
     let turn = &turns[index];

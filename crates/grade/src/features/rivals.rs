@@ -1,11 +1,11 @@
 //! Measures the moves that tempt a solver away from the right one.
 
-use plymill_chess::after;
+use plymill_chess::{after, worth};
 use shakmaty::{Chess, Move, Position, Role};
 
 use super::{Row, record};
 use crate::line::Turn;
-use crate::men::{is_underpromotion, seeming_loss, worth};
+use crate::men::{is_underpromotion, seeming_loss};
 
 /// A check that is not the move of the line.
 struct Check {

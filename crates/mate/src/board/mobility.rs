@@ -1,8 +1,9 @@
 //! Counts what the side to move can do, for estimates. No answer rests on these.
 
+use plymill_chess::worth;
 use shakmaty::{Bitboard, Role, Square};
 
-use super::{Board, Targets, geometry};
+use super::{Board, Move, Targets, geometry};
 
 pub(crate) struct Mobility {
     pub moves: usize,
@@ -43,6 +44,12 @@ impl Board {
     #[inline(always)]
     pub(crate) fn our_reach(&self, role: Role, square: Square) -> Bitboard {
         geometry::reach(self.turn, role, square, self.occupied())
+    }
+
+    /// Of the man on the move's target, so en passant counts for nothing.
+    #[inline(always)]
+    pub(crate) fn worth_taken(&self, m: Move) -> i32 {
+        if self.them.contains(m.to) { worth(self.role_at(m.to)) } else { 0 }
     }
 
     pub(crate) fn their_king(&self) -> Square {

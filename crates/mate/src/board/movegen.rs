@@ -72,6 +72,12 @@ impl Board {
         self.parry().is_none()
     }
 
+    /// A legal move that ends the check, and a parry if there is one.
+    #[inline(always)]
+    pub(crate) fn some_evasion(&self) -> Option<Move> {
+        self.parry().or_else(|| self.king_moves().next())
+    }
+
     /// A legal move that ends the check by a capture or a block, not made by the king.
     #[inline]
     pub(crate) fn parry(&self) -> Option<Move> {

@@ -7,7 +7,6 @@ use super::method::Attacks;
 use super::numbers::{Numbers, Status};
 use super::prior::TraitExtractor;
 use crate::Stopped;
-use crate::search::value;
 use crate::table::Entry;
 
 /// What judging a move costs, in nodes of the exact search.
@@ -92,7 +91,7 @@ impl Dfpn<'_, '_> {
                 settled = 2;
                 continue;
             }
-            let taken = if board.them().contains(m.to) { value(board.role_at(m.to)) } else { 0 };
+            let taken = board.worth_taken(m);
             let strength = (1.0 + 0.2 * taken as f32) * if next.in_check() { 1.5 } else { 1.0 };
             let numbers = Numbers::new(strength * if is_free { 1.5 } else { 1.0 }, 1.0 / strength);
             self.graph.edges.push(Edge { m, status: Status::Open(numbers) });

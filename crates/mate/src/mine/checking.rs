@@ -6,7 +6,7 @@ use shakmaty::{Bitboard, Role};
 
 use super::Mining;
 use crate::board::{Board, Checks, Move, MoveSets};
-use crate::search::{Depth, value};
+use crate::search::Depth;
 use crate::{Budget, Searcher, Stopped};
 
 /// For the series of checks in one position.
@@ -114,9 +114,8 @@ fn checks(board: &Board) -> Vec<(usize, Board)> {
 fn replies(board: &Board) -> Vec<Move> {
     let checks = Checks::new(board);
     let mut replies = Vec::from_iter(board.legal_moves().moves());
-    replies.sort_by_key(|reply| {
-        let taken = if board.them().contains(reply.to) { value(board.role_at(reply.to)) } else { 0 };
-        (!checks.targets(reply.becomes, reply.from).contains(reply.to), -taken, reply.role)
+    replies.sort_by_key(|&reply| {
+        (!checks.targets(reply.becomes, reply.from).contains(reply.to), -board.worth_taken(reply), reply.role)
     });
     replies
 }

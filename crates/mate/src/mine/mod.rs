@@ -33,12 +33,8 @@ pub struct Mining {
 
 /// How one side's run of chances stands, after its last move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Combination {
-    /// That move had no chance.
-    #[default]
-    None,
-    WithoutPuzzle,
-    WithPuzzle,
+pub struct Combination {
+    pub has_puzzle: bool,
 }
 
 /// One thread's search through games. Keep it between them.
@@ -75,15 +71,15 @@ impl Miner {
         let lead = self.lead(position, mining, &mut budget);
         budget.report();
         let Some(lead) = lead? else {
-            *combination = Combination::None;
+            combination.has_puzzle = false;
             return Ok(None);
         };
-        if *combination == Combination::WithPuzzle && !mining.all {
+        if combination.has_puzzle && !mining.all {
             return Ok(None);
         }
         self.private.forget();
         let chance = self.private.examine(position, played, lead, mining, control)?;
-        *combination = if chance.is_some() { Combination::WithPuzzle } else { Combination::WithoutPuzzle };
+        combination.has_puzzle = chance.is_some();
         Ok(chance)
     }
 

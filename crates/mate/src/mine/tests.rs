@@ -17,7 +17,7 @@ fn solver() -> Searcher {
 }
 
 fn mine(miner: &mut Miner, position: &Chess, played: Move, mining: Mining) -> Option<Chance> {
-    miner.mine(position, played, mining, &mut Combination::None, &Control::default()).unwrap()
+    miner.mine(position, played, mining, &mut Combination::default(), &Control::default()).unwrap()
 }
 
 /// The first moves that mate within so many.
@@ -155,5 +155,5 @@ fn a_combination_gives_one_puzzle() {
         position.play_unchecked(played);
     }
     assert_eq!(distances, [Some(2), None, None]);
-    assert_eq!(*combinations.get(Color::White), Combination::WithPuzzle);
+    assert_eq!(*combinations.get(Color::White), Combination { has_puzzle: true });
 }

@@ -98,7 +98,7 @@ impl Searcher {
     ) -> Result<Option<Move>, Stopped> {
         budget.spend()?;
         let guess = if board.in_check() {
-            board.parry().or_else(|| board.king_moves().next())
+            board.some_evasion()
         } else {
             [self.ordering.defence_killers[1], self.ordering.sieve_killer]
                 .into_iter()

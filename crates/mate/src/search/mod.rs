@@ -18,7 +18,6 @@ use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
 use crate::table::{Entry, Fact, Hint, Table};
 pub(crate) use depth::Depth;
-pub(crate) use ordering::value;
 use ordering::{MoveOrdering, Ranked};
 
 /// Sets a position with the defender to move apart from the same one with the attacker to move.

@@ -3,6 +3,7 @@
 //! Most nodes are disproofs, in which every attack is searched and nearly any defence refutes. So the
 //! best defence is the one that leaves the least to search. The weights were fitted to node counts.
 
+use plymill_chess::worth;
 use shakmaty::{Bitboard, Role, attacks};
 
 use crate::board::{Board, Checks, Move, Targets};
@@ -107,10 +108,10 @@ impl MoveOrdering {
         let history = &self.history[usize::from(board.in_check())];
         let killer = self.defence_killers[usize::from(moves)];
         for m in board.legal_moves_onto(wanted).moves() {
-            let taken = if board.them().contains(m.to) { value(board.role_at(m.to)) } else { 0 };
+            let taken = board.worth_taken(m);
             let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
             let mut score = i32::from(history[m.role as usize - 1][m.to as usize])
-                + 20 * (value(m.becomes) - value(m.role))
+                + 20 * (worth(m.becomes) - worth(m.role))
                 + 50 * i32::from(Some(m) == killer)
                 + hinted(hint, m, 20);
             if moves > 2 {
@@ -139,8 +140,4 @@ fn hinted(hint: Hint, m: Move, bonus: i32) -> i32 {
         (true, false) => bonus,
         (true, true) => RESUME,
     }
-}
-
-pub(crate) fn value(role: Role) -> i32 {
-    [1, 3, 3, 5, 9, 0][role as usize - 1]
 }

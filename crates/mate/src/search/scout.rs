@@ -7,7 +7,7 @@
 use arrayvec::ArrayVec;
 use shakmaty::{Bitboard, Square, attacks};
 
-use super::{Searcher, value};
+use super::Searcher;
 use crate::board::{Board, Checks, Move, MoveSets};
 use crate::budget::{Budget, Stopped};
 
@@ -111,7 +111,7 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
         let guess = if board.in_check() {
-            board.parry().or_else(|| board.king_moves().next())
+            board.some_evasion()
         } else {
             replies.iter().copied().find(|&reply| board.allows(reply))
         };
@@ -167,7 +167,7 @@ fn likely_replies(passed: &Board) -> ArrayVec<Move, REPLIES> {
     let mut best = [(i32::MIN, None); REPLIES];
     for reply in passed.legal_moves().moves().filter(|&reply| !reply.is_double_step() && !reply.is_castling())
     {
-        let taken = if passed.them().contains(reply.to) { value(passed.role_at(reply.to)) } else { 0 };
+        let taken = passed.worth_taken(reply);
         let threat = if checks.targets(reply.becomes, reply.from).contains(reply.to) {
             250 - 20 * passed.peek(reply).count_moves() as i32
         } else {

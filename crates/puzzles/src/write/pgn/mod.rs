@@ -4,7 +4,7 @@ mod comments;
 mod date;
 mod tags;
 
-use plymill_chess::{Mover, after, legal_move};
+use plymill_chess::{Mover, after_line};
 use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
@@ -42,8 +42,7 @@ pub(super) fn record(row: &Row, title: Option<&str>) -> String {
 
 /// `None` unless the main line ends the game.
 fn result(row: &Row, start: &Chess) -> Option<&'static str> {
-    let play = |position: Chess, uci: &String| Some(after(&position, legal_move(&position, uci)?));
-    let end = row.verdict.line.iter().try_fold(start.clone(), play)?;
+    let end = after_line(start, &row.verdict.line)?;
     let winner = end.turn().fold_wb("0-1", "1-0");
     end.legal_moves().is_empty().then_some(if end.is_check() { winner } else { "1/2-1/2" })
 }
