@@ -11,14 +11,19 @@
 
 mod excerpt;
 mod fen;
+mod forced;
 mod mate_in;
 mod moves;
 mod position;
 mod position_key;
+mod stipulation;
+mod unopposed;
 
 pub use excerpt::{excerpt, printable};
 pub use fen::CASTLING_RIGHTS;
+pub use forced::Turn;
 pub use mate_in::{DRAWING_CLOCK, MAX_DISTANCE, MateIn, Mover};
-pub use moves::{after, after_line, legal_move, moves_in_text_order, uci_text, worth};
+pub use moves::{after, after_line, legal_move, moves_in_text_order, pass, uci_text, worth};
 pub use position::{Irregularity, PositionError, parse_position};
 pub use position_key::PositionKey;
+pub use stipulation::{Aim, Forced, ForcedPlay, Stipulation, StipulationError, Unopposed, UnopposedPlay};

@@ -32,6 +32,12 @@ pub fn after(position: &Chess, played: Move) -> Chess {
     next
 }
 
+/// The same position with the other side to move, unless the side to move is in check.
+#[expect(clippy::result_large_err, reason = "shakmaty keeps the position in its error")]
+pub fn pass(position: &Chess) -> Option<Chess> {
+    position.clone().swap_turn().or_else(|error| error.ignore_too_much_material()).ok()
+}
+
 /// Where a line in UCI ends, if all its moves are legal.
 pub fn after_line(start: &Chess, line: &[String]) -> Option<Chess> {
     line.iter().try_fold(start.clone(), |position, uci| Some(after(&position, legal_move(&position, uci)?)))

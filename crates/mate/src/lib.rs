@@ -3,6 +3,8 @@
 mod board;
 mod budget;
 mod fifty_moves;
+mod forced;
+mod help;
 mod hunt;
 mod mine;
 mod notes;
@@ -16,6 +18,7 @@ mod testing;
 
 pub use budget::{Budget, Stopped};
 pub use fifty_moves::{FiftyMoveSearch, is_before_draw};
+pub use help::{BadFork, Fork, Listing};
 pub use hunt::{TRAITS, traits_of_attacks};
 pub use mine::{Chance, Combination, Miner, Mining};
 pub use notes::Notes;

@@ -5,6 +5,7 @@ mod finder;
 mod merge;
 mod notation;
 mod outline;
+mod phases;
 mod play;
 mod tree;
 
@@ -13,5 +14,6 @@ pub use finder::{FinderView, FinderWriteError};
 pub use merge::Merger;
 pub use notation::{Notation, TooLong};
 pub use outline::{Branch, Ending, Outline, Spot};
-pub use play::{Play, pass};
+pub use phases::{Attack, Defence, ForcedPhases, Phases};
+pub use play::Play;
 pub use tree::{Edge, Extent, Kind, Node, Size, Tree};

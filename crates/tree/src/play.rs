@@ -1,5 +1,6 @@
 //! A solution as people write it: a choice of variations, with threats and refutations.
 
+use plymill_chess::pass;
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Position};
 
@@ -36,10 +37,4 @@ impl Play {
     pub fn are_legal(plays: &[Self], position: &Chess) -> bool {
         plays.iter().all(|play| play.after(position).is_some_and(|next| Self::are_legal(&play.next, &next)))
     }
-}
-
-/// The same position with the other side to move, unless the side to move is in check.
-#[expect(clippy::result_large_err, reason = "shakmaty keeps the position in its error")]
-pub fn pass(position: &Chess) -> Option<Chess> {
-    position.clone().swap_turn().or_else(|error| error.ignore_too_much_material()).ok()
 }

@@ -1,7 +1,7 @@
 //! Works out a solution as composers write it: threats, the defences that parry them, tries and set play.
 
-use plymill_chess::{Mover, after, moves_in_text_order};
-use plymill_tree::{Play, pass};
+use plymill_chess::{Mover, after, moves_in_text_order, pass};
+use plymill_tree::Play;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 

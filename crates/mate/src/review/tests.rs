@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use plymill_chess::{Mover, moves_in_text_order};
-use plymill_tree::{Play, pass};
+use plymill_chess::{Mover, moves_in_text_order, pass};
+use plymill_tree::Play;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use super::{Detail, Review, ReviewQuestion};

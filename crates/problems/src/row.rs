@@ -1,0 +1,87 @@
+//! The result for one problem.
+
+use plymill_puzzles::Finding;
+use plymill_tree::Phases;
+use shakmaty::uci::UciMove;
+
+use crate::Problem;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// Counts rows from 1 across all inputs.
+    pub index: u64,
+    pub problem: Problem,
+    pub verdict: Verdict,
+}
+
+/// What was found out about a problem.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    /// The position solved, in six fields.
+    pub fen: Option<String>,
+    pub status: Status,
+    /// Of forced play, sorted by their UCI text.
+    pub keys: Vec<Key>,
+    /// Of help and series play, sorted by their UCI text.
+    pub solutions: Vec<Vec<UciMove>>,
+    /// If that was asked for.
+    pub play: Option<Phases>,
+    pub findings: Vec<Finding>,
+    pub limit: Option<Limit>,
+    /// The cause of an `unknown`, `invalid` or `skipped` status, or what a limit has left out.
+    pub message: Option<String>,
+    pub nodes: u64,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    Solved,
+    NoSolution,
+    #[default]
+    Unknown,
+    Invalid,
+    Skipped,
+}
+
+/// A first move that solves forced play.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    pub uci: UciMove,
+    pub san: String,
+    /// The fewest moves in which it does. Under a limit, the fewest that were proved.
+    pub moves: u8,
+}
+
+/// What cut a search short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Solutions,
+}
+
+impl Status {
+    pub const ALL: [Status; 5] =
+        [Self::Solved, Self::NoSolution, Self::Unknown, Self::Invalid, Self::Skipped];
+
+    /// The name used in rows and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solved => "solved",
+            Self::NoSolution => "no_solution",
+            Self::Unknown => "unknown",
+            Self::Invalid => "invalid",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+impl Limit {
+    /// The name used in rows.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Solutions => "solutions",
+        }
+    }
+}
