@@ -63,6 +63,18 @@ impl Notes {
     }
 }
 
+/// Why a solution was not written to its end.
+pub(crate) enum Unfinished {
+    Stopped,
+    TooLong,
+}
+
+impl From<Stopped> for Unfinished {
+    fn from(_: Stopped) -> Self {
+        Self::Stopped
+    }
+}
+
 /// Gives the verdict of a search: from the notes while they last, and then by making it and noting it.
 pub(crate) struct Oracle<'a> {
     searcher: &'a mut Searcher,
@@ -119,7 +131,7 @@ impl<'a> Oracle<'a> {
         Ok(attack.map(|&attack| (attack, moves)))
     }
 
-    fn whether(
+    pub(crate) fn whether(
         &mut self,
         search: impl FnOnce(&mut Searcher, &mut Budget) -> Result<bool, Stopped>,
     ) -> Result<bool, Stopped> {

@@ -42,10 +42,12 @@ pub struct Wanted {
     pub set_play: bool,
     /// The most refutations that a try may have. With 0 there are no tries.
     pub refutations: u8,
+    /// Without threats, every defence is a variation.
+    pub threats: bool,
 }
 
 impl Default for Wanted {
     fn default() -> Self {
-        Self { set_play: true, refutations: 1 }
+        Self { set_play: true, refutations: 1, threats: true }
     }
 }

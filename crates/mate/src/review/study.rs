@@ -5,7 +5,7 @@ use plymill_tree::Play;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::notes::Oracle;
+use crate::notes::{Oracle, Unfinished};
 use crate::{Problem, Stopped};
 
 /// With more moves than this, a solution shows only the defences that parry the threat.
@@ -19,17 +19,6 @@ pub enum Detail {
     Variations,
     /// The set play and the tries too.
     Phases,
-}
-
-enum Unfinished {
-    Stopped,
-    TooLong,
-}
-
-impl From<Stopped> for Unfinished {
-    fn from(_: Stopped) -> Self {
-        Self::Stopped
-    }
 }
 
 struct StudyWriter<'a, 'b> {
