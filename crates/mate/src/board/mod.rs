@@ -7,6 +7,7 @@ mod mobility;
 mod movegen;
 mod moves;
 mod sieve;
+mod stalemate;
 #[cfg(test)]
 mod tests;
 mod zobrist;
