@@ -4,10 +4,15 @@ mod admit;
 mod problem;
 
 mod findings;
+mod notation;
+mod replay;
 mod row;
+mod write;
 
 pub use admit::Admitted;
 pub use problem::{Problem, Twin, Wanted};
 
 pub use findings::solution_findings;
-pub use row::{Key, Limit, Row, Status, Verdict};
+pub use notation::Notation;
+pub use row::{Filter, Key, Limit, Row, Selector, Status, Verdict};
+pub use write::{Format, RowWriter, WriteOptions};

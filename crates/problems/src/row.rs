@@ -1,6 +1,6 @@
 //! The result for one problem.
 
-use plymill_puzzles::Finding;
+use plymill_puzzles::{FilterOf, Finding, FindingKind, Selectable, SelectorOf};
 use plymill_tree::Phases;
 use shakmaty::uci::UciMove;
 
@@ -58,6 +58,64 @@ pub struct Key {
 pub enum Limit {
     Time,
     Solutions,
+}
+
+pub type Selector = SelectorOf<Status>;
+pub type Filter = FilterOf<Status>;
+
+impl Row {
+    /// Solved as its composer meant it, with no fault and with nothing left unchecked.
+    pub fn is_sound(&self) -> bool {
+        let Verdict { status, limit, findings, .. } = &self.verdict;
+        *status == Status::Solved
+            && limit.is_none()
+            && !self.lacks_solutions()
+            && findings.iter().all(Finding::is_harmless)
+    }
+
+    /// Whether a finished search has found some of the intended keys or solutions, but not all.
+    pub(crate) fn lacks_solutions(&self) -> bool {
+        let intended = self.problem.intended.map_or(1, |intended| intended.get() as usize);
+        self.verdict.limit.is_none() && (1..intended).contains(&self.verdict.answers())
+    }
+
+    /// The message as users see it: an invalid record is named by its file and line.
+    pub(crate) fn message(&self) -> Option<String> {
+        let source = &self.problem.source;
+        let is_named = self.verdict.status == Status::Invalid && !source.is_empty();
+        self.verdict
+            .message
+            .as_ref()
+            .map(|cause| if is_named { format!("{source}: {cause}") } else { cause.clone() })
+    }
+}
+
+impl Verdict {
+    /// How many keys or solutions it has.
+    pub(crate) fn answers(&self) -> usize {
+        self.keys.len() + self.solutions.len()
+    }
+}
+
+impl Selectable for Status {
+    type Row = Row;
+    const STATUSES: &[Self] = &Self::ALL;
+    const FINDINGS: &[FindingKind] = {
+        use FindingKind::*;
+        &[Cooked, Short, Dual, Repaired, Unreachable, Ignored]
+    };
+
+    fn name(self) -> &'static str {
+        self.name()
+    }
+
+    fn of(row: &Row) -> (Self, &[Finding]) {
+        (row.verdict.status, &row.verdict.findings)
+    }
+
+    fn is_sound(row: &Row) -> bool {
+        row.is_sound()
+    }
 }
 
 impl Status {

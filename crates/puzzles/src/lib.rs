@@ -14,6 +14,7 @@ mod admit;
 mod choice;
 mod findings;
 mod grading;
+pub mod layout;
 mod move_notation;
 mod original;
 mod piece_letters;
@@ -35,6 +36,6 @@ pub use read::{
     ReadOptions, Reader, packing_named_by,
 };
 pub use row::{Finding, FindingKind, Key, Limit, Row, Status, Verdict};
-pub use selector::{Filter, Selector, SelectorError};
+pub use selector::{Filter, FilterOf, Selectable, Selector, SelectorError, SelectorOf};
 pub use stored::StoredLine;
 pub use write::{Diagrams, Format, LeftOut, Paper, RowKind, RowWriter, Sheet, Unwritable, WriteOptions};

@@ -1,6 +1,7 @@
 //! The result for one record.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use plymill_chess::{Irregularity, MateIn};
 use plymill_grade::Grade;
@@ -139,7 +140,7 @@ impl FindingKind {
     }
 
     /// Whether it shows that the puzzle or its stored solution is wrong.
-    pub(crate) fn is_fault(self) -> bool {
+    pub fn is_fault(self) -> bool {
         matches!(self, Self::Cooked | Self::Short | Self::WrongLine | Self::Dual)
     }
 }
@@ -160,6 +161,26 @@ impl Finding {
     /// A finding that concerns no particular move.
     pub fn new(kind: FindingKind, message: String) -> Finding {
         Finding { kind, message, ply: None, moves: Vec::new() }
+    }
+
+    /// Each kind once, in the order of the findings.
+    pub fn kinds(findings: &[Finding]) -> Vec<FindingKind> {
+        let mut kinds = Vec::new();
+        for finding in findings {
+            kinds.extend((!kinds.contains(&finding.kind)).then_some(finding.kind));
+        }
+        kinds
+    }
+
+    /// Whether a row that has it may still be sound.
+    pub fn is_harmless(&self) -> bool {
+        !self.kind.is_fault() && self.kind != FindingKind::Ignored
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}", self.kind.name(), self.message)
     }
 }
 
@@ -199,17 +220,11 @@ impl Row {
 impl Verdict {
     /// A mate with no fault, and with nothing left unchecked.
     pub fn is_sound(&self) -> bool {
-        let is_harmless =
-            |finding: &Finding| !finding.kind.is_fault() && finding.kind != FindingKind::Ignored;
-        self.status == Status::Mate && self.limit.is_none() && self.findings.iter().all(is_harmless)
+        self.status == Status::Mate && self.limit.is_none() && self.findings.iter().all(Finding::is_harmless)
     }
 
     /// Each kind once, in the order of the findings.
     pub fn kinds(&self) -> Vec<FindingKind> {
-        let mut kinds = Vec::new();
-        for finding in &self.findings {
-            kinds.extend((!kinds.contains(&finding.kind)).then_some(finding.kind));
-        }
-        kinds
+        Finding::kinds(&self.findings)
     }
 }

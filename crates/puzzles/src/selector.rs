@@ -1,32 +1,67 @@
 //! Picks rows by their status or findings.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::str::FromStr;
 
 use plymill_chess::excerpt;
 
-use crate::{FindingKind, Status, Verdict};
+use crate::{Finding, FindingKind, Status, Verdict};
 
-/// A list of statuses and kinds of finding, such as `invalid,cooked`. `sound` selects the sound mates, and `none` nothing.
+/// The statuses of a kind of row, and what else a selector must know of such rows.
+pub trait Selectable: Copy + Default + 'static {
+    type Row;
+    const STATUSES: &[Self];
+    /// Those that such a row can have.
+    const FINDINGS: &[FindingKind];
+
+    fn name(self) -> &'static str;
+    fn of(row: &Self::Row) -> (Self, &[Finding]);
+    fn is_sound(row: &Self::Row) -> bool;
+}
+
+impl Selectable for Status {
+    type Row = Verdict;
+    const STATUSES: &[Self] = &Self::ALL;
+    const FINDINGS: &[FindingKind] = &FindingKind::ALL;
+
+    fn name(self) -> &'static str {
+        self.name()
+    }
+
+    fn of(verdict: &Verdict) -> (Self, &[Finding]) {
+        (verdict.status, &verdict.findings)
+    }
+
+    fn is_sound(verdict: &Verdict) -> bool {
+        verdict.is_sound()
+    }
+}
+
+pub type Selector = SelectorOf<Status>;
+pub type Filter = FilterOf<Status>;
+
+/// A list of statuses and kinds of finding, such as `invalid,cooked`. `sound` selects the sound rows, and `none` nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Selector {
+pub struct SelectorOf<S> {
     // A bit for each.
     statuses: u32,
     kinds: u32,
     sound: bool,
+    rows: PhantomData<S>,
 }
 
 /// The rows that match `only`, if that is given, and do not match `except`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Filter {
-    pub only: Option<Selector>,
-    pub except: Option<Selector>,
+pub struct FilterOf<S> {
+    pub only: Option<SelectorOf<S>>,
+    pub except: Option<SelectorOf<S>>,
 }
 
-impl Filter {
-    pub fn keeps(self, verdict: &Verdict) -> bool {
-        self.only.is_none_or(|only| only.matches(verdict))
-            && !self.except.is_some_and(|except| except.matches(verdict))
+impl<S: Selectable> FilterOf<S> {
+    pub fn keeps(self, row: &S::Row) -> bool {
+        self.only.is_none_or(|only| only.matches(row))
+            && !self.except.is_some_and(|except| except.matches(row))
     }
 }
 
@@ -34,26 +69,32 @@ impl Filter {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{} is not a status ({}), a finding ({}), sound or none",
-    excerpt(.0),
-    Status::ALL.map(Status::name).join(", "),
-    FindingKind::ALL.map(FindingKind::name).join(", ")
+    excerpt(.written),
+    .statuses.join(", "),
+    Vec::from_iter(.findings.iter().map(|kind| kind.name())).join(", ")
 )]
-pub struct SelectorError(String);
+pub struct SelectorError {
+    written: String,
+    statuses: Vec<&'static str>,
+    findings: &'static [FindingKind],
+}
 
-impl Selector {
-    pub const SOUND: Self = Self { statuses: 0, kinds: 0, sound: true };
+impl<S: Selectable> SelectorOf<S> {
+    pub const SOUND: Self = Self { statuses: 0, kinds: 0, sound: true, rows: PhantomData };
 
-    /// Whether the verdict has one of the statuses or one of the findings.
-    pub fn matches(self, verdict: &Verdict) -> bool {
-        self.overlaps(Self::default().with(verdict))
+    /// Whether the row has one of the statuses or one of the findings.
+    pub fn matches(self, row: &S::Row) -> bool {
+        self.overlaps(Self::default().with(row))
     }
 
-    /// Also lists the verdict's status and findings.
-    pub fn with(self, verdict: &Verdict) -> Self {
+    /// Also lists the row's status and findings.
+    pub fn with(self, row: &S::Row) -> Self {
+        let (status, findings) = S::of(row);
         Self {
-            statuses: self.statuses | 1 << verdict.status as u8,
-            kinds: verdict.findings.iter().fold(self.kinds, |kinds, finding| kinds | 1 << finding.kind as u8),
-            sound: self.sound || verdict.is_sound(),
+            statuses: self.statuses | Self::bit_of(status.name()).unwrap_or(0),
+            kinds: findings.iter().fold(self.kinds, |kinds, finding| kinds | 1 << finding.kind as u8),
+            sound: self.sound || S::is_sound(row),
+            rows: PhantomData,
         }
     }
 
@@ -64,14 +105,22 @@ impl Selector {
     pub fn overlaps(self, other: Self) -> bool {
         self.statuses & other.statuses != 0 || self.kinds & other.kinds != 0 || self.sound && other.sound
     }
+
+    fn status_names() -> impl Iterator<Item = &'static str> {
+        S::STATUSES.iter().map(|status| status.name())
+    }
+
+    fn bit_of(status: &str) -> Option<u32> {
+        Self::status_names().position(|name| name == status).map(|at| 1 << at)
+    }
 }
 
-impl fmt::Display for Selector {
+impl<S: Selectable> fmt::Display for SelectorOf<S> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let statuses = Status::ALL.into_iter().filter(|&status| self.statuses & 1 << status as u8 != 0);
+        let statuses = Self::status_names().enumerate().filter(|(at, _)| self.statuses & 1 << at != 0);
         let kinds = FindingKind::ALL.into_iter().filter(|&kind| self.lists(kind));
         let names: Vec<_> = statuses
-            .map(Status::name)
+            .map(|(_, name)| name)
             .chain(kinds.map(FindingKind::name))
             .chain(self.sound.then_some("sound"))
             .collect();
@@ -79,21 +128,22 @@ impl fmt::Display for Selector {
     }
 }
 
-impl FromStr for Selector {
+impl<S: Selectable> FromStr for SelectorOf<S> {
     type Err = SelectorError;
 
-    fn from_str(list: &str) -> Result<Selector, SelectorError> {
-        let mut selector = Selector::default();
+    fn from_str(list: &str) -> Result<Self, SelectorError> {
+        let mut selector = Self::default();
         for written in list.trim().trim_end_matches(',').split(',').map(str::trim) {
             let name = written.to_ascii_lowercase().replace(['-', ' '], "_");
-            if let Some(status) = Status::ALL.into_iter().find(|status| status.name() == name) {
-                selector.statuses |= 1 << status as u8;
-            } else if let Some(kind) = FindingKind::ALL.into_iter().find(|kind| kind.name() == name) {
+            if let Some(bit) = Self::bit_of(&name) {
+                selector.statuses |= bit;
+            } else if let Some(&kind) = S::FINDINGS.iter().find(|kind| kind.name() == name) {
                 selector.kinds |= 1 << kind as u8;
             } else if name == "sound" {
                 selector.sound = true;
             } else if name != "none" {
-                return Err(SelectorError(written.to_owned()));
+                let statuses = Self::status_names().collect();
+                return Err(SelectorError { written: written.to_owned(), statuses, findings: S::FINDINGS });
             }
         }
         Ok(selector)

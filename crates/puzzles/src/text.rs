@@ -10,7 +10,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// `half_moves` counts from White's first move, from 0.
-pub(crate) fn move_number(half_moves: usize) -> String {
+pub fn move_number(half_moves: usize) -> String {
     format!("{}{}", half_moves / 2 + 1, if half_moves.is_multiple_of(2) { "." } else { "..." })
 }
 

@@ -40,7 +40,8 @@ pub use lines::LONGEST_LINE;
 pub use options::{ColumnChoices, InputFormat, ReadOptions};
 pub(crate) use pgn::movetext_of;
 use records::Records;
-pub(crate) use tags::{known_value, make_unique};
+pub use tags::known_value;
+pub(crate) use tags::make_unique;
 use text::Idle;
 
 /// Of a PGN game, an Olive problem or a JSON object.

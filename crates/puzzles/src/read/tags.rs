@@ -30,7 +30,7 @@ pub(super) fn plain_name(name: &str) -> String {
 }
 
 /// The value of the tag of this name, in any letter case, unless it is empty or a question mark.
-pub(crate) fn known_value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+pub fn known_value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
     let found = tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name));
     found.map(|tag| tag.1.trim()).filter(|value| !matches!(*value, "" | "?"))
 }

@@ -48,7 +48,7 @@ pub(super) fn record(row: &Row) -> String {
     );
     for (name, value) in &puzzle.tags {
         let lower = name.to_ascii_lowercase();
-        let name = super::token(name);
+        let name = crate::layout::token(name);
         let is_reserved = RESERVED.contains(&&*lower) || lower.starts_with("dm");
         operations.push((if is_reserved { format!("Input_{name}") } else { name }, operand(&lower, value)));
     }

@@ -121,7 +121,7 @@ impl Serialize for Field<'_> {
             Field::Tags(tags) => out.collect_map(tags.iter().map(|(name, value)| (name, value))),
             Field::Keys(keys) => out.collect_seq(keys.iter().map(key_json)),
             Field::Moves(moves) => moves.serialize(out),
-            Field::Findings(verdict) => out.collect_seq(verdict.findings.iter().map(finding_json)),
+            Field::Findings(verdict) => verdict.findings.serialize(out),
             Field::Themes(themes) => out.collect_seq(themes.iter().map(|theme| theme.name())),
         }
     }
@@ -131,15 +131,17 @@ fn key_json(key: &Key) -> Value {
     json!({"uci": key.uci, "san": key.san, "mate_in": key.mate_in})
 }
 
-fn finding_json(finding: &Finding) -> Value {
-    let mut object = json!({"kind": finding.kind.name(), "message": finding.message});
-    if let Some(ply) = finding.ply {
-        object["ply"] = ply.into();
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut object = json!({"kind": self.kind.name(), "message": self.message});
+        if let Some(ply) = self.ply {
+            object["ply"] = ply.into();
+        }
+        if !self.moves.is_empty() {
+            object["moves"] = json!(self.moves);
+        }
+        object.serialize(out)
     }
-    if !finding.moves.is_empty() {
-        object["moves"] = json!(finding.moves);
-    }
-    object
 }
 
 /// As one object of JSON Lines.

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use plymill_chess::printable;
 use shakmaty::Position;
 
 use super::caption::Caption;
 use super::{Sheet, solution, text};
+use crate::layout::html::{self, escaped, items};
 use crate::{FindingKind, Row, Status};
 
 /// Of each section. The page is held in memory until its summary is known, and a browser must cope with it.
@@ -102,18 +102,10 @@ impl Page {
             .into_iter()
             .chain(statuses.filter(|status| status.1 > 0));
         let counts = counts.chain(self.findings.iter().map(|(kind, rows)| (*kind, *rows)));
-        let counts: String = counts.map(|(name, rows)| format!("<li><b>{rows}</b> {name}</li>")).collect();
-        let title = escaped(sheet.title.as_deref().unwrap_or("Mate puzzles"));
-        write!(
-            out,
-            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
-             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\
-             <title>{title}</title><style>\n{}{}</style></head>\n<body>{}\n<h1>{title}</h1><ul class=\"summary\">{counts}</ul>\n",
-            sheet.css(),
-            include_str!("page.css"),
-            plymill_draw::diagram_figures()
-        )?;
+        let title = sheet.title.as_deref().unwrap_or("Mate puzzles");
+        let start = html::start(title, &sheet.css(), include_str!("report.css"));
+        writeln!(out, "{start}{}", html::summary(counts))?;
+        let title = escaped(title);
         for (&heading, Section { rows, cards, .. }) in &self.sections {
             let cut = if *rows > MOST_SHOWN as u64 {
                 format!(", of which the first {MOST_SHOWN} are shown")
@@ -145,24 +137,11 @@ impl Page {
 fn record(Row { index, puzzle, verdict }: &Row) -> String {
     let (index, claim) = (index.to_string(), puzzle.claimed.map(|claim| format!("#{claim}")));
     let own = [
-        ("row", Some(&index)),
-        ("id", puzzle.id.as_ref()),
-        ("source", Some(&puzzle.source)),
-        ("FEN", verdict.fen.as_ref().or(Some(&puzzle.fen))),
-        ("claim", claim.as_ref()),
+        ("row", Some(&*index)),
+        ("id", puzzle.id.as_deref()),
+        ("source", Some(&*puzzle.source)),
+        ("FEN", verdict.fen.as_deref().or(Some(&puzzle.fen))),
+        ("claim", claim.as_deref()),
     ];
-    let own = own.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    let fields = own.chain(puzzle.tags.iter().map(|(name, value)| (&**name, value)));
-    let fields: String = fields
-        .map(|(name, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(name), escaped(value)))
-        .collect();
-    format!("<details><summary>Record</summary><dl>{fields}</dl></details>")
-}
-
-fn items(sentences: Vec<String>) -> String {
-    sentences.iter().map(|sentence| format!("<li>{}</li>", escaped(sentence))).collect()
-}
-
-fn escaped(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&text.chars().map(printable).collect::<String>()).into_owned()
+    html::record(own, &puzzle.tags)
 }

@@ -15,6 +15,7 @@ mod text;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use crate::layout::Table;
 use crate::{Row, Status};
 pub use fields::RowKind;
 pub(crate) use fields::is_formula;
@@ -113,7 +114,7 @@ pub struct RowWriter<W: Write> {
 }
 
 enum Style {
-    Table { has_header: bool },
+    Table(Table<1>),
     Jsonl,
     Csv,
     Lichess,
@@ -131,7 +132,7 @@ impl<W: Write> RowWriter<W> {
     pub fn with(format: Format, options: WriteOptions, out: W) -> io::Result<Self> {
         let mut out = BufWriter::new(out);
         let style = match format {
-            Format::Table => Style::Table { has_header: false },
+            Format::Table => Style::Table(table::new()),
             Format::Jsonl => Style::Jsonl,
             Format::Epd => Style::Records(epd::record),
             Format::Pgn => Style::Pgn,
@@ -150,12 +151,7 @@ impl<W: Write> RowWriter<W> {
         self.pass(row)?;
         let out = &mut self.out;
         match &mut self.style {
-            Style::Table { has_header } => {
-                if !std::mem::replace(has_header, true) {
-                    table::write_header(out)?;
-                }
-                table::write_row(out, row)
-            }
+            Style::Table(table) => table::write_row(table, out, row),
             Style::Jsonl => {
                 self.options.rows.serialize(row, &mut serde_json::Serializer::new(&mut *out))?;
                 out.write_all(b"\n")
@@ -230,10 +226,4 @@ fn write_cells(out: &mut impl Write, cells: impl IntoIterator<Item: AsRef<[u8]>>
     let mut row = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
     row.write_record(cells)?;
     out.write_all(&row.into_inner().map_err(|error| error.into_error())?)
-}
-
-/// A tag's name as PGN and EPD allow it: letters, digits and underscores, with a letter first.
-fn token(name: &str) -> String {
-    let token = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    if token.starts_with(|c: char| c.is_ascii_alphabetic()) { token } else { format!("Tag{token}") }
 }

@@ -6,19 +6,9 @@ use plymill_tree::Play;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color};
 
+use crate::layout::pgn::SanPlay;
 use crate::text::{move_number, plies_before};
-use crate::{Row, Status, Verdict};
-
-/// A move in SAN, and the play after it.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct SanPlay {
-    /// Empty for a pass.
-    pub san: String,
-    pub refutes: bool,
-    pub next: Vec<SanPlay>,
-    /// In PGN, braces and all.
-    pub comments: String,
-}
+use crate::{Finding, Row, Status, Verdict};
 
 impl SanPlay {
     /// Leaves out what is illegal, which only a faulty coordinator could send.
@@ -36,10 +26,6 @@ impl SanPlay {
             })
         };
         plays.iter().filter_map(written).collect()
-    }
-
-    pub(super) fn is_pass(&self) -> bool {
-        self.san.is_empty()
     }
 
     pub(super) fn is_try(&self) -> bool {
@@ -111,8 +97,6 @@ pub(super) fn remarks(row: &Row) -> Vec<String> {
     if let Some(MateIn { moves, .. }) = verdict.mate_in.filter(|_| !verdict.shortest) {
         remarks.push(format!("the mate takes {moves} moves or fewer"));
     }
-    remarks.extend(
-        verdict.findings.iter().map(|finding| format!("{}: {}", finding.kind.name(), finding.message)),
-    );
+    remarks.extend(verdict.findings.iter().map(Finding::to_string));
     remarks
 }

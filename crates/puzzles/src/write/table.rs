@@ -1,56 +1,20 @@
-//! Lays rows out for a terminal, in fixed columns so that each can be printed as it arrives.
+//! Sums a row up for a terminal.
 
 use std::io::{self, Write};
 
-use plymill_chess::{MateIn, Mover, printable};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use plymill_chess::{MateIn, Mover};
 
 use super::solution;
-use crate::{Limit, Row, Status, Verdict};
+use crate::layout::Table;
+use crate::{Finding, Limit, Row, Status, Verdict};
 
-const TABLE_WIDTH: usize = 100;
-const INDEX_WIDTH: usize = 5;
-const ID_WIDTH: usize = 22;
-const RESULT_WIDTH: usize = 15;
-/// Where the last column starts. Two spaces follow each column before it.
-const INDENT: usize = INDEX_WIDTH + ID_WIDTH + RESULT_WIDTH + 6;
-
-pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {
-    write_columns(out, "index", "id", "result", "keys and notes")
+pub(super) fn new() -> Table<1> {
+    Table::new([("result", 15)], "keys and notes")
 }
 
-pub(super) fn write_row(out: &mut impl Write, row: &Row) -> io::Result<()> {
-    let mut lines = details(row).into_iter().flat_map(|detail| wrap(&detail));
-    let first = lines.next().unwrap_or_default();
-    write_columns(out, &row.index.to_string(), &label(row), &result(row), &first)?;
-    lines.try_for_each(|line| writeln!(out, "{:INDENT$}{line}", ""))
-}
-
-fn write_columns(out: &mut impl Write, index: &str, id: &str, result: &str, detail: &str) -> io::Result<()> {
-    let padding = ID_WIDTH.saturating_sub(id.width());
-    let line = format!("{index:>INDEX_WIDTH$}  {id}{:padding$}  {result:RESULT_WIDTH$}  {detail}", "");
-    writeln!(out, "{}", line.trim_end())
-}
-
-/// The start of the record's id or, without one, the end of its source, where the line number is.
-fn label(row: &Row) -> String {
-    match &row.puzzle.id {
-        Some(id) => shorten(id.chars()),
-        None => shorten(row.puzzle.source.chars().rev()).chars().rev().collect(),
-    }
-}
-
-fn shorten(chars: impl Iterator<Item = char>) -> String {
-    let text: String = chars.map(printable).collect();
-    if text.width() <= ID_WIDTH {
-        return text;
-    }
-    let mut width = 0;
-    let fits = |c: &char| {
-        width += c.width().unwrap_or(0);
-        width < ID_WIDTH
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
+pub(super) fn write_row(table: &mut Table<1>, out: &mut impl Write, row: &Row) -> io::Result<()> {
+    let name = (row.puzzle.id.as_deref(), &*row.puzzle.source);
+    table.write(out, row.index, name, [&result(row)], &details(row))
 }
 
 fn result(row: &Row) -> String {
@@ -83,8 +47,7 @@ fn details(row: &Row) -> Vec<String> {
         None => details.extend(row.message().map(String::from)),
     }
     details.extend(row.note_on_claim());
-    let findings = verdict.findings.iter();
-    details.extend(findings.map(|finding| format!("{}: {}", finding.kind.name(), finding.message)));
+    details.extend(verdict.findings.iter().map(Finding::to_string));
     details.extend(solution::notes(row));
     details
 }
@@ -108,13 +71,4 @@ fn limit_note(row: &Row, limit: Limit) -> String {
         Some(within @ 1..) => format!("* stopped by the {budget} limit; {}", disproved(row, within)),
         _ => format!("* stopped by the {budget} limit"),
     }
-}
-
-/// Breaks text between words. A word wider than the column, such as a path, stays whole.
-fn wrap(text: &str) -> Vec<String> {
-    let text: String = text.chars().map(printable).collect();
-    let column = textwrap::Options::new(TABLE_WIDTH - INDENT)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .break_words(false);
-    textwrap::fill(&text, column).lines().map(String::from).collect()
 }

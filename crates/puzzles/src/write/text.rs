@@ -5,7 +5,8 @@ use std::fmt::Write;
 use plymill_chess::{Mover, printable};
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, SanPlay};
+use super::solution;
+use crate::layout::pgn::SanPlay;
 use crate::text::move_number;
 use crate::{Row, Verdict};
 

@@ -1,30 +1,14 @@
-//! The comments of a game: Plymill's own, and the input's, each put back after its move.
+//! Puts each of the input's comments back after its move.
 
-use plymill_chess::printable;
 use shakmaty::Chess;
 
+use crate::layout::pgn::{SanPlay, THREAT, kept_comment};
 use crate::read::movetext_of;
 use crate::text::{move_number, plies_before};
-use crate::write::solution::{SanPlay, line_in_san};
+use crate::write::solution::line_in_san;
 use crate::{Puzzle, StoredLine, Syntax};
 
-/// Stands for a space at which no line may be broken.
-pub(super) const GLUE: char = '\u{1}';
-pub(super) const THREAT: &str = "threat:";
 const MOST_MOVES_NAMED: usize = 6;
-
-/// No bracket or percent sign is left, since programs take those for commands and tags.
-pub(super) fn own(text: &str) -> String {
-    kept(&text.replace('[', "(").replace(']', ")").replace('%', "％"))
-}
-
-/// A comment of a PGN input keeps its commands, such as arrows. At the start of a line they could pass for tags.
-fn kept(text: &str) -> String {
-    let text = text.chars().map(printable).collect::<String>().replace('{', "(").replace('}', ")");
-    let space = |word: &str| if word.starts_with(['[', '%']) { GLUE } else { ' ' };
-    let words: String = text.split_whitespace().map(|word| format!("{}{word}", space(word))).collect();
-    format!("{{{words} }} ")
-}
 
 /// Gives each of the input's comments to its move, and returns those that come before any.
 /// One about a move that is not among the `plays` goes to the last that is, and names the moves that follow.
@@ -57,11 +41,13 @@ pub(super) fn restore(puzzle: &Puzzle, position: Option<&Chess>, plays: &mut [Sa
             (level, target, found) = (next, comments, found + 1);
         }
         *target += &match &written[comment.line][found..plies] {
-            [] => kept(text),
+            [] => kept_comment(text),
             [.., last] if plies - found > MOST_MOVES_NAMED => {
-                kept(&format!("After {}{last}: {text}", move_number(first_ply + plies - 1)))
+                kept_comment(&format!("After {}{last}: {text}", move_number(first_ply + plies - 1)))
             }
-            moves => kept(&format!("After {}{}: {text}", move_number(first_ply + found), moves.join(" "))),
+            moves => {
+                kept_comment(&format!("After {}{}: {text}", move_number(first_ply + found), moves.join(" ")))
+            }
         };
     }
     introduction

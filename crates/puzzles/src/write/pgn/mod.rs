@@ -1,24 +1,21 @@
 //! Writes a row as a PGN game, with its solution as variations.
 
 mod comments;
-mod date;
 mod tags;
 
 use plymill_chess::{Mover, after_line};
 use plymill_tree::Play;
 use shakmaty::{Chess, Position};
 
-use super::solution::{self, SanPlay};
-use crate::text::{move_number, plies_before, quoted};
+use super::solution;
+use crate::layout::pgn::{SanPlay, game, own_comment};
+use crate::text::plies_before;
 use crate::{Row, Status};
-
-const LINE_WIDTH: usize = 79;
 
 /// Pupils see the comments, so what is wrong with a puzzle stands only in the tags.
 pub(super) fn record(row: &Row, title: Option<&str>) -> String {
     let position = solution::position_of(&row.verdict);
     let tags = tags::of(row, title, position.as_ref());
-    let result = tags.iter().find(|tag| tag.0 == "Result").map_or("*", |tag| &tag.1);
     let task = position
         .as_ref()
         .filter(|_| row.verdict.status != Status::Skipped)
@@ -30,14 +27,9 @@ pub(super) fn record(row: &Row, title: Option<&str>) -> String {
             "To keep within the limit on its length, only the defences that parry a threat are shown".into(),
         );
     }
-    let mut movetext = comments::own(&remarks.join(". "));
-    movetext += &comments::restore(&row.puzzle, position.as_ref(), &mut plays);
-    write_moves(&mut movetext, &plays, position.as_ref().map_or(0, plies_before), true);
-    let header: String = tags.iter().map(|(name, value)| format!("[{name} {}]\n", quoted(value))).collect();
-    let lines = textwrap::Options::new(LINE_WIDTH)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .break_words(false);
-    format!("{header}\n{}\n\n", textwrap::fill(&(movetext + result), lines).replace(comments::GLUE, " "))
+    let mut comments = own_comment(&remarks.join(". "));
+    comments += &comments::restore(&row.puzzle, position.as_ref(), &mut plays);
+    game(&tags, comments, &plays, position.as_ref().map_or(0, plies_before))
 }
 
 /// `None` unless the main line ends the game.
@@ -75,33 +67,4 @@ fn variations(row: &Row, position: &Chess) -> Vec<SanPlay> {
         level = &mut level[0].next;
     }
     plays
-}
-
-fn write_moves(text: &mut String, plays: &[SanPlay], ply: usize, needs_number: bool) {
-    let mut plays = plays.iter().filter(|play| !play.is_pass());
-    let Some(main) = plays.next() else { return };
-    let mut is_interrupted = write_move(text, main, ply, needs_number);
-    for other in plays {
-        text.push('(');
-        let has_comment = write_move(text, other, ply, true);
-        write_moves(text, &other.next, ply + 1, has_comment);
-        text.pop();
-        *text += ") ";
-        is_interrupted = true;
-    }
-    write_moves(text, &main.next, ply + 1, is_interrupted);
-}
-
-/// Says whether a comment follows the move.
-fn write_move(text: &mut String, play: &SanPlay, ply: usize, needs_number: bool) -> bool {
-    if needs_number || ply.is_multiple_of(2) {
-        *text += &format!("{} ", move_number(ply));
-    }
-    *text += &format!("{} ", play.san);
-    let threat = play.next.iter().find(|reply| reply.is_pass());
-    let threats =
-        threat.map(|threat| Vec::from_iter(threat.next.iter().map(|attack| attack.san.as_str())).join(", "));
-    text.extend(threats.iter().map(|threats| comments::own(&format!("{} {threats}", comments::THREAT))));
-    *text += &play.comments;
-    threats.is_some() || !play.comments.is_empty()
 }

@@ -1,0 +1,76 @@
+//! Decides which rows stand under one diagram.
+
+use shakmaty::{Board, Position};
+
+use super::view::View;
+
+/// Where a row stands in a text or a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    /// Under credits and a diagram of its own.
+    First,
+    /// The same, for a twin whose change has already been made in that diagram.
+    Changed,
+    /// Under the diagram of an earlier row of its record.
+    Further { has_own_task: bool },
+}
+
+/// Remembers the last diagram.
+#[derive(Default)]
+pub(super) struct Records(Option<Shown>);
+
+struct Shown {
+    source: String,
+    board: Option<Board>,
+    task: String,
+    /// Twins are changes to the record's own diagram. That is not shown if it is a zero position, or if its row was left out.
+    is_own_diagram: bool,
+    /// Of the last row.
+    index: u64,
+    twin: Option<String>,
+}
+
+impl Records {
+    pub(super) fn place(&mut self, view: &View) -> Place {
+        let (index, problem) = (view.row.index, &view.row.problem);
+        let board = view.position.as_ref().map(|position| position.board().clone());
+        let twin = problem.twin.as_ref().map(|twin| twin.letter.clone());
+        let heading = problem.twin.as_ref().map_or("a)", |twin| twin.heading.trim());
+        let is_later = view.is_duplex() || twin.as_deref().is_some_and(|letter| letter != "a");
+        if let Some(shown) = self.0.as_mut().filter(|shown| is_later && shown.source == problem.source) {
+            // A continued twin builds on the one before it.
+            let has_base =
+                !heading.starts_with('+') || index.checked_sub(1) == Some(shown.index) || twin == shown.twin;
+            if board.is_none() || board == shown.board || shown.is_own_diagram && has_base {
+                (shown.index, shown.twin) = (index, twin);
+                return Place::Further { has_own_task: view.task() != shown.task };
+            }
+        }
+        let is_unchanged = heading == "a)";
+        let place = if is_unchanged || board.is_none() { Place::First } else { Place::Changed };
+        let is_own_diagram = is_unchanged && board.is_some();
+        self.0 = Some(Shown {
+            source: problem.source.clone(),
+            board,
+            task: view.task(),
+            is_own_diagram,
+            index,
+            twin,
+        });
+        place
+    }
+}
+
+impl Place {
+    /// The line above a row's solution, if it is one of several.
+    pub(super) fn label(self, view: &View) -> Option<String> {
+        let part = view.part()?;
+        Some(match self {
+            Self::Changed => format!("{part}, as in the diagram"),
+            Self::Further { has_own_task: true } if !part.ends_with(&view.task()) => {
+                format!("{part}: {}", view.task())
+            }
+            Self::First | Self::Further { .. } => part,
+        })
+    }
+}
