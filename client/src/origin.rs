@@ -82,6 +82,7 @@ impl Origin {
             opponent_first: self.opponent_first,
             mate: self.mate.and_then(MateIn::from_signed),
             keeps_originals: self.keeps_originals,
+            ..ReadOptions::default()
         }
     }
 

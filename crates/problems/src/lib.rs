@@ -2,6 +2,7 @@
 
 mod admit;
 mod problem;
+mod read;
 
 mod findings;
 mod notation;
@@ -11,6 +12,7 @@ mod write;
 
 pub use admit::Admitted;
 pub use problem::{Problem, Twin, Wanted};
+pub use read::{Duplex, Language, PopeyeOptions, PopeyeRecord, ProblemReader, read_popeye};
 
 pub use findings::solution_findings;
 pub use notation::Notation;

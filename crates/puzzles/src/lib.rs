@@ -31,6 +31,7 @@ pub use choice::{Choice, Chooser, Order};
 pub use findings::{Task, solution_findings, study_finding};
 pub use original::{Original, Syntax};
 pub use puzzle::{Occasion, Played, Puzzle, Rejection};
+pub use read::for_problems;
 pub use read::{
     ColumnChoices, Game, GameFault, GameReader, GameText, InputFormat, LONGEST_LINE, OtherVariant, ReadError,
     ReadOptions, Reader, packing_named_by,

@@ -38,7 +38,7 @@ fn likelier_turn(usual: Color, fen: impl Fn(Color) -> String, solution: &[Vec<St
 }
 
 /// A king and rook at home may castle, unless one of them has `moved`.
-pub(super) fn fen_of(board: &Board, turn: Color, moved: &[Square], en_passant: Option<Square>) -> String {
+pub fn fen_of(board: &Board, turn: Color, moved: &[Square], en_passant: Option<Square>) -> String {
     let is_home = |square, piece: Piece| board.piece_at(square) == Some(piece) && !moved.contains(&square);
     let may_castle = |&&(letter, rook): &&(char, Square)| {
         let color = Color::from_white(letter.is_uppercase());

@@ -5,7 +5,7 @@ use plymill_chess::excerpt;
 use super::lines::{Lines, NumberedLine};
 use super::prose::{self, Prose};
 use super::table::{Head, Table};
-use super::{InputFormat, ReadOptions, Unreadable, epd, fen, olive, pgn};
+use super::{InputFormat, ReadOptions, Unreadable, epd, fen, olive, pgn, popeye};
 
 /// How many lines of other text, besides comments and empty lines, may precede the first record.
 const LONGEST_PREAMBLE: usize = 1000;
@@ -17,14 +17,26 @@ pub(super) enum Layout {
     Table(Box<Table>),
     Pgn,
     Olive,
+    /// Only among composed problems.
+    Popeye,
 }
 
 /// Leaves in `lines` every line that may belong to a record.
-pub(super) fn layout(lines: &mut Lines, options: &ReadOptions) -> Result<Layout, Unreadable> {
+pub(super) fn layout(
+    lines: &mut Lines,
+    options: &ReadOptions,
+    starts_position: fn(&str) -> bool,
+) -> Result<Layout, Unreadable> {
     if options.format == Some(InputFormat::Epd) {
         return Ok(Layout::Epd);
     }
-    let mut scan = Scan { options, above: Vec::new(), heads: Head::all(options) };
+    let mut scan = Scan {
+        options,
+        starts_position,
+        cues: popeye::Cues::default(),
+        above: Vec::new(),
+        heads: Head::all(options),
+    };
     let layout = scan.run(lines)?;
     scan.above.into_iter().rev().for_each(|line| lines.put_back(Ok(line)));
     Ok(layout)
@@ -32,6 +44,8 @@ pub(super) fn layout(lines: &mut Lines, options: &ReadOptions) -> Result<Layout,
 
 struct Scan<'a> {
     options: &'a ReadOptions,
+    starts_position: fn(&str) -> bool,
+    cues: popeye::Cues,
     above: Vec<NumberedLine>,
     heads: Vec<Head<'a>>,
 }
@@ -49,7 +63,10 @@ impl Scan<'_> {
             if let Some(layout) = self.layout_of(&line, has_position, lines)? {
                 self.above.push(line);
                 return Ok(layout);
-            } else if has_position || line.too_long || epd::holds_record(&line.text) || line.text.len() < 6 {
+            }
+            let may_be_task =
+                line.text.len() < 6 || self.options.as_problems && line.text.trim_start().starts_with('#');
+            if has_position || line.too_long || epd::holds_record(&line.text) || may_be_task {
                 text_lines += 1;
                 self.above.push(line);
             }
@@ -67,12 +84,16 @@ impl Scan<'_> {
         let format = self.options.format;
         let may_be = |wanted| format.is_none_or(|chosen| chosen == wanted);
         let has_pieces = line.text.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("algebraic:"));
-        if may_be(InputFormat::Pgn) && pgn::leading_tag(&line.text).is_some() {
+        if format.is_none() && self.cues.are_shown_by(&line.text) {
+            return if self.options.as_problems { Ok(Some(Layout::Popeye)) } else { Err(Unreadable::Popeye) };
+        } else if may_be(InputFormat::Pgn) && pgn::leading_tag(&line.text).is_some() {
             return Ok(Some(Layout::Pgn));
         } else if may_be(InputFormat::Olive)
             && (has_pieces || format.is_some() && olive::starts_document(&line.text))
         {
             return Ok(Some(Layout::Olive));
+        } else if may_be(InputFormat::Text) && (self.starts_position)(&line.text) {
+            return Ok(Some(Layout::Prose(Box::default())));
         } else if !has_position && !fen::has_board(&line.text) {
             self.heads.iter_mut().for_each(|head| head.note(line));
             return Ok(None);
@@ -95,6 +116,11 @@ impl Scan<'_> {
         }
         match self.above.iter().find(|line| epd::holds_record(&line.text)) {
             _ if lines.has_had_nul => Err(Unreadable::Binary),
+            _ if self.above.iter().any(|line| popeye::lists_pieces(&line.text))
+                && !self.options.as_problems =>
+            {
+                Err(Unreadable::PieceList)
+            }
             Some(first) if !self.above.iter().any(|line| line.too_long) => {
                 Err(Unreadable::NoPositions(first.number, excerpt(&first.text)))
             }

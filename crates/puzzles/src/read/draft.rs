@@ -66,6 +66,9 @@ impl Draft {
     }
 
     pub(super) fn finish(mut self, options: &ReadOptions) -> Puzzle {
+        if options.as_problems {
+            return self.into_problem(options);
+        }
         let claims = [&self.claims, &self.weak_claims];
         board_alone::complete(&mut self.puzzle, claims, options);
         if options.opponent_first {
@@ -77,9 +80,28 @@ impl Draft {
         let first_ply = usize::from(options.opponent_first);
         puzzle.solution.extend(variations.into_iter().filter_map(|line| line.into_defence(mover, first_ply)));
         if claims.has_twins {
-            puzzle.ignored.push("twins were not solved, only the diagram".to_owned());
+            puzzle
+                .ignored
+                .push("twins were not solved, only the diagram; `plymill problem` solves them".to_owned());
         }
         puzzle
+    }
+
+    /// Its last tag is its task, if it has any. A board alone stays so, since the task says who begins.
+    fn into_problem(mut self, options: &ReadOptions) -> Puzzle {
+        if options.opponent_first {
+            self.take_opponents_move();
+        }
+        let named = self.claims.side().or(self.weak_claims.side());
+        if let Some(side) = named.filter(|_| !self.puzzle.fen.is_empty() && !self.puzzle.fen.contains(' ')) {
+            self.puzzle.fen = format!("{} {}", self.puzzle.fen, side.char());
+        }
+        let task = match self.task(&|| ending(&self.puzzle)).0 {
+            Task::Mate(claim) => claim.map(|claim| format!("#{}", claim.signed())),
+            Task::Other(genre) => Some(genre),
+        };
+        self.puzzle.tags.extend(task.map(|task| ("stipulation".to_owned(), task)));
+        self.puzzle
     }
 
     fn take_opponents_move(&mut self) {
@@ -101,7 +123,10 @@ impl Draft {
         let claim = match task {
             Task::Mate(claim) => claim,
             Task::Other(genre) => {
-                return self.puzzle.skip(format!("the stipulation is {}, not a directmate", excerpt(&genre)));
+                return self.puzzle.skip(format!(
+                    "the stipulation is {}, not a directmate; `plymill problem` solves other kinds",
+                    excerpt(&genre)
+                ));
             }
         };
         let is_against_mover = |mate: MateIn| mate.mover == Mover::GetsMated;

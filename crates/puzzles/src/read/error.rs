@@ -34,6 +34,8 @@ impl ReadError {
             Unreadable::Binary
             | Unreadable::Foreign(_)
             | Unreadable::NoPositions(..)
+            | Unreadable::Popeye
+            | Unreadable::PieceList
             | Unreadable::NoGames => Rejection::Skipped(self.to_string()),
             _ => Rejection::Invalid(self.to_string()),
         }
@@ -62,4 +64,8 @@ pub(super) enum Unreadable {
     NoPositions(u64, String),
     #[error("it does not start with games in PGN; if it holds positions, give it to `plymill solve`")]
     NoGames,
+    #[error("it is in Popeye's language; give it to `plymill problem`")]
+    Popeye,
+    #[error("it has lists of pieces in place of FENs; give it to `plymill problem`")]
+    PieceList,
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
-use super::text::{Idle, LEAST_IDLE_BYTES, Text};
+use super::text::{Idle, LEAST_IDLE_BYTES, Text, decode};
 use super::transcript::Transcript;
 use crate::{Original, Syntax};
 
@@ -17,15 +17,15 @@ const MOST_TRAILING_BYTES: usize = 32 << 10;
 const INVISIBLE: [char; 2] = ['\u{feff}', '\u{200b}'];
 const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
-pub(super) struct NumberedLine {
-    pub(super) number: u64,
+pub struct NumberedLine {
+    pub number: u64,
     /// Only the start, if the line is too long.
-    pub(super) text: String,
-    pub(super) too_long: bool,
+    pub text: String,
+    pub too_long: bool,
 }
 
 /// Lines that end in LF, CRLF or CR. An error is the last item.
-pub(super) struct Lines {
+pub struct Lines {
     input: Text,
     put_back: VecDeque<io::Result<NumberedLine>>,
     /// The memory of a line that is done with.
@@ -56,18 +56,28 @@ impl Lines {
         }
     }
 
+    /// The lines of a stream of text that is not packed.
+    pub fn of_stream(stream: impl io::Read + Send + 'static) -> Lines {
+        Lines::new(decode(Box::new(stream), None), false, Idle::default())
+    }
+
+    /// Says that a sound record has been read, so that the input is no compression bomb so far.
+    pub fn note_record(&self) {
+        self.idle.reset();
+    }
+
     /// With another limit than [`LONGEST_LINE`].
     pub(super) fn up_to(self, longest: usize) -> Self {
         Self { longest, ..self }
     }
 
     /// The number of the line that comes next.
-    pub(super) fn next_number(&self) -> u64 {
+    pub fn next_number(&self) -> u64 {
         self.put_back.iter().flatten().next().map_or(self.count + 1, |line| line.number)
     }
 
     /// Makes `item` the next one again.
-    pub(super) fn put_back(&mut self, item: io::Result<NumberedLine>) {
+    pub fn put_back(&mut self, item: io::Result<NumberedLine>) {
         self.put_back.push_front(item);
     }
 
@@ -78,7 +88,7 @@ impl Lines {
     }
 
     /// The next line, unless it is an error or `ends` the record.
-    pub(super) fn next_unless(&mut self, ends: impl Fn(&NumberedLine) -> bool) -> Option<NumberedLine> {
+    pub fn next_unless(&mut self, ends: impl Fn(&NumberedLine) -> bool) -> Option<NumberedLine> {
         match self.next()? {
             Ok(line) if !ends(&line) => Some(line),
             other => {
@@ -89,11 +99,11 @@ impl Lines {
     }
 
     /// Whether reading on is sure not to wait.
-    pub(super) fn has_more_at_hand(&self) -> bool {
+    pub fn has_more_at_hand(&self) -> bool {
         !self.put_back.is_empty() || !self.input.buffer().is_empty()
     }
 
-    pub(super) fn is_at_end(&self) -> bool {
+    pub fn is_at_end(&self) -> bool {
         self.ended && self.put_back.is_empty()
     }
 

@@ -8,6 +8,7 @@ mod draft;
 mod epd;
 mod error;
 mod fen;
+pub mod for_problems;
 mod games;
 mod json;
 mod lichess;
@@ -18,18 +19,19 @@ mod olive;
 mod operations;
 mod options;
 mod pgn;
+mod popeye;
 mod prose;
 mod records;
 mod table;
 mod tags;
 mod text;
+mod texts;
 mod transcript;
 
 use std::io::{self, Read};
 use std::path::Path;
 
 use crate::{Original, Puzzle, Rejection, Syntax};
-use container::Part;
 pub use container::packing_named_by;
 pub(crate) use epd::is_comment_opcode;
 pub use error::ReadError;
@@ -42,10 +44,10 @@ pub(crate) use pgn::movetext_of;
 use records::Records;
 pub use tags::known_value;
 pub(crate) use tags::make_unique;
-use text::Idle;
+use texts::Texts;
 
-/// Of a PGN game, an Olive problem or a JSON object.
-const LARGEST_RECORD: usize = 1 << 20;
+/// The most bytes of a PGN game, a composed problem or a JSON object.
+pub const LARGEST_RECORD: usize = 1 << 20;
 /// Of the text that a record keeps, so that it fits a message.
 const LARGEST_PUZZLE: usize = 192 << 10;
 
@@ -56,12 +58,8 @@ type Bytes = Box<dyn Read + Send>;
 /// Once it is open nothing fails: a faulty record, or a failure to read on, is a [`Puzzle`]
 /// with [`Rejection::Invalid`].
 pub struct Reader {
-    name: String,
-    options: ReadOptions,
+    texts: Texts,
     records: Option<Records>,
-    /// The files of an archive, or the sheets of a workbook, that are still to come.
-    parts: std::vec::IntoIter<Part>,
-    idle: Idle,
 }
 
 impl Reader {
@@ -72,7 +70,7 @@ impl Reader {
 
     /// The same for a path that starts from another folder than the current one. Records name it as it is given.
     pub fn open_in(base: &Path, path: &Path, options: &ReadOptions) -> Result<Reader, ReadError> {
-        Reader::new(path.display().to_string(), container::of_file(&base.join(path)), options)
+        Ok(Reader { texts: Texts::open_in(base, path, options, |_| false)?, records: None })
     }
 
     /// Reads a stream. Waits until a header or a position shows the format, and for the whole of an archive.
@@ -81,19 +79,7 @@ impl Reader {
         stream: impl Read + Send + 'static,
         options: &ReadOptions,
     ) -> Result<Reader, ReadError> {
-        Reader::new(name.into(), container::of_stream(Box::new(stream)), options)
-    }
-
-    fn new(
-        name: String,
-        parts: Result<Vec<Part>, Unreadable>,
-        options: &ReadOptions,
-    ) -> Result<Reader, ReadError> {
-        let mut parts = parts.map_err(|cause| ReadError::new(name.clone(), cause))?.into_iter();
-        let idle = Idle::default();
-        let only = if parts.len() == 1 { parts.next() } else { None };
-        let records = only.map(|part| Records::open(name.clone(), part, options, &idle)).transpose()?;
-        Ok(Reader { name, options: options.clone(), records, parts, idle })
+        Ok(Reader { texts: Texts::of_stream(name, stream, options, |_| false)?, records: None })
     }
 }
 
@@ -106,8 +92,7 @@ impl Iterator for Reader {
                 return Some(puzzle);
             }
             self.records = None;
-            let part = self.parts.next().filter(|_| !self.idle.is_over())?;
-            match Records::open(part.name_in(&self.name), part, &self.options, &self.idle) {
+            match self.texts.next()? {
                 Ok(records) => self.records = Some(records),
                 Err(error) => return Some(error.into_record()),
             }
@@ -141,7 +126,8 @@ fn broken_off(error: &io::Error) -> Puzzle {
     invalid(unreadable_from_here(error))
 }
 
-fn unreadable_from_here(error: &io::Error) -> String {
+/// The cause for a read error in mid-file.
+pub fn unreadable_from_here(error: &io::Error) -> String {
     format!("the input cannot be read from here on: {error}")
 }
 
@@ -149,8 +135,9 @@ fn too_long() -> Puzzle {
     invalid(format!("the line is longer than {} KiB", LONGEST_LINE / 1024))
 }
 
-fn too_large(what: &str) -> Puzzle {
+/// The cause for a record past [`LARGEST_RECORD`] or [`LONGEST_LINE`].
+pub fn too_large(what: &str) -> String {
     let record = LARGEST_RECORD >> 20;
     let line = LONGEST_LINE >> 10;
-    invalid(format!("the {what} passes the limit of {record} MiB, or of {line} KiB a line"))
+    format!("the {what} passes the limit of {record} MiB, or of {line} KiB a line")
 }

@@ -15,6 +15,8 @@ pub struct ReadOptions {
     pub mate: Option<MateIn>,
     /// Each record gets its [`Original`](crate::Original).
     pub keeps_originals: bool,
+    /// Records are read as composed problems: a task of any genre becomes the tag `stipulation`.
+    pub as_problems: bool,
 }
 
 /// Each is a column's name, its number from 1, or `none`.

@@ -7,7 +7,7 @@ use super::claims::Claims;
 use super::draft::Draft;
 use super::lines::{Lines, NumberedLine, tidy};
 use super::movetext::Movetext;
-use super::{InputFormat, LARGEST_RECORD, ReadOptions, fen, tags, too_large};
+use super::{InputFormat, LARGEST_RECORD, ReadOptions, fen, invalid, tags, too_large};
 use crate::Puzzle;
 
 pub(super) const MOST_TAGS: usize = 200;
@@ -118,14 +118,15 @@ impl Game {
         match Movetext::read(&self.movetext) {
             Err(cause) => puzzle.fault(cause),
             Ok(_) if puzzle.rejection.is_some() => {}
-            Ok(movetext) => puzzle = self.draft(puzzle, movetext).finish(options),
+            Ok(movetext) => puzzle = self.draft(puzzle, movetext, options).finish(options),
         }
         tags::make_unique(self.tags.iter_mut().map(|(name, _)| name));
         puzzle.ignored.extend(self.ignored);
+        self.tags.append(&mut puzzle.tags);
         Puzzle { tags: self.tags, ..puzzle }
     }
 
-    fn draft(&self, puzzle: Puzzle, movetext: Movetext) -> Draft {
+    fn draft(&self, puzzle: Puzzle, movetext: Movetext, options: &ReadOptions) -> Draft {
         let mut draft = Draft::from(puzzle);
         let titles = || TITLES.iter().filter_map(|name| self.tag(name));
         let stipulation = |text| Claims::of_stipulation(text).unwrap_or_else(|| Claims::of_other(text));
@@ -135,7 +136,11 @@ impl Game {
             if draft.claims.stated.is_some() && has_side {
                 break;
             }
-            draft.claims = draft.claims.or(Claims::in_text(text));
+            draft.claims = draft.claims.or(if options.as_problems {
+                Claims::with_signs(text)
+            } else {
+                Claims::in_text(text)
+            });
         }
         if draft.claims.stated.is_none() {
             draft.weak_claims =
@@ -164,7 +169,7 @@ pub(super) fn record(first: &NumberedLine, lines: &mut Lines, options: &ReadOpti
         }
     }
     Some(if bytes > LARGEST_RECORD || game.tags.len() > MOST_TAGS {
-        too_large("game")
+        invalid(too_large("game"))
     } else {
         game.puzzle(options)
     })

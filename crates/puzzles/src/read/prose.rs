@@ -144,11 +144,11 @@ pub(super) fn moves_in(text: &str) -> Option<&str> {
 }
 
 pub(super) struct FoundPosition {
-    draft: Draft,
+    pub draft: Draft,
     /// It has no opcodes.
-    is_bare: bool,
+    pub is_bare: bool,
     /// The words after it.
-    rest: String,
+    pub rest: String,
 }
 
 /// The text before a line's position, and that position.

@@ -2,6 +2,7 @@
 
 use super::container::Part;
 use super::detect::{self, Layout};
+use super::for_problems::Body;
 use super::json::{self, Json};
 use super::lines::{Lines, NumberedLine};
 use super::text::{self, Idle};
@@ -9,7 +10,8 @@ use super::{LARGEST_PUZZLE, ReadError, ReadOptions, Unreadable, broken_off, inva
 use super::{epd, olive, pgn, prose};
 use crate::{Original, Puzzle, Rejection, Syntax};
 
-pub(super) struct Records {
+/// One text of an input, whose format is known.
+pub struct Records {
     name: String,
     options: ReadOptions,
     source: Source,
@@ -27,14 +29,33 @@ impl Records {
         part: Part,
         options: &ReadOptions,
         idle: &Idle,
+        starts_position: fn(&str) -> bool,
     ) -> Result<Self, ReadError> {
-        match Source::open(part, options, idle) {
+        match Source::open(part, options, idle, starts_position) {
             Ok(source) => Ok(Self { name, options: options.clone(), source, idle: idle.clone() }),
             Err(cause) => Err(ReadError::new(name, cause)),
         }
     }
 
-    pub(super) fn next(&mut self) -> Option<Puzzle> {
+    /// As records name it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn into_body(self) -> Body {
+        match self.source {
+            Source::Lines(lines, Layout::Olive) => Body::Olive(lines),
+            Source::Lines(lines, Layout::Popeye) => Body::Popeye(lines),
+            Source::Lines(lines, Layout::Prose(_)) => Body::Prose(lines),
+            _ => Body::Records(Box::new(self)),
+        }
+    }
+}
+
+impl Iterator for Records {
+    type Item = Puzzle;
+
+    fn next(&mut self) -> Option<Puzzle> {
         let (number, mut puzzle) = match &mut self.source {
             Source::Lines(lines, layout) => next_in_lines(lines, layout, &self.options)?,
             Source::Json(json) => json.next(&self.options)?,
@@ -51,13 +72,18 @@ impl Records {
 }
 
 impl Source {
-    fn open(part: Part, options: &ReadOptions, idle: &Idle) -> Result<Self, Unreadable> {
+    fn open(
+        part: Part,
+        options: &ReadOptions,
+        idle: &Idle,
+        starts_position: fn(&str) -> bool,
+    ) -> Result<Self, Unreadable> {
         let (is_json, text) = json::detect(text::decode((part.open)()?, options.encoding), options)?;
         if is_json {
             return Ok(Self::Json(Box::new(Json::open(text, options, idle.clone())?)));
         }
         let mut lines = Lines::new(text, options.keeps_originals, idle.clone());
-        let layout = detect::layout(&mut lines, options)?;
+        let layout = detect::layout(&mut lines, options, starts_position)?;
         Ok(Self::Lines(Box::new(lines), layout))
     }
 }
@@ -91,6 +117,7 @@ fn record(
         Layout::Table(table) => table.record(line, lines, options),
         Layout::Pgn => pgn::record(&line, lines, options),
         Layout::Olive => olive::record(&line, lines),
+        Layout::Popeye => None,
     }
 }
 
@@ -102,6 +129,7 @@ fn original(line: u64, lines: &mut Lines, layout: &mut Layout) -> Option<Origina
             let first = prose.take_title_line().unwrap_or(line);
             with_last_lines(first, lines, |text| prose::find_position(text).is_none())
         }
+        Layout::Popeye => None,
         Layout::Pgn => lines.original(Syntax::Pgn, line),
         Layout::Olive => lines.original(Syntax::Olive, line),
         // A program that loads a table would stumble over its title and its empty rows.

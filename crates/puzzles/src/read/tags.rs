@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 const FEW: usize = 32;
 
 /// Renames the second `note` to `note_2`, and so on.
-pub(crate) fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
+pub fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) {
     let names = Vec::from_iter(names);
     if names.len() <= FEW && (1..names.len()).all(|at| !names[..at].contains(&names[at])) {
         return;

@@ -60,6 +60,14 @@ impl Claims {
         sign.or(words::read(text))
     }
 
+    /// As [`Self::in_text`], but words such as "helpmate in two" give their sign.
+    pub(super) fn with_signs(text: &str) -> Self {
+        words::sign_of_genre(text)
+            .map(|sign| Self::of_other(&sign))
+            .unwrap_or_default()
+            .or(Self::in_text(text))
+    }
+
     pub(super) fn in_words(text: &str) -> Self {
         words::read(text)
     }
@@ -128,6 +136,19 @@ impl Claims {
             _ => self.mover,
         }
     }
+}
+
+/// The side that a word in small letters names.
+pub fn side_named(word: &str) -> Option<Color> {
+    match vocabulary::word(word) {
+        vocabulary::Word::Side(side) => Some(side),
+        _ => None,
+    }
+}
+
+/// Whether a word in small letters is one of those that claims are made of.
+pub fn is_word_of_claims(word: &str) -> bool {
+    vocabulary::word(word) != vocabulary::Word::Unknown
 }
 
 /// A stipulation without its twins, as in `#2 b) Kc8 to d8`.

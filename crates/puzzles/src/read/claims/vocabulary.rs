@@ -27,6 +27,8 @@ pub(super) enum Word {
     /// Before or after "mate", it names another genre.
     GenreBefore,
     GenreAfter,
+    Series,
+    Stalemate,
     /// Before "mate", it shows that this is not the task.
     Denial,
     Ways,
@@ -81,6 +83,10 @@ pub(super) fn word(text: &str) -> Word {
         }
         "help" | "self" | "reflex" | "кооперативный" | "обратный" => GenreBefore,
         "aidé" | "aide" | "inverse" | "réflexe" | "ayudado" | "ayuda" | "inverso" => GenreAfter,
+        "series" | "serial" => Series,
+        "stalemate" | "helpstalemate" | "selfstalemate" | "patt" | "hilfspatt" | "selbstpatt" | "pat" => {
+            Stalemate
+        }
         "no" | "not" | "threatens" | "threatening" | "avoid" | "prevent" | "kein" | "droht" => Denial,
         "ways" => Ways,
         "to" | "is" | "gets" | "am" | "aux" | "les" | "las" | "de" | "jaque" => Filler,

@@ -73,6 +73,44 @@ pub(super) fn read(text: &str) -> Claims {
     }
 }
 
+/// Words such as "helpmate in two" as a sign, `h#2`. `None` for a directmate, and for words without a length.
+pub(super) fn sign_of_genre(text: &str) -> Option<String> {
+    let lower = text.to_lowercase().replace('½', ".5");
+    let tokens = tokens(&lower);
+    let is_genre = |token: &&Token| {
+        matches!(token.word, Series | GenreBefore | GenreAfter | OtherGenre | Stalemate | Mate)
+    };
+    (1..tokens.len()).find_map(|at| {
+        let moves = match tokens[at..] {
+            [Token { word: In, .. }, Token { word: Number(moves), .. }, ..] => moves,
+            [Token { word: In, .. }, Token { word: One, .. }, ..] => 1,
+            _ => return None,
+        };
+        let mut genre = Vec::from_iter(tokens[..at].iter().rev().take_while(is_genre));
+        genre.reverse();
+        let has = |word| genre.iter().any(|token| token.word == word);
+        let letters: String = genre.iter().map(|token| letters_of_genre(token.text)).collect();
+        let aim = if has(Stalemate) { '=' } else { '#' };
+        let is_half =
+            tokens.get(at + 2).is_some_and(|next| next.text == "5" && matches!(next.gap, "." | ","));
+        let is_whole = has(Stalemate) || !letters.is_empty() && (has(Mate) || has(OtherGenre));
+        is_whole.then(|| format!("{letters}{aim}{moves}{}", if is_half { ".5" } else { "" }))
+    })
+}
+
+fn letters_of_genre(word: &str) -> &'static str {
+    let starts: [(&str, &[&str]); 4] = [
+        ("ser-", &["seri"]),
+        ("h", &["help", "hilfs", "aid", "ayuda", "кооп"]),
+        ("s", &["sel", "invers", "обрат"]),
+        ("r", &["refl", "réfl"]),
+    ];
+    starts
+        .iter()
+        .find(|(_, starts)| starts.iter().any(|start| word.starts_with(start)))
+        .map_or("", |found| found.0)
+}
+
 /// The side that a text such as "by Black" names, if that is all it says.
 pub(super) fn attacker_named_by(text: &str) -> Option<Color> {
     named_after(&Vec::from_iter(tokens(&text.to_lowercase()).iter().map(|token| token.word)))

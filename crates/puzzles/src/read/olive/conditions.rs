@@ -59,9 +59,10 @@ impl Conditions {
                 }
                 "postkeyplay" => conditions.is_post_key = true,
                 "halfduplex" => conditions.is_half_duplex = true,
-                "duplex" => {
-                    puzzle.ignored.push("the duplex, in which Black starts, was not solved".to_owned())
-                }
+                "duplex" => puzzle.ignored.push(
+                    "the duplex, in which Black starts, was not solved; `plymill problem` solves it"
+                        .to_owned(),
+                ),
                 name if STEERING_OPTIONS.contains(&name) => {}
                 _ => puzzle.skip(format!("it has the condition {}", excerpt(option))),
             }

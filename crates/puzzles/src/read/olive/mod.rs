@@ -16,7 +16,7 @@ use super::{LARGEST_RECORD, ReadOptions, invalid, tags, too_large};
 use crate::Puzzle;
 use crate::move_notation::read_move;
 use conditions::Conditions;
-use yaml::Document;
+pub use yaml::Document;
 
 /// Any other word after a directmate's stipulation is a condition.
 const STIPULATION_WORDS: [&str; 6] = ["by", "black", "white", "to", "move", "play"];
@@ -44,10 +44,13 @@ impl Document {
 
         let twins: Vec<_> = self.0.iter().filter_map(|value| value.0.strip_prefix("twins.")).collect();
         if twins.contains(&"a") {
-            puzzle.skip("the diagram is a zero position, and its twins were not solved".to_owned());
+            puzzle.skip("the diagram is a zero position, and its twins were not solved; `plymill problem` solves them".to_owned());
         } else if !twins.is_empty() {
             claims.has_twins = false;
-            puzzle.ignored.push(format!("twins were not solved, only the diagram: {:.80}", twins.join(", ")));
+            puzzle.ignored.push(format!(
+                "twins were not solved, only the diagram: {:.80}; `plymill problem` solves them",
+                twins.join(", ")
+            ));
         } else if !conditions.is_post_key && !claims.has_twins {
             self.take_key(&mut puzzle, |target| fen_of(&board, turn, &conditions.moved, target));
         }
@@ -71,7 +74,8 @@ impl Document {
         Claims::of_stipulation(text).filter(|_| is_plain).unwrap_or_else(|| Claims::of_other(text))
     }
 
-    fn tags(&self) -> Vec<(String, String)> {
+    /// Every field but the id, the men and the solution.
+    pub fn tags(&self) -> Vec<(String, String)> {
         let mut tags: Vec<(String, String)> = Vec::new();
         for (path, value) in self
             .0
@@ -87,7 +91,8 @@ impl Document {
         tags
     }
 
-    fn board(&self, puzzle: &mut Puzzle) -> Board {
+    /// The orthodox men. Any other, or a fault, is the `puzzle`'s rejection.
+    pub fn board(&self, puzzle: &mut Puzzle) -> Board {
         let mut board = Board::empty();
         for (color, path) in [(Color::White, "algebraic.white"), (Color::Black, "algebraic.black")] {
             for text in self.all(path) {
@@ -172,8 +177,12 @@ pub(super) fn starts_document(text: &str) -> bool {
     text.trim_end() == "---" || text.starts_with("--- ")
 }
 
-/// The document that starts with `first`. `None` if it is empty, or only a title.
 pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> {
+    Some(document(first, lines)?.map_or_else(invalid, |document| document.puzzle()))
+}
+
+/// The document that starts with `first`, or why it is faulty. `None` if it is empty, or only a title.
+pub fn document(first: &NumberedLine, lines: &mut Lines) -> Option<Result<Document, String>> {
     let mut text = format!("{}\n", first.text);
     let mut is_too_large = false;
     while let Some(line) = lines.next_unless(|line| starts_document(&line.text)) {
@@ -184,12 +193,12 @@ pub(super) fn record(first: &NumberedLine, lines: &mut Lines) -> Option<Puzzle> 
         }
     }
     if is_too_large {
-        return Some(too_large("problem"));
+        return Some(Err(too_large("problem")));
     } else if !starts_document(&first.text) && !text.to_ascii_lowercase().contains("algebraic") {
         return None;
     }
     match Document::parse(&text.replace(|c: char| c.is_control() && !c.is_whitespace(), " "), first.number) {
-        Ok(document) => (!document.0.is_empty()).then(|| document.puzzle()),
-        Err(error) => Some(invalid(error.to_string())),
+        Ok(document) => (!document.0.is_empty()).then_some(Ok(document)),
+        Err(error) => Some(Err(error.to_string())),
     }
 }

@@ -35,7 +35,7 @@ impl Collection {
 }
 
 /// Every value with the keys that lead to it, such as `algebraic.white`.
-pub(super) struct Document(pub Vec<(String, String)>);
+pub struct Document(pub Vec<(String, String)>);
 
 impl Document {
     /// Nothing is expanded, so a document takes no more memory than its text.
@@ -76,7 +76,7 @@ impl Document {
         Ok(Self(values))
     }
 
-    pub(super) fn all<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
+    pub fn all<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(move |value| value.0 == path).map(|value| value.1.as_str())
     }
 }

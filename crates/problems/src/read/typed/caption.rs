@@ -1,0 +1,204 @@
+//! What the lines around a typed position say about it.
+
+use plymill_chess::excerpt;
+use plymill_puzzles::Rejection;
+use plymill_puzzles::for_problems::Wording;
+use shakmaty::Color;
+
+use crate::read::composition::Composition;
+use crate::read::popeye::language::Language;
+use crate::read::puzzle::known_tag;
+use crate::read::task::{Found, Intended, Task};
+use crate::read::twin::{Twinning, split_twins};
+
+/// Parts of the names of the commonest fairy conditions. In free text, nothing else tells them from a title.
+const CONDITIONS: [&str; 22] = [
+    "circe",
+    "madrasi",
+    "mummer",
+    "maximum",
+    "längstzüger",
+    "andernach",
+    "isardam",
+    "koeko",
+    "köko",
+    "patrol",
+    "sentinel",
+    "einstein",
+    "take&make",
+    "annan",
+    "monochrom",
+    "bichrom",
+    "gridchess",
+    "kamikaze",
+    "transmut",
+    "masand",
+    "superguards",
+    "anti-",
+];
+
+/// One line, or the part of a line beside a position.
+pub(super) enum Note {
+    Blank,
+    /// With the twins after it.
+    Task(Found, String),
+    Twins(String),
+    Tag(&'static str, String),
+    Condition(String),
+    Text(String),
+    /// A comment or a solution.
+    Other,
+}
+
+impl Note {
+    pub(super) fn read(line: &str) -> Self {
+        let line = line.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
+        let (text, twins) = split_twins(line);
+        let is_comment = line.starts_with(['%'])
+            || line.starts_with("//")
+            || line
+                .strip_prefix('#')
+                .is_some_and(|rest| !rest.trim_start().starts_with(|c: char| c.is_ascii_digit()));
+        let (label, value) = text
+            .split_once([':', ' '])
+            .map_or(("", ""), |(label, value)| (label, value.trim_start_matches([':', ' '])));
+        let label = label.to_lowercase();
+        if line.is_empty() {
+            Self::Blank
+        } else if is_comment || is_solution(line) {
+            Self::Other
+        } else if let Some(name) = known_tag(&label).filter(|_| text.contains(':')) {
+            Self::Tag(name, format!("{value}{twins}"))
+        } else if ["condition", "bedingung"].contains(&&*label) {
+            Self::Condition(value.to_owned())
+        } else if text.is_empty() {
+            Self::Twins(twins.to_owned())
+        } else if ["twin", "zwilling", "jumeau"].contains(&&*label) {
+            Self::Twins(if value.is_empty() { twins } else { value }.to_owned())
+        } else if ["stipulation", "stip", "forderung"].contains(&&*label) || ["+", "="].contains(&text.trim())
+        {
+            let task = Task::of_text(if label.is_empty() || value.is_empty() { text } else { value });
+            Self::Task(Found { task, others: Vec::new(), may_be_number: false }, twins.to_owned())
+        } else {
+            Task::find(text)
+                .map_or_else(|| Self::Text(line.to_owned()), |found| Self::Task(found, twins.to_owned()))
+        }
+    }
+
+    pub(super) fn beside_position(text: &str) -> Self {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || ":,;\"".contains(c));
+        if ["fen", "forsyth", "position"].contains(&&*text.to_lowercase()) {
+            Self::Blank
+        } else {
+            Self::read(text)
+        }
+    }
+
+    /// A sign that may be a title's number does not count.
+    pub(super) fn states_task(&self) -> bool {
+        matches!(self, Self::Task(found, _) if !found.may_be_number)
+    }
+}
+
+/// It starts with a first move, after any label.
+fn is_solution(line: &str) -> bool {
+    let moves =
+        line.split_once([':', ')']).filter(|(label, _)| label.len() < 12).map_or(line, |split| split.1);
+    [line, moves.trim_start()].iter().any(|text| {
+        let first = text
+            .strip_prefix("1.")
+            .map(|rest| rest.trim_start_matches(['.', ' ']).split(' ').next().unwrap_or_default());
+        first.is_some_and(|first| {
+            first.starts_with(|c: char| !c.is_ascii_digit())
+                && first.len() < 12
+                && first.contains(|c: char| c.is_ascii_digit() || c == '-')
+        })
+    })
+}
+
+/// The notes of one position. Of two stipulations, the one that was taken first counts.
+#[derive(Default)]
+pub(super) struct Caption {
+    pub task: Option<Found>,
+    /// It counts if there is no other.
+    number: Option<Found>,
+    twins: Vec<String>,
+    tags: Vec<(&'static str, String)>,
+    texts: Vec<String>,
+    condition: Option<String>,
+}
+
+impl Caption {
+    pub(super) fn take(&mut self, note: Note) {
+        match note {
+            Note::Blank | Note::Other => {}
+            Note::Task(found, twins) => {
+                self.twins.extend(Some(twins).filter(|twins| !twins.is_empty()));
+                self.texts.extend(Some(found.others.join(" ")).filter(|text| !text.is_empty()));
+                if found.may_be_number { &mut self.number } else { &mut self.task }.get_or_insert(found);
+            }
+            Note::Twins(twins) => self.twins.push(twins),
+            Note::Tag(name, value) => self.tags.push((name, value)),
+            Note::Condition(name) => self.condition = Some(name),
+            Note::Text(text) => self.texts.push(text),
+        }
+    }
+
+    /// The nearest stipulation counts, and the text comes before any other.
+    pub(super) fn take_above(&mut self, notes: Vec<Note>) {
+        let (texts, tags) = (std::mem::take(&mut self.texts), std::mem::take(&mut self.tags));
+        notes.into_iter().rev().for_each(|note| self.take(note));
+        self.texts.reverse();
+        self.tags.reverse();
+        self.texts.extend(texts);
+        self.tags.extend(tags);
+    }
+
+    pub(super) fn complete(self, composition: &mut Composition, heading: Option<&Task>) {
+        let stated =
+            self.task.map(|found| found.task).or(heading.cloned()).or(self.number.map(|found| found.task));
+        composition.task = composition.task.take().or(stated);
+        let words = self.texts.iter().flat_map(|text| text.split_whitespace());
+        let is_condition = |word: &&str| CONDITIONS.iter().any(|part| word.to_lowercase().contains(part));
+        if let Some(name) = self.condition.as_deref().or_else(|| words.into_iter().find(is_condition)) {
+            composition.reject(Rejection::Skipped(format!("it has the condition {}", excerpt(name))));
+        }
+        for (name, value) in &self.tags {
+            composition.add_tag(name, value);
+        }
+        for text in &self.texts {
+            match (&mut composition.task, Addition::read(text)) {
+                (Some(task), Some(Addition::Side(side))) => task.side = task.side.or(Some(side)),
+                (Some(task), Some(Addition::Duplex)) => task.is_duplex = true,
+                (_, Some(Addition::Intended(intended))) => composition.intended = intended,
+                _ => composition.add_tag("title", text),
+            }
+        }
+        for text in &self.twins {
+            let language: Language = composition.language;
+            match split_twins(text) {
+                ("", _) => composition.add_twins(Twinning::all_in(text, language)),
+                _ => composition.add_twins(std::iter::once(Twinning::of_text(None, text, language))),
+            }
+        }
+    }
+}
+
+/// A line of its own that adds to the stipulation.
+enum Addition {
+    Side(Color),
+    Duplex,
+    Intended(Intended),
+}
+
+impl Addition {
+    fn read(text: &str) -> Option<Self> {
+        let Found { task, others, .. } = Task::find(&format!("h#1 {text}"))?;
+        match Wording::of(text).side {
+            Some(side) => Some(Self::Side(side)),
+            None if !others.is_empty() => None,
+            None if task.is_duplex => Some(Self::Duplex),
+            None => (task.intended != Intended::default()).then_some(Self::Intended(task.intended)),
+        }
+    }
+}
