@@ -1,11 +1,13 @@
 //! The lean position that the search copies and plays moves on.
 
 mod checks;
+mod crossfire;
 mod geometry;
 mod mate_in_one;
 mod mobility;
 mod movegen;
 mod moves;
+mod selfmate_in_one;
 mod sieve;
 mod stalemate;
 #[cfg(test)]

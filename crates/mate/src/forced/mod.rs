@@ -1,10 +1,20 @@
 //! Decides forced play of every genre: directmates, stalemates, selfmates and reflexmates.
+//!
+//! Directmates go to the prover. The others share one AND/OR search, in which `left` counts the attacker's moves.
 
-use plymill_chess::{Aim, Forced, ForcedPlay, Mover, Turn, after, moves_in_text_order};
+mod ordering;
+mod rules;
+mod search;
+
+use std::cmp::Reverse;
+
+use plymill_chess::{ForcedPlay, Mover, Turn};
 use shakmaty::{Chess, Move};
 
 use crate::board::Board;
 use crate::{Budget, Searcher, Stopped};
+pub(crate) use ordering::Experience;
+use rules::Rules;
 
 impl Searcher {
     /// Whether the attacker wins from here. `play.moves` has no bearing: `turn` says what is left.
@@ -15,32 +25,39 @@ impl Searcher {
         turn: Turn,
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
-        if (play.genre, play.aim) == (Forced::Direct, Aim::Mate) {
-            return match turn {
-                Turn::Attack(left) => Ok(self.mating_move(position, left, budget)?.is_some()),
-                Turn::Defence(left) => self.gets_mated(position, left, budget),
-            };
-        }
-        budget.spend()?;
-        if let Some(outcome) = play.outcome(position, turn) {
-            return Ok(outcome);
-        }
-        let attacks = matches!(turn, Turn::Attack(_));
-        for m in moves_in_text_order(position) {
-            if self.attacker_wins(&after(position, m), play, turn.next(), budget)? == attacks {
-                return Ok(attacks);
+        let wins = match (Rules::of(play), turn) {
+            (None, Turn::Attack(left)) => self.mating_move(position, left, budget).map(|key| key.is_some()),
+            (None, Turn::Defence(left)) => self.gets_mated(position, left, budget),
+            (Some(rules), Turn::Attack(left)) => {
+                self.wins_attacking(&Board::new(position), rules, left, budget)
             }
-        }
-        Ok(!attacks)
+            (Some(rules), Turn::Defence(left)) => {
+                self.wins_waiting(&Board::new(position), rules, left, budget)
+            }
+        };
+        budget.report();
+        wins
     }
 
     /// Every legal move, the likeliest to decide for the side to move first. The order may differ from call to call.
-    pub fn moves_by_promise(&self, position: &Chess, _play: ForcedPlay, turn: Turn) -> Vec<Move> {
+    pub fn moves_by_promise(&self, position: &Chess, play: ForcedPlay, turn: Turn) -> Vec<Move> {
         let board = Board::new(position);
-        let (mover, left) = match turn {
-            Turn::Attack(left) => (Mover::Attacks, left),
-            Turn::Defence(left) => (Mover::GetsMated, left),
+        let moves = match (Rules::of(play), turn) {
+            (None, Turn::Attack(left)) => self.moves_by_rank(&board, Mover::Attacks, left.into()),
+            (None, Turn::Defence(left)) => self.moves_by_rank(&board, Mover::GetsMated, left.into()),
+            (Some(rules), _) => {
+                let mut ranked = Vec::new();
+                let hint = self.recall(&board, rules, turn).hint;
+                match turn {
+                    Turn::Attack(left) => self.experience.rank_attacks(&board, left, hint, &mut ranked),
+                    Turn::Defence(left) => {
+                        self.experience.rank_defences(&board, rules, left, hint, &mut ranked)
+                    }
+                }
+                ranked.sort_by_key(|ranked| Reverse(ranked.score));
+                ranked.iter().map(|ranked| ranked.m).collect()
+            }
         };
-        self.moves_by_rank(&board, mover, left.into()).into_iter().map(|m| board.export(m)).collect()
+        moves.into_iter().map(|m| board.export(m)).collect()
     }
 }

@@ -16,9 +16,11 @@ use shakmaty::{Chess, Position};
 
 use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
+use crate::forced::Experience;
 use crate::table::{Entry, Fact, Hint, Table};
 pub(crate) use depth::Depth;
-use ordering::{MoveOrdering, Ranked};
+use ordering::MoveOrdering;
+pub(crate) use ordering::{Ranked, hinted};
 
 /// Sets a position with the defender to move apart from the same one with the attacker to move.
 const DEFENDING: u64 = 0xd1b5_4a32_d192_ed03;
@@ -37,18 +39,19 @@ pub struct Searcher {
     /// Sets this searcher's entries apart from those made under another salt.
     salt: u64,
     ordering: MoveOrdering,
+    pub(crate) experience: Experience,
     /// The ranked moves of every node on the current path.
-    stack: Vec<Ranked>,
+    pub(crate) stack: Vec<Ranked>,
     /// Results that took at least so many nodes are kept for other workers too.
     pub(crate) share_from: Option<u64>,
     pub(crate) facts: Vec<Fact>,
 }
 
 /// The search was stopped, under this move if the node had come to one.
-struct Interrupted(Option<Move>);
+pub(crate) struct Interrupted(Option<Move>);
 
 /// The move that decides a node for the side to move, if there is one.
-type Outcome = Result<Option<Move>, Interrupted>;
+pub(crate) type Outcome = Result<Option<Move>, Interrupted>;
 
 impl Searcher {
     pub fn new(table: Arc<Table>) -> Searcher {
@@ -57,6 +60,7 @@ impl Searcher {
             near: Table::without_hunts(NEAR_TABLE_BYTES),
             salt: 0,
             ordering: MoveOrdering::new(),
+            experience: Experience::new(),
             stack: Vec::new(),
             share_from: None,
             facts: Vec::new(),
@@ -74,6 +78,7 @@ impl Searcher {
         self.table.clear();
         self.near.clear();
         self.ordering = MoveOrdering::new();
+        self.experience = Experience::new();
     }
 
     /// Takes in what another worker has solved.
@@ -266,7 +271,7 @@ impl Searcher {
     }
 
     /// Takes the moves above `start` off the stack, and returns the first by rank that `decides`.
-    fn first_ranked(
+    pub(crate) fn first_ranked(
         &mut self,
         start: usize,
         mut decides: impl FnMut(&mut Searcher, Move) -> Result<bool, Stopped>,
@@ -285,7 +290,7 @@ impl Searcher {
         outcome
     }
 
-    fn store(&mut self, key: u64, depth: Depth, entry: Entry, work: u64) {
+    pub(crate) fn store(&mut self, key: u64, depth: Depth, entry: Entry, work: u64) {
         self.table_for(depth).store(key, entry, work);
         if self.share_from.is_some_and(|least| work >= least)
             && entry.verdict(MAX_DISTANCE).or(entry.verdict(1)).is_some()
@@ -294,13 +299,13 @@ impl Searcher {
         }
     }
 
-    fn table_for(&self, depth: Depth) -> &Table {
+    pub(crate) fn table_for(&self, depth: Depth) -> &Table {
         if depth.moves == 2 { &self.near } else { &self.table }
     }
 }
 
 /// What to remember of a node. An interrupted one gets no bound, only the move to take up again.
-fn entry(outcome: &Outcome, mate: bool, moves: u8) -> Entry {
+pub(crate) fn entry(outcome: &Outcome, mate: bool, moves: u8) -> Entry {
     match *outcome {
         Ok(decisive) => {
             let hint = decisive.map_or(Hint::NONE, |m| Hint::new(m.from, m.to));

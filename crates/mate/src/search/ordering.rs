@@ -14,9 +14,9 @@ const RESUME: i32 = 1 << 20;
 
 /// A move and its score; the highest is tried first.
 #[derive(Clone, Copy)]
-pub(super) struct Ranked {
-    score: i32,
-    m: Move,
+pub(crate) struct Ranked {
+    pub(crate) score: i32,
+    pub(crate) m: Move,
 }
 
 /// Brings the best move to the front and returns it.
@@ -134,7 +134,7 @@ impl MoveOrdering {
     }
 }
 
-fn hinted(hint: Hint, m: Move, bonus: i32) -> i32 {
+pub(crate) fn hinted(hint: Hint, m: Move, bonus: i32) -> i32 {
     match (hint.names(m.from, m.to), hint.is_unfinished()) {
         (false, _) => 0,
         (true, false) => bonus,
