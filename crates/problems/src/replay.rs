@@ -44,6 +44,8 @@ pub(crate) struct Play {
     pub set_lines: Vec<Vec<Played>>,
     pub tries: Vec<Attack>,
     pub keys: Vec<Attack>,
+    /// Its lines stop before their end.
+    pub cut: bool,
 }
 
 impl Played {
@@ -80,13 +82,29 @@ impl Play {
                     .into_iter()
                     .partition(|attack| attack.refutations.is_empty());
                 let set_play = passed.map(|passed| defences(&phases.set_play, &passed, MAX_DISTANCE));
-                Self { set_play: set_play.unwrap_or_default(), tries, keys, ..Self::default() }
+                Self {
+                    set_play: set_play.unwrap_or_default(),
+                    set_lines: Vec::new(),
+                    tries,
+                    keys,
+                    cut: phases.is_cut,
+                }
             }
             tree::Phases::SetLines(lines) => {
                 let set_lines =
                     lines.iter().filter_map(|moves| line(Unopposed::Help, passed.as_ref()?, moves));
                 Self { set_lines: set_lines.collect(), ..Self::default() }
             }
+        }
+    }
+
+    /// For play in which no threat was looked for.
+    pub(crate) fn forget_zugzwangs(&mut self) {
+        let set_play = self.set_play.iter_mut().flat_map(|defence| &mut defence.continuations);
+        let mut waiting = Vec::from_iter(set_play.chain(&mut self.tries).chain(&mut self.keys));
+        while let Some(attack) = waiting.pop() {
+            attack.zugzwang = false;
+            waiting.extend(attack.variations.iter_mut().flat_map(|defence| &mut defence.continuations));
         }
     }
 }

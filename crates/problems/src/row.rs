@@ -70,6 +70,7 @@ impl Row {
         *status == Status::Solved
             && limit.is_none()
             && !self.lacks_solutions()
+            && !self.verdict.has_cut_play()
             && findings.iter().all(Finding::is_harmless)
     }
 
@@ -94,6 +95,10 @@ impl Verdict {
     /// How many keys or solutions it has.
     pub(crate) fn answers(&self) -> usize {
         self.keys.len() + self.solutions.len()
+    }
+
+    pub(crate) fn has_cut_play(&self) -> bool {
+        matches!(&self.play, Some(Phases::Forced(phases)) if phases.is_cut)
     }
 }
 

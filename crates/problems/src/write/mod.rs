@@ -6,6 +6,8 @@ mod pgn;
 mod records;
 mod solution;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod variations;
 mod view;
@@ -33,7 +35,13 @@ impl Format {
 
     /// The name used on the command line.
     pub fn name(self) -> &'static str {
-        ["text", "table", "jsonl", "pgn", "html"][self as usize]
+        match self {
+            Self::Text => "text",
+            Self::Table => "table",
+            Self::Jsonl => "jsonl",
+            Self::Pgn => "pgn",
+            Self::Html => "html",
+        }
     }
 
     /// The format that a file's extension suggests, in any letter case.

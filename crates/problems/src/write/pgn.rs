@@ -32,6 +32,7 @@ fn tags(view: &View, study: Option<&str>) -> Vec<(String, String)> {
         ("FEN", verdict.fen.clone()),
         ("Stipulation", Some(problem.stipulation.clone())),
         ("Twin", problem.twin.as_ref().map(|twin| twin.heading.clone())),
+        ("Intended", problem.intended.map(|count| count.to_string())),
         ("PuzzleId", problem.id.clone()),
         ("StudyName", study.map(str::to_owned)),
         ("PlymillSource", Some(source.to_owned())),

@@ -12,6 +12,7 @@ use crate::{Limit, Notation, Row, Status};
 
 /// A long problem has many, and its solution shows them all.
 const MOST_DUALS_TOLD: usize = 5;
+const CUT: &str = "the variations are too many to follow to their end, so later duals are not known";
 
 /// A row, with its moves replayed.
 pub(super) struct View<'a> {
@@ -30,6 +31,7 @@ impl<'a> View<'a> {
         if let Some(play) = play.as_mut().filter(|_| options.omits_trivial_tries) {
             play.tries.retain(|attack| !attack.fails_trivially());
         }
+        play.iter_mut().filter(|_| !row.problem.wanted.threats).for_each(Play::forget_zugzwangs);
         let stipulation = row.problem.stipulation.parse().ok();
         Self { row, notation: options.notation, position, stipulation, play }
     }
@@ -90,7 +92,7 @@ impl<'a> View<'a> {
         (!parts.is_empty()).then(|| parts.join(" "))
     }
 
-    /// Why it has no solution, or not all of them. The status is not named.
+    /// Why it has no solution, or not all of them or of their play. The status is not named.
     pub(super) fn causes(&self) -> Vec<String> {
         let Row { problem, verdict, .. } = self.row;
         let cause = self.row.message().or(verdict.limit.map(|limit| match limit {
@@ -100,7 +102,8 @@ impl<'a> View<'a> {
         let lack = problem.intended.filter(|_| self.row.lacks_solutions());
         let lack = lack
             .map(|intended| format!("{intended} solutions are intended, but it has {}", verdict.answers()));
-        cause.into_iter().chain(lack).collect()
+        let cut = verdict.has_cut_play().then(|| CUT.to_owned());
+        cause.into_iter().chain(lack).chain(cut).collect()
     }
 
     /// A sentence for each finding.
