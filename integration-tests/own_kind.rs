@@ -49,7 +49,7 @@ async fn with_cluster_of(planned: Kinds, store: &Path, names: &[&str], test: imp
         Endpoint::from_shared(format!("http://{}", grpc.local_addr().unwrap())).unwrap().connect_lazy();
     let (_operator, directives) = watch::channel(Directive::Work);
     for &name in names {
-        let resources = Resources { threads: 1, memory: 1 << 20 };
+        let resources = Resources::new(1, 1 << 20);
         let options =
             plymill_worker::Options { kinds: kinds(), name: name.into(), resources, idle_exit: None };
         let connection = Connection::new(channel.clone(), None);

@@ -1,5 +1,6 @@
 //! Shows a job as it is followed: its progress on standard error, and its rows in the output.
 
+use std::io;
 use std::ops::ControlFlow::{Break, Continue};
 
 use plymill_client::follow::{self, RowsWanted};
@@ -7,7 +8,7 @@ use plymill_client::{Client, Error};
 use plymill_job_api::{Job, JobSelector, JobState, words};
 
 use crate::exit::{Exit, note};
-use crate::output::Output;
+use crate::output::{Output, Writer};
 use crate::progress::Progress;
 
 /// Shows progress until the job has ended, and then its summary.
@@ -48,7 +49,7 @@ pub(crate) async fn rows(client: &Client, job: &Job, output: Output, rows: Rows)
             Err(error) = until_ended(client, job, progress) => return Err(error.into()),
         },
     };
-    if matches!(rows, Rows::All | Rows::Chosen) && job.state == JobState::Failed && output.is_draft() {
+    if matches!(rows, Rows::All | Rows::Chosen) && job.state == JobState::Failed && output.draft.is_some() {
         note(format_args!(
             "The output file is not written, as it would lack rows. `plymill job results {}` gives those that there are.",
             job.id
@@ -71,22 +72,59 @@ async fn write_rows(
     rows: Rows,
     progress: Progress,
 ) -> Result<Output, Error> {
-    let wanted = RowsWanted { wait: rows != Rows::Ready, trees: output.wants_trees() };
-    let mut output = Some(output);
-    let mut write = async |batch| {
-        // A slow reader of the output must not stall the search, or Ctrl-C.
-        let mut lent = output.take().expect("each write gives the output back");
-        let progress = progress.clone();
-        let written =
-            tokio::task::spawn_blocking(move || progress.aside(|| lent.write(batch)).map(|()| lent));
-        let is_full = output.insert(written.await?.map_err(Error::Output)?).is_full();
-        Ok(if is_full && rows == Rows::Chosen { Break(()) } else { Continue(()) })
+    let wait = rows != Rows::Ready;
+    let writer = match output.writer {
+        Writer::Solved(writer) => {
+            let wanted = RowsWanted { wait, trees: writer.wants_trees() };
+            let mut lender = Lender::new(writer, progress);
+            let write = async |batch| lender.lend(|writer| writer.write(batch)).await;
+            follow::rows(client, job.id, wanted, write).await?;
+            Writer::Solved(lender.take())
+        }
+        Writer::Mined(writer) => {
+            let mut lender = Lender::new(writer, progress);
+            let write = async |batch| {
+                let is_full = lender.lend(|writer| writer.write(batch).map(|()| writer.is_full())).await?;
+                Ok(if is_full && rows == Rows::Chosen { Break(()) } else { Continue(()) })
+            };
+            follow::finds(client, job.id, wait, write).await?;
+            Writer::Mined(lender.take())
+        }
+        Writer::Problems(writer) => {
+            let mut lender = Lender::new(writer, progress);
+            let write = async |batch| lender.lend(|writer| writer.write(batch)).await;
+            follow::problem_rows(client, job.id, wait, write).await?;
+            Writer::Problems(lender.take())
+        }
     };
-    match plymill_job_mine::settings(&job.spec) {
-        Some(_) => follow::finds(client, job.id, wanted.wait, write).await?,
-        None => follow::rows(client, job.id, wanted, async |batch| write(batch).await.map(drop)).await?,
+    Ok(Output { writer, ..output })
+}
+
+/// Has another thread make each write, since a slow reader of the output must not stall the search, or Ctrl-C.
+struct Lender<W> {
+    writer: Option<W>,
+    progress: Progress,
+}
+
+impl<W: Send + 'static> Lender<W> {
+    fn new(writer: W, progress: Progress) -> Self {
+        Self { writer: Some(writer), progress }
     }
-    Ok(output.expect("each write gives the output back"))
+
+    async fn lend<T: Send + 'static>(
+        &mut self,
+        write: impl FnOnce(&mut W) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Error> {
+        let (mut writer, progress) = (self.take(), self.progress.clone());
+        let written = tokio::task::spawn_blocking(move || (progress.aside(|| write(&mut writer)), writer));
+        let (outcome, writer) = written.await?;
+        self.writer = Some(writer);
+        outcome.map_err(Error::Output)
+    }
+
+    fn take(&mut self) -> W {
+        self.writer.take().expect("each write gives the writer back")
+    }
 }
 
 fn conclude(client: &Client, job: &Job) -> Result<(), Exit> {

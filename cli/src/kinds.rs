@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use plymill_job_api::{Kinds, Spec};
+use plymill_job_api::Kinds;
 use plymill_job_games::best_move::BestMove;
 use plymill_job_games::matches::{Match, Programs};
 use plymill_job_games::selfplay::SelfPlay;
 use plymill_job_games::{LoadNetwork, ON_CPU};
 use plymill_job_mine::Mine;
+use plymill_job_problem::Problems;
 use plymill_job_solve::Solve;
 
 /// For a worker, with what its operator has given it.
@@ -15,15 +16,11 @@ pub(crate) fn equipped(load_network: LoadNetwork, programs: Programs) -> Kinds {
     Kinds::new(vec![
         Arc::new(Solve),
         Arc::new(Mine),
+        Arc::new(Problems),
         Arc::new(SelfPlay { load_network }),
         Arc::new(Match { load_network, programs }),
         Arc::new(BestMove { load_network }),
     ])
-}
-
-/// Whether the job's results are rows, and its input comes in chunks.
-pub(crate) fn has_rows(spec: &Spec) -> bool {
-    plymill_job_solve::settings(spec).is_some() || plymill_job_mine::settings(spec).is_some()
 }
 
 /// For whatever runs no units.

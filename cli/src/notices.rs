@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use plymill_client::{Location, Notice};
+use plymill_client::{Location, Notice, RowJob};
 use plymill_job_api::Job;
 use plymill_job_games::matches;
 
 use crate::exit::note;
-use crate::kinds;
 
 pub(crate) fn tell(notice: Notice) {
     match notice {
@@ -33,7 +32,7 @@ pub(crate) fn tell(notice: Notice) {
 pub(crate) fn explain_interruption(location: &Location, job: &Job) {
     let id = job.id;
     let arrived = format!("Only {} were submitted", arrived(job));
-    if *location != Location::Temporary && kinds::has_rows(&job.spec) {
+    if *location != Location::Temporary && RowJob::of(&job.spec).is_some() {
         if job.sealed && job.failure.is_some() {
             note(format_args!(
                 "{arrived}, and the rest cannot be sent later. The job finishes these and then fails; \
@@ -70,7 +69,7 @@ pub(crate) fn explain_interruption(location: &Location, job: &Job) {
 
 /// Such as "the first 12 records".
 pub(crate) fn arrived(job: &Job) -> String {
-    let items = if plymill_job_mine::settings(&job.spec).is_some() { "blocks of games" } else { "records" };
+    let items = RowJob::of(&job.spec).map_or("items", RowJob::items);
     format!("the first {} {items}", job.total)
 }
 

@@ -19,10 +19,10 @@ use crate::session::Session;
 /// How long a command that ends before its input does spends on the job that it leaves.
 const FAREWELL: Duration = Duration::from_secs(2);
 
-/// The flags of every command that starts a job of puzzles.
+/// The flags of every command that starts a job of puzzles or problems.
 #[derive(Args)]
 pub(crate) struct Submission {
-    /// When a puzzle is shared out by its first moves
+    /// When a search is shared out by its first moves
     #[arg(long, ignore_case = true, default_value = "auto", help_heading = "Cluster")]
     split: Split,
     #[command(flatten)]
@@ -45,10 +45,10 @@ impl Submission {
         spec: &mut v1::SolveSpec,
     ) -> Result<Option<Output>, Exit> {
         output.ask_in(spec, self.job.is_kept())?;
-        self.job.open_output(output, &plymill_job_solve::spec(spec.clone()))
+        self.job.open_output(output.asks_for_output(), || output.open_solved())
     }
 
-    /// Starts a job, and writes its rows unless it is detached.
+    /// As [`JobFlags::write_rows`].
     pub(crate) async fn write_rows(
         &self,
         session: Session,
@@ -56,26 +56,30 @@ impl Submission {
         inputs: Inputs,
         output: Option<Output>,
     ) -> Result<(), Exit> {
-        let follow = async |client: &_, job: &_| {
-            follow::rows(client, job, output.expect("it is not detached"), Rows::All).await
-        };
-        self.run(session, spec, inputs, follow).await.map(drop)
+        self.job.write_rows(session, self.spec(spec), inputs, output, Rows::All).await
     }
 
     /// As [`JobFlags::run`].
     pub(crate) async fn run<T>(
         &self,
         session: Session,
-        mut spec: v1::SolveSpec,
+        spec: v1::SolveSpec,
         inputs: Inputs,
         follow: impl AsyncFnOnce(&Client, &Job) -> Result<T, Exit>,
     ) -> Result<Option<T>, Exit> {
-        spec.set_split(match self.split {
+        self.job.run(session, self.spec(spec), inputs, follow).await
+    }
+
+    fn spec(&self, settings: v1::SolveSpec) -> Spec {
+        plymill_job_solve::spec(v1::SolveSpec { split: self.split().into(), ..settings })
+    }
+
+    pub(crate) fn split(&self) -> v1::Split {
+        match self.split {
             Split::Auto => v1::Split::Auto,
             Split::Always => v1::Split::Always,
             Split::Never => v1::Split::Never,
-        });
-        self.job.run(session, plymill_job_solve::spec(spec), inputs, follow).await
+        }
     }
 }
 
@@ -90,11 +94,30 @@ impl JobFlags {
     }
 
     /// A detached job has none.
-    pub(crate) fn open_output(&self, output: &OutputArgs, spec: &Spec) -> Result<Option<Output>, Exit> {
-        if self.detach && output.asks_for_output() {
+    pub(crate) fn open_output(
+        &self,
+        is_asked_for: bool,
+        open: impl FnOnce() -> Result<Output, Exit>,
+    ) -> Result<Option<Output>, Exit> {
+        if self.detach && is_asked_for {
             note("note: a detached job writes nothing; give the output flags to `job results`");
         }
-        (!self.detach).then(|| output.open(spec)).transpose()
+        (!self.detach).then(open).transpose()
+    }
+
+    /// Starts a job, and writes its rows unless it is detached.
+    pub(crate) async fn write_rows(
+        &self,
+        session: Session,
+        spec: Spec,
+        inputs: Inputs,
+        output: Option<Output>,
+        rows: Rows,
+    ) -> Result<(), Exit> {
+        let follow = async |client: &_, job: &_| {
+            follow::rows(client, job, output.expect("it is not detached"), rows).await
+        };
+        self.run(session, spec, inputs, follow).await.map(drop)
     }
 
     /// Runs `follow` while the inputs are being sent. A detached job is not followed, and gives `None`.

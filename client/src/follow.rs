@@ -75,6 +75,22 @@ pub async fn rows(
     client.stream(Some(job), request, open, read).await
 }
 
+/// The same for a problem job, as batches for its own `RowDecoder`.
+pub async fn problem_rows(
+    client: &Client,
+    job: JobId,
+    wait: bool,
+    mut take: impl AsyncFnMut(v1::ProblemRowBatch) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let request = v1::StreamRowsRequest { job: job.0, no_wait: !wait, ..Default::default() };
+    let open = async |mut jobs: Jobs, request| jobs.stream_problem_rows(request).await;
+    let read = async |batch: v1::ProblemRowBatch, request: &mut v1::StreamRowsRequest| {
+        request.after = batch.rows.last().map_or(request.after, |row| row.index);
+        take(batch).await.map(Continue)
+    };
+    client.stream(Some(job), request, open, read).await
+}
+
 /// The same for a mine job, until `take` has had enough.
 /// Unless it is to `wait`, the rows end at the first block that is not ready.
 pub async fn finds(

@@ -74,7 +74,7 @@ impl GameRange {
     fn of_job(job: Job) -> Result<Self, InputError> {
         match plymill_job_games::numbers(&job.spec) {
             Some(numbers) => Ok(Self { numbers, job: Some(job) }),
-            None if plymill_job_solve::settings(&job.spec).is_some() => Err(InputError::RowsNotGames(job.id)),
+            None if crate::RowJob::of(&job.spec).is_some() => Err(InputError::RowsNotGames(job.id)),
             None => Err(InputError::NoGames(job.id)),
         }
     }

@@ -19,6 +19,9 @@ mod network_file;
 mod notice;
 mod openings;
 mod origin;
+pub mod problems;
+mod records;
+mod row_job;
 mod run_folder;
 pub mod selfplay;
 #[cfg(test)]
@@ -37,5 +40,7 @@ pub use crate::game_source::{GameRange, GameSource};
 pub use crate::network_file::{BUILT_IN, NetworkFile};
 pub use crate::notice::Notice;
 pub use crate::openings::Openings;
+pub use crate::records::files_in;
+pub use crate::row_job::RowJob;
 pub use crate::run_folder::{RunFolder, RunRecord, absolute};
-pub use crate::upload::{Inputs, files_in};
+pub use crate::upload::Inputs;

@@ -9,7 +9,8 @@ use plymill_job_mine::{Blocks, ReadGame};
 use plymill_puzzles::{GameReader, ReadError};
 
 use crate::client::Jobs;
-use crate::upload::{Sent, files_below, is_stdin};
+use crate::records::{files_below, is_stdin};
+use crate::upload::Sent;
 use crate::{Client, Error, InputError, follow};
 
 /// How many blocks may wait in the store: so many, or so many for each thread of the cluster.

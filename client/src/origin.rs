@@ -1,4 +1,4 @@
-//! Where a job's puzzles or games come from. The job keeps it, so that a later command can send the rest of them.
+//! Where a job's records or games come from. The job keeps it, so that a later command can send the rest of them.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::InputError;
-use crate::upload::{files_below, is_stdin};
+use crate::records::{files_below, is_stdin};
 
 /// Of each file, beside its size and time. Whoever wrote the origin must have known that much of it, so nobody
 /// can make another person's `job resume` send a file that is secret.
@@ -27,6 +27,9 @@ pub(crate) struct Origin {
     pub base: PathBuf,
     pub files: Vec<PathBuf>,
     pub fens: Vec<String>,
+    /// Of the FENs, in a problem job.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stipulation: String,
     format: Option<String>,
     encoding: Option<String>,
     columns: [Option<String>; 4],
@@ -49,6 +52,7 @@ impl Origin {
             base: PathBuf::new(),
             files: files.into(),
             fens: fens.into(),
+            stipulation: String::new(),
             format: options.format.map(|format| format.name().into()),
             encoding: options.encoding.map(|encoding| encoding.name().into()),
             columns: [fen, id, claim, solution],
@@ -56,6 +60,10 @@ impl Origin {
             mate: options.mate.map(MateIn::signed),
             keeps_originals: options.keeps_originals,
         }
+    }
+
+    pub(crate) fn with_stipulation(self, stipulation: &str) -> Self {
+        Self { stipulation: stipulation.into(), ..self }
     }
 
     /// Fails unless its files are as they were.

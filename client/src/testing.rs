@@ -19,7 +19,7 @@ pub(crate) async fn with_cluster(test: impl AsyncFnOnce(&Client)) {
     ]);
     let setup = Setup { kinds: kinds.clone(), access: Access::default(), on_notice: |_| {} };
     let cluster = Cluster::open(&Location::Temporary, &setup).unwrap();
-    let resources = Resources { threads: 1, memory: 1 << 20 };
+    let resources = Resources::new(1, 1 << 20);
     let worker = plymill_worker::Options { kinds, name: "test".into(), resources, idle_exit: None };
     tokio::select! {
         () = test(&cluster.client) => {}

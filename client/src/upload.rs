@@ -1,25 +1,24 @@
 //! Opens a job's inputs, and sends them to it in chunks.
 
-use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use encoding_rs::Encoding;
 use plymill_job_api::{Job, JobId, NewJob, Spec};
-use plymill_job_solve::Chunks;
+use plymill_problems::Problem;
 use plymill_proto::v1;
-use plymill_puzzles::{Puzzle, ReadOptions, Reader};
-use walkdir::WalkDir;
+use plymill_puzzles::{Puzzle, ReadOptions};
+use plymill_rows::Chunks;
+use prost::Message;
 
 use crate::client::Jobs;
 use crate::origin::Origin;
-use crate::{Client, Error, InputError, JobTerms, mining};
-
-type Records = Box<dyn Iterator<Item = Puzzle> + Send>;
-type Puzzles = Box<dyn Iterator<Item = v1::Puzzle> + Send>;
+use crate::records::{self, Records, files_below, is_stdin, open_late};
+use crate::{Client, Error, InputError, JobTerms, RowJob, mining};
 
 enum Items {
-    Puzzles(Puzzles),
+    Puzzles(Records<v1::Puzzle>),
+    Problems(Records<v1::Problem>),
     Games(mining::Games),
 }
 
@@ -45,9 +44,23 @@ impl Inputs {
         )
     }
 
+    /// The same for a problem job. The stipulation is that of the positions, unless it is empty.
+    pub fn of_problem_files(
+        files: &[PathBuf],
+        positions: &[String],
+        stipulation: &str,
+        options: &ReadOptions,
+    ) -> Result<Self, InputError> {
+        Self::of_origin(origin_of(files, positions, options)?.with_stipulation(stipulation), open_problems)
+    }
+
     /// The inputs that an unsealed job has as its [origin](Job::origin), if they are as they were.
     pub fn reopen(origin: &str, spec: &Spec) -> Result<Self, InputError> {
-        let open = if plymill_job_mine::settings(spec).is_some() { open_games } else { open_puzzles };
+        let open = match RowJob::of(spec).ok_or(InputError::OtherOrigin)? {
+            RowJob::Solve => open_puzzles,
+            RowJob::Mine => open_games,
+            RowJob::Problem => open_problems,
+        };
         Self::of_origin(Origin::read(origin)?, open)
     }
 
@@ -85,6 +98,11 @@ impl Inputs {
         Self { title, items: Items::Puzzles(Box::new(puzzles.into_iter())), origin: None }
     }
 
+    pub fn of_problems(title: String, problems: Vec<Problem>) -> Self {
+        let problems = problems.into_iter().map(plymill_job_problem::encode_problem);
+        Self { title, items: Items::Problems(Box::new(problems)), origin: None }
+    }
+
     /// For a store that will be gone before anyone could send the rest, which spares a look at every file.
     pub fn without_origin(self) -> Self {
         Self { origin: None, ..self }
@@ -115,20 +133,38 @@ impl Inputs {
     /// If another command is sending the same, the one that falls behind leaves the rest to the other.
     pub async fn upload(self, client: &Client, job: &Job) -> Result<(), Error> {
         match self.items {
-            Items::Puzzles(puzzles) => upload_puzzles(puzzles, client, job).await,
+            Items::Puzzles(puzzles) => {
+                let append = async |chunk, puzzles| {
+                    let request = v1::AppendPuzzlesRequest { job: job.id.0, chunk, puzzles };
+                    let call = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
+                    client.call_for_job(Some(job.id), request, call).await
+                };
+                upload_records(puzzles, client, job, append).await
+            }
+            Items::Problems(problems) => {
+                let append = async |chunk, problems| {
+                    let request = v1::AppendProblemsRequest { job: job.id.0, chunk, problems };
+                    let call = async |mut jobs: Jobs, request| jobs.append_problems(request).await;
+                    client.call_for_job(Some(job.id), request, call).await
+                };
+                upload_records(problems, client, job, append).await
+            }
             Items::Games(games) => mining::upload(games, client, job).await,
         }
     }
 }
 
-async fn upload_puzzles(puzzles: Puzzles, client: &Client, job: &Job) -> Result<(), Error> {
-    let mut chunks = Chunks::new(job.id, job.chunks, puzzles.skip(job.total as usize));
+/// `append` sends the chunk of a number.
+async fn upload_records<T: Message + 'static>(
+    records: Records<T>,
+    client: &Client,
+    job: &Job,
+    append: impl AsyncFn(u64, Vec<T>) -> Result<Job, Error>,
+) -> Result<(), Error> {
+    let mut chunks = Chunks::new(job.chunks, records.skip(job.total as usize));
     let mut sent = Sent::to(job);
-    while let Some(chunk) = chunks.next().await {
-        let records = chunk.puzzles.len();
-        let append = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
-        let now = client.call_for_job(Some(job.id), chunk, append).await?;
-        if sent.add_chunk(records, &now).is_break() {
+    while let Some((number, chunk)) = chunks.next().await {
+        if sent.add_chunk(chunk.len(), &append(number, chunk).await?).is_break() {
             return Ok(());
         }
     }
@@ -172,61 +208,23 @@ fn origin_of(files: &[PathBuf], fens: &[String], options: &ReadOptions) -> Resul
 
 fn open_puzzles(origin @ Origin { base, files, fens, .. }: &Origin) -> Result<Items, InputError> {
     let options = origin.options();
-    let sources = files.iter().map(|path| open_path(base, path, &options)).collect::<Result<Vec<_>, _>>()?;
     let arguments: Vec<_> = fens.iter().map(|fen| Puzzle::from_argument(fen, &options)).collect();
     Ok(Items::Puzzles(Box::new(
-        sources.into_iter().flatten().chain(arguments).map(plymill_rows::encode_puzzle),
+        records::open(base, files, &options)?.chain(arguments).map(plymill_rows::encode_puzzle),
     )))
+}
+
+fn open_problems(
+    origin @ Origin { base, files, fens, stipulation, .. }: &Origin,
+) -> Result<Items, InputError> {
+    let arguments: Vec<_> =
+        fens.iter().flat_map(|fen| Problem::all_from_arguments(fen, stipulation)).collect();
+    let problems = records::open(base, files, &origin.options())?.chain(arguments);
+    Ok(Items::Problems(Box::new(problems.map(plymill_job_problem::encode_problem))))
 }
 
 fn open_games(origin: &Origin) -> Result<Items, InputError> {
     mining::open(&origin.base, &origin.files, origin.options().encoding).map(Items::Games)
-}
-
-pub(crate) fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn open_path(base: &Path, path: &Path, options: &ReadOptions) -> Result<Records, InputError> {
-    let whole = base.join(path);
-    let files = if is_stdin(path) {
-        return Ok(Box::new(Reader::of_stream("stdin", io::stdin(), options)?));
-    } else if whole.is_dir() {
-        files_below(base, path)?
-    } else {
-        let reader = Reader::open_in(base, path, options)?;
-        if !whole.is_file() {
-            return Ok(Box::new(reader));
-        }
-        // A plain file is opened again when its turn comes, so that thousands can be named at once.
-        vec![path.to_owned()]
-    };
-    let (base, options) = (base.to_owned(), options.clone());
-    Ok(Box::new(files.into_iter().flat_map(move |file| open_late(&base, &file, &options))))
-}
-
-/// As [`files_in`], for a folder that starts from `base`. So do the paths that it gives.
-pub(crate) fn files_below(base: &Path, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
-    let whole = base.join(folder);
-    let relative = |file: PathBuf| folder.join(file.strip_prefix(&whole).unwrap_or(&file));
-    Ok(files_in(&whole)?.into_iter().map(relative).collect())
-}
-
-/// Every file below a folder that is not hidden, by name.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let visible = entries
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let paths = visible.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(InputError::from));
-    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file())).collect()
-}
-
-/// By now the job is running, so a file that cannot be read becomes a row.
-fn open_late(base: &Path, path: &Path, options: &ReadOptions) -> Records {
-    match Reader::open_in(base, path, options) {
-        Ok(reader) => Box::new(reader),
-        Err(error) => Box::new(std::iter::once(error.into_record())),
-    }
 }
 
 #[cfg(test)]

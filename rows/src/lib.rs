@@ -1,4 +1,7 @@
-//! Puzzles and rows, to and from their messages. Every kind of job that gives rows shares them.
+//! What the kinds of job that give rows share: the messages of puzzles and rows, and how they travel in and out.
+
+mod chunks;
+mod stream;
 
 use std::num::NonZeroU32;
 
@@ -11,6 +14,9 @@ use plymill_puzzles::{
 };
 use plymill_tree::Play;
 use shakmaty::uci::{ParseUciMoveError, UciMove};
+
+pub use crate::chunks::Chunks;
+pub use crate::stream::{Blobs, RowsQuery, StoredRow};
 
 pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {
     v1::Puzzle {
@@ -96,12 +102,6 @@ pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {
         Some(Limit::Nodes) => v1::Limit::Nodes,
     };
     let key = |Key { uci, san, mate_in }| v1::Key { uci, san, mate_in };
-    let finding = |Finding { kind, message, ply, moves }| v1::Finding {
-        kind: kind.name().to_owned(),
-        message,
-        ply,
-        moves,
-    };
     v1::Verdict {
         fen: verdict.fen,
         status: status.into(),
@@ -112,7 +112,7 @@ pub fn encode_verdict(verdict: Verdict) -> v1::Verdict {
         keys: verdict.keys.into_iter().map(key).collect(),
         line: verdict.line,
         study: verdict.study.iter().map(encode_play).collect(),
-        findings: verdict.findings.into_iter().map(finding).collect(),
+        findings: verdict.findings.into_iter().map(encode_finding).collect(),
         limit: limit.into(),
         message: verdict.message,
         nodes: verdict.nodes,
@@ -139,16 +139,11 @@ pub fn decode_verdict(verdict: v1::Verdict) -> Verdict {
         v1::Limit::Nodes => Some(Limit::Nodes),
     };
     let key = |v1::Key { uci, san, mate_in }| Key { uci, san, mate_in };
-    // A newer coordinator may report kinds that this release does not know.
-    let finding = |v1::Finding { kind, message, ply, moves }| {
-        let kind = FindingKind::ALL.into_iter().find(|known| known.name() == kind)?;
-        Some(Finding { kind, message, ply, moves })
-    };
     Verdict {
         status,
         limit,
         keys: verdict.keys.into_iter().map(key).collect(),
-        findings: verdict.findings.into_iter().filter_map(finding).collect(),
+        findings: verdict.findings.into_iter().filter_map(decode_finding).collect(),
         fen: verdict.fen,
         line: verdict.line,
         study: decode_plays(&verdict.study).unwrap_or_default(),
@@ -164,6 +159,16 @@ pub fn decode_verdict(verdict: v1::Verdict) -> Verdict {
             difficulty: difficulty.try_into().unwrap_or(u16::MAX),
         }),
     }
+}
+
+pub fn encode_finding(Finding { kind, message, ply, moves }: Finding) -> v1::Finding {
+    v1::Finding { kind: kind.name().to_owned(), message, ply, moves }
+}
+
+/// `None` for a kind that only a later release knows.
+pub fn decode_finding(v1::Finding { kind, message, ply, moves }: v1::Finding) -> Option<Finding> {
+    let kind = FindingKind::ALL.into_iter().find(|known| known.name() == kind)?;
+    Some(Finding { kind, message, ply, moves })
 }
 
 pub fn encode_play(play: &Play) -> v1::Play {

@@ -111,9 +111,10 @@ impl Cast for RealKinds {
     }
 
     fn hands(&self, _: WorkerId) -> Hands {
-        let resources = Resources { threads: 1, memory: 4 << 20 };
-        let mut runners =
-            BTreeMap::from_iter(self.kinds.iter().map(|kind| (kind.name(), kind.runners(resources)())));
+        let resources = Resources::new(1, 4 << 20);
+        let mut runners = BTreeMap::from_iter(
+            self.kinds.iter().map(|kind| (kind.name(), kind.runners(resources.clone())())),
+        );
         let (kinds, jobs) = (self.kinds.clone(), self.jobs.clone());
         Box::new(move |job, mut question, rng| {
             let job = &jobs[job.0 as usize - 1];

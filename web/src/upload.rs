@@ -9,9 +9,10 @@ use axum::extract::Query;
 use plymill_chess::MateIn;
 use plymill_coordinator::{EngineError, off_runtime};
 use plymill_job_api::{Job, NewJob, fields};
-use plymill_job_solve::{Chunks, chunk_of};
+use plymill_job_solve::chunk_of;
 use plymill_proto::v1;
 use plymill_puzzles::{ReadOptions, Reader};
+use plymill_rows::Chunks;
 use serde::Deserialize;
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 use tokio_stream::StreamExt;
@@ -95,9 +96,9 @@ async fn fill(visit: &Visit, new: NewJob, reader: Reader) -> Result<Job, EngineE
     let Visit { site, caller } = visit;
     let job = site.jobs.create(caller, new).await?.id;
     let append = async |request| site.jobs.append(caller, chunk_of(request)?).await;
-    let mut chunks = Chunks::new(job, 0, reader.map(plymill_rows::encode_puzzle));
-    while let Some(request) = chunks.next().await {
-        if let Err(refusal) = append(request).await {
+    let mut chunks = Chunks::new(0, reader.map(plymill_rows::encode_puzzle));
+    while let Some((chunk, puzzles)) = chunks.next().await {
+        if let Err(refusal) = append(v1::AppendPuzzlesRequest { job: job.0, chunk, puzzles }).await {
             site.jobs.seal(caller, job, true).await?;
             return Err(refusal);
         }

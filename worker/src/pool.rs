@@ -46,7 +46,7 @@ impl Drop for Cleanup {
 impl Pool {
     pub(crate) fn start(options: &Options, directives: &watch::Receiver<Directive>) -> io::Result<Self> {
         let (tasks, queue) = crossbeam_channel::unbounded::<Task>();
-        let factories = Arc::new(Factories::new(&options.kinds, options.resources));
+        let factories = Arc::new(Factories::new(&options.kinds, &options.resources));
         let busy = watch::Sender::new(0);
         let (alive, all_ended) = crossbeam_channel::bounded(0);
         for number in 0..options.resources.threads {

@@ -21,8 +21,8 @@ pub(crate) struct Factories {
 }
 
 impl Factories {
-    pub(crate) fn new(kinds: &Kinds, resources: Resources) -> Self {
-        let by_kind = kinds.iter().map(|kind| (kind.name(), kind.runners(resources))).collect();
+    pub(crate) fn new(kinds: &Kinds, resources: &Resources) -> Self {
+        let by_kind = kinds.iter().map(|kind| (kind.name(), kind.runners(resources.clone()))).collect();
         Self { kinds: kinds.clone(), by_kind }
     }
 }

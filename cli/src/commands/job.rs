@@ -16,7 +16,7 @@ use crate::flags::values::job_selector;
 use crate::flags::{ClusterFlags, Resources};
 use crate::follow::{self, Rows};
 use crate::listing::Listing;
-use crate::output::{Output, OutputArgs};
+use crate::output::JobOutputArgs;
 use crate::session::Session;
 use crate::{notices, submit};
 
@@ -57,7 +57,7 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        output: OutputArgs,
+        output: JobOutputArgs,
     },
     /// Stop working on a job for now
     #[command(after_help = "Example:\n  plymill job pause 3 --server localhost")]
@@ -68,7 +68,7 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
-        output: OutputArgs,
+        output: JobOutputArgs,
         #[command(flatten)]
         resources: Resources,
     },
@@ -146,7 +146,7 @@ impl JobCommand {
                 follow::rows(
                     client,
                     &job,
-                    open_for(&job, output)?,
+                    output.open(&job)?,
                     if served && !no_wait { Rows::Finished } else { Rows::Ready },
                 )
                 .await
@@ -170,22 +170,4 @@ impl JobCommand {
 fn confirm(job: Job) -> Result<(), Exit> {
     note(format_args!("Job {} is {}.", job.id, job.state.name()));
     Ok(())
-}
-
-fn open_for(job: &Job, output: &OutputArgs) -> Result<Output, Exit> {
-    if plymill_job_games::numbers(&job.spec).is_some() {
-        let id = job.id;
-        return Err(Exit::Usage(format!(
-            "job {id} has games, not rows; write them with `plymill export {id}`"
-        )));
-    }
-    if output.asks_for_trees()
-        && plymill_job_solve::settings(&job.spec).is_none_or(|spec| spec.trees.is_none())
-    {
-        return Err(Exit::Usage(format!(
-            "job {} has no trees: it was submitted without --trees or --extent",
-            job.id
-        )));
-    }
-    output.open(&job.spec)
 }

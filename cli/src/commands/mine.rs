@@ -11,7 +11,7 @@ use plymill_proto::v1;
 
 use crate::exit::Exit;
 use crate::flags::{JobFlags, values};
-use crate::follow::{self, Rows};
+use crate::follow::Rows;
 use crate::output::OutputArgs;
 
 /// Find the forced mates in games, and grade them as puzzles
@@ -53,7 +53,7 @@ pub(crate) struct Mine {
 
 impl Mine {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        self.output.refuse_to_overwrite(&self.files)?;
+        self.output.destination.refuse_to_overwrite(&self.files)?;
         if self.files.is_empty() && io::stdin().is_terminal() {
             return Err(Exit::usage("nothing to mine: give a file of games, or - for standard input"));
         }
@@ -65,12 +65,9 @@ impl Mine {
             player: self.player,
         });
         let inputs = Inputs::of_games(&self.files, self.encoding)?;
-        let output = self.job.open_output(&self.output, &spec)?;
+        let output = self.job.open_output(self.output.asks_for_output(), || self.output.open_mined())?;
         // Nobody could ask for the other rows later.
         let rows = if self.job.is_kept() { Rows::All } else { Rows::Chosen };
-        let follow = async |client: &_, job: &_| {
-            follow::rows(client, job, output.expect("it is not detached"), rows).await
-        };
-        self.job.run(self.job.open_session()?, spec, inputs, follow).await.map(drop)
+        self.job.write_rows(self.job.open_session()?, spec, inputs, output, rows).await
     }
 }

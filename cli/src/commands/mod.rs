@@ -13,6 +13,7 @@ mod mine;
 mod net;
 mod perft;
 mod play;
+mod problem;
 mod selfplay;
 mod show;
 mod solve;
@@ -32,6 +33,7 @@ use crate::exit::Exit;
 pub(crate) enum Command {
     Solve(solve::Solve),
     Mine(mine::Mine),
+    Problem(problem::Solve),
     Find(find::Find),
     Verify(verify::Verify),
     Show(show::Show),
@@ -69,6 +71,7 @@ impl Command {
         match self {
             Self::Solve(command) => command.run().await,
             Self::Mine(command) => command.run().await,
+            Self::Problem(command) => command.run().await,
             Self::Find(command) => command.run().await,
             Self::Verify(command) => command.run(),
             Self::Show(command) => command.run(),

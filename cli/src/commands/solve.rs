@@ -97,7 +97,7 @@ fn distance(text: &str) -> Result<MateIn, Expected> {
 
 impl Solve {
     pub(super) async fn run(self) -> Result<(), Exit> {
-        self.output.refuse_to_overwrite(&self.files)?;
+        self.output.destination.refuse_to_overwrite(&self.files)?;
         if self.files.is_empty() && self.fen.is_empty() && io::stdin().is_terminal() {
             return Err(Exit::usage("nothing to solve: give a file, --fen, or - for standard input"));
         }

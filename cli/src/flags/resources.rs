@@ -50,7 +50,7 @@ impl Resources {
             idle_exit: None,
             kinds: kinds::equipped(self.device.network_loader()?, self.engines.programs()?),
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
-            resources: plymill_job_api::Resources { threads: self.threads(), memory },
+            resources: plymill_job_api::Resources::new(self.threads(), memory),
         })
     }
 }

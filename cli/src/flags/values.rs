@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 use plymill_job_api::JobSelector;
 
@@ -12,6 +13,16 @@ pub(crate) struct Expected(String);
 
 pub(crate) fn expected(what: impl ToString) -> Expected {
     Expected(what.to_string())
+}
+
+/// Reads one of these values by its name, in any letter case.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(move |given| {
+        all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&given)).ok_or("unknown")
+    })
 }
 
 /// A bare number is seconds.

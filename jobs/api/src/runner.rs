@@ -1,8 +1,8 @@
 //! The worker's side of a kind: answering the units of a lease.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::{Answer, Control, JobStamp, Question, RunError, Spec};
@@ -25,11 +25,25 @@ pub trait Runner {
 pub type RunnerFactory = Box<dyn Fn() -> Box<dyn Runner> + Send + Sync>;
 
 /// What a worker's operator has granted it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Resources {
     pub threads: usize,
     /// The most bytes for tables, over all threads.
     pub memory: usize,
+    shared: Arc<Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+}
+
+impl Resources {
+    pub fn new(threads: usize, memory: usize) -> Self {
+        Self { threads, memory, shared: Arc::default() }
+    }
+
+    /// The worker's one value of this type, so that kinds which need the same table do not each take the memory.
+    pub fn shared<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = shared.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(make()));
+        value.clone().downcast().expect("it is kept under its type")
+    }
 }
 
 /// A job's file, in the form that [`Kind::load_file`](crate::Kind::load_file) gave it.

@@ -23,7 +23,7 @@ const SLICE_BYTES: usize = 1 << 20;
 /// The searches are shallow, and gain nothing from more.
 const LARGEST_TABLE: usize = 16 << 20;
 
-pub(crate) fn factory(Resources { threads, memory }: Resources) -> RunnerFactory {
+pub(crate) fn factory(Resources { threads, memory, .. }: Resources) -> RunnerFactory {
     let table_bytes = (memory / threads.max(1)).min(LARGEST_TABLE);
     Box::new(move || Box::new(BlockMiner(Miner::new(table_bytes))))
 }

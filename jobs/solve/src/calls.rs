@@ -1,11 +1,8 @@
 //! The calls that bring puzzles in and rows out.
 
-use std::ops::RangeInclusive;
-
-use plymill_job_api::{
-    Batch, Call, Chunk, Handler, Job, JobId, ReadError, Records, Refusal, ResultsQuery, Table,
-};
-use plymill_proto::{PIECE_BYTES, v1};
+use plymill_job_api::{Call, Chunk, Handler, JobId, ReadError, Refusal};
+use plymill_proto::v1;
+use plymill_rows::{RowsQuery, StoredRow};
 use prost::Message;
 
 const MOST_PUZZLES_PER_CHUNK: usize = 10_000;
@@ -27,7 +24,7 @@ pub(crate) const APPEND_PUZZLES: Call = Call {
 pub(crate) const STREAM_ROWS: Call = Call {
     path: "/plymill.v1.Jobs/StreamRows",
     handler: Handler::Results {
-        read: |request| Ok(Box::new(RowsQuery { request: Message::decode(request)?, sent_of_tree: 0 })),
+        read: |request| Ok(Box::new(RowsQuery::new(Message::decode(request)?, encode_batch))),
         other_kind: NO_ROWS,
     },
 };
@@ -51,62 +48,14 @@ pub(crate) fn is_too_large(puzzle: &v1::Puzzle) -> bool {
     original > LARGEST_ORIGINAL || puzzle.encoded_len() - original > LARGEST_PUZZLE
 }
 
-struct RowsQuery {
-    request: v1::StreamRowsRequest,
-    /// The bytes of the next row's tree that have gone ahead of it.
-    sent_of_tree: usize,
-}
-
-impl ResultsQuery for RowsQuery {
-    fn job(&self) -> JobId {
-        JobId(self.request.job)
-    }
-
-    fn after(&self, _: &Job) -> u64 {
-        self.request.after
-    }
-
-    fn waits(&self) -> bool {
-        !self.request.no_wait
-    }
-
-    fn read(
-        &mut self,
-        records: &dyn Records,
-        items: RangeInclusive<u64>,
-    ) -> Result<Option<Batch>, ReadError> {
-        let mut puzzles = records.range(Table::Inputs, items.clone());
-        let mut batch = v1::RowBatch::default();
-        let mut last = None;
-        let mut bytes = 0;
-        for verdict in records.range(Table::Results, items) {
-            let (index, verdict) = verdict?;
-            if self.request.trees {
-                let offset = self.sent_of_tree;
-                let piece = records.part_of_blob(index, offset..offset + PIECE_BYTES)?;
-                let goes_on = piece.len() == PIECE_BYTES;
-                self.sent_of_tree = if goes_on { offset + PIECE_BYTES } else { 0 };
-                bytes += piece.len();
-                let piece = v1::TreePiece { index, offset: offset as u64, bytes: piece };
-                batch.trees.extend(Some(piece).filter(|piece| !piece.bytes.is_empty()));
-                if goes_on {
-                    last = Some(index - 1);
-                    break;
-                }
-            }
-            let puzzle = puzzles.find(|puzzle| !matches!(puzzle, Ok((earlier, _)) if *earlier != index));
-            let (_, puzzle) = puzzle.ok_or(ReadError::Damaged)??;
-            batch.rows.push(v1::Row {
-                index,
-                puzzle: Some(Message::decode(&*puzzle)?),
-                verdict: Some(Message::decode(&*verdict)?),
-            });
-            last = Some(index);
-            bytes += puzzle.len() + verdict.len();
-            if bytes >= Batch::BYTES {
-                break;
-            }
-        }
-        Ok(last.map(|last| Batch { messages: vec![batch.encode_to_vec()], last }))
-    }
+fn encode_batch(rows: Vec<StoredRow>, trees: Vec<v1::TreePiece>) -> Result<Vec<u8>, ReadError> {
+    let row = |StoredRow { index, input, result }| {
+        Ok(v1::Row {
+            index,
+            puzzle: Some(Message::decode(&*input)?),
+            verdict: Some(Message::decode(&*result)?),
+        })
+    };
+    Ok(v1::RowBatch { rows: rows.into_iter().map(row).collect::<Result<_, ReadError>>()?, trees }
+        .encode_to_vec())
 }

@@ -3,7 +3,6 @@
 
 mod calls;
 mod checker;
-mod chunks;
 mod explorer;
 mod planner;
 mod report;
@@ -24,7 +23,6 @@ use plymill_proto::v1::{Extent, SolveSpec, job_spec};
 use serde_json::Value;
 
 pub use crate::calls::{NO_ROWS, chunk_of};
-pub use crate::chunks::Chunks;
 pub use crate::explorer::{ExploreError, explore, tree_of_line};
 pub use crate::retry::retry_of;
 pub use crate::rows::RowDecoder;

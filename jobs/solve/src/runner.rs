@@ -14,8 +14,8 @@ use crate::wire;
 const MOST_SALTED_JOBS: usize = 256;
 
 /// A worker's threads share one table.
-pub(crate) fn factory(Resources { threads, memory }: Resources) -> RunnerFactory {
-    let table = Arc::new(Table::new(memory, threads));
+pub(crate) fn factory(resources: Resources) -> RunnerFactory {
+    let table = resources.shared(|| Table::new(resources.memory, resources.threads));
     let salts = Arc::new(Salts::default());
     Box::new(move || Box::new(Prover { searcher: Searcher::new(table.clone()), salts: salts.clone() }))
 }
@@ -108,7 +108,7 @@ mod tests {
 
     #[test]
     fn a_lie_that_is_passed_on_in_one_job_misleads_no_other_job_on_any_thread() {
-        let worker = || factory(Resources { threads: 2, memory: 16 << 20 });
+        let worker = || factory(Resources::new(2, 16 << 20));
         let fed = JobStamp { id: JobId(1), created_unix_ms: 1 };
         let fen = "6k1/8/8/4K3/8/8/8/R7 w - -".into();
         let plain = v1::MateQuestion { fen, within: Some(5), nanoseconds: u64::MAX, ..Default::default() };

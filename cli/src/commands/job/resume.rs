@@ -1,27 +1,27 @@
 //! `plymill job resume`
 
-use plymill_client::{Client, Inputs};
+use plymill_client::{Client, Inputs, RowJob};
 use plymill_job_api::{Job, JobState};
 
-use super::{confirm, open_for};
+use super::confirm;
 use crate::exit::{Exit, note};
 use crate::flags::Resources;
 use crate::follow::{self, Rows};
-use crate::output::OutputArgs;
-use crate::{kinds, notices};
+use crate::notices;
+use crate::output::JobOutputArgs;
 
 pub(super) async fn resume(
     client: &Client,
     job: Job,
-    output: &OutputArgs,
+    output: &JobOutputArgs,
     resources: &Resources,
 ) -> Result<(), Exit> {
     let served = client.is_remote();
     if !served && !job.has_ended() {
         resources.engines.require(&job.spec)?;
     }
-    let writes_rows = output.asks_for_output() || (!served && kinds::has_rows(&job.spec));
-    let output = writes_rows.then(|| open_for(&job, output)).transpose()?;
+    let writes_rows = output.asks_for_output() || (!served && RowJob::of(&job.spec).is_some());
+    let output = writes_rows.then(|| output.open(&job)).transpose()?;
     let rest = if job.sealed || job.has_ended() { None } else { rest_of_input(client, &job).await? };
     let job = client.resume(job.id).await?;
     let upload = async {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 use plymill_client::follow::{self, RowsWanted};
-use plymill_client::{Client, Inputs};
+use plymill_client::{Client, Inputs, RowJob};
 use plymill_job_api::{Job, JobSelector, words};
 use plymill_job_solve::{NO_ROWS, retry_of};
 use plymill_proto::v1;
@@ -67,13 +67,16 @@ impl Retry {
     async fn cut_short(&self, client: &Client) -> Result<(Job, v1::SolveSpec, Vec<v1::Puzzle>), Exit> {
         let job = client.job(self.job).await?;
         let id = job.id;
-        if plymill_job_mine::settings(&job.spec).is_some() {
-            return Err(Exit::Usage(format!(
-                "job {id} mines games, and has no limit that a retry could raise"
-            )));
-        }
-        let settings = plymill_job_solve::settings(&job.spec).cloned();
-        let settings = settings.ok_or_else(|| Exit::Usage(format!("job {id} {NO_ROWS}")))?;
+        let Some(settings) = plymill_job_solve::settings(&job.spec).cloned() else {
+            let cause = match RowJob::of(&job.spec) {
+                Some(RowJob::Mine) => "mines games, and has no limit that a retry could raise",
+                Some(RowJob::Problem) => {
+                    "solves composed problems; give those to `plymill problem` again with a higher limit"
+                }
+                Some(RowJob::Solve) | None => NO_ROWS,
+            };
+            return Err(Exit::Usage(format!("job {id} {cause}")));
+        };
         if !job.has_ended() {
             return Err(Exit::Usage(format!("job {id} has not ended; let it finish, or cancel it, first")));
         }

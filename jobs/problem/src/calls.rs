@@ -1,0 +1,111 @@
+//! The calls that bring problems in and rows out.
+
+use plymill_job_api::{Call, Chunk, Finished, Handler, JobId, ReadError, Refusal};
+use plymill_problems::{Row, Verdict};
+use plymill_proto::v1;
+use plymill_rows::{Blobs, RowsQuery, StoredRow};
+use prost::Message;
+
+use crate::wire::{self, Faulty};
+
+const MOST_PROBLEMS_PER_CHUNK: usize = 10_000;
+/// So that any row fits in a message.
+const LARGEST_PROBLEM: usize = 256 << 10;
+/// A larger one is stored as its item's blob.
+const LARGEST_VERDICT_IN_ROW: usize = 256 << 10;
+const SOLVES_NONE: &str = "solves no composed problems";
+
+pub(crate) const APPEND_PROBLEMS: Call = Call {
+    path: "/plymill.v1.Jobs/AppendProblems",
+    handler: Handler::Append { read: |request| chunk_of(Message::decode(request)?), other_kind: SOLVES_NONE },
+};
+
+pub(crate) const STREAM_ROWS: Call = Call {
+    path: "/plymill.v1.Jobs/StreamProblemRows",
+    handler: Handler::Results {
+        read: |request| {
+            let request = v1::StreamRowsRequest { trees: true, ..Message::decode(request)? };
+            Ok(Box::new(RowsQuery::new(request, encode_batch)))
+        },
+        other_kind: SOLVES_NONE,
+    },
+};
+
+/// An item's result.
+#[derive(Message)]
+struct Stored {
+    /// Unset if it is the item's blob.
+    #[prost(message, optional, tag = 1)]
+    verdict: Option<v1::ProblemVerdict>,
+    #[prost(uint64, tag = 2)]
+    blob_bytes: u64,
+}
+
+fn chunk_of(
+    v1::AppendProblemsRequest { job, chunk, problems }: v1::AppendProblemsRequest,
+) -> Result<Chunk, Refusal> {
+    if problems.len() > MOST_PROBLEMS_PER_CHUNK {
+        return Err(Refusal::Input(format!("a chunk holds at most {MOST_PROBLEMS_PER_CHUNK} problems")));
+    }
+    if let Some(v1::Problem { source, .. }) =
+        problems.iter().find(|problem| problem.encoded_len() > LARGEST_PROBLEM)
+    {
+        return Err(Refusal::Input(format!(
+            "{source:.200}: a problem holds at most {LARGEST_PROBLEM} bytes"
+        )));
+    }
+    Ok(Chunk {
+        job: JobId(job),
+        number: chunk,
+        inputs: problems.iter().map(Message::encode_to_vec).collect(),
+    })
+}
+
+pub(crate) fn records_of(verdict: Verdict) -> Finished {
+    let verdict = wire::encode_verdict(verdict);
+    let blob = (verdict.encoded_len() > LARGEST_VERDICT_IN_ROW).then(|| verdict.encode_to_vec());
+    let blob_bytes = blob.as_ref().map_or(0, |blob| blob.len() as u64);
+    Finished {
+        result: Stored { verdict: blob.is_none().then_some(verdict), blob_bytes }.encode_to_vec(),
+        blob,
+    }
+}
+
+pub(crate) fn verdict_in(result: &[u8], blob: Option<&[u8]>) -> Result<Verdict, Faulty> {
+    let Stored { verdict, blob_bytes } = Message::decode(result)?;
+    wire::require(
+        blob.map_or(0, |blob| blob.len() as u64) == blob_bytes,
+        "its verdict is not of the stated size",
+    )?;
+    whole_verdict(verdict, blob)
+}
+
+fn whole_verdict(in_row: Option<v1::ProblemVerdict>, blob: Option<&[u8]>) -> Result<Verdict, Faulty> {
+    let verdict = in_row.or(blob.map(Message::decode).transpose()?);
+    wire::decode_verdict(verdict.ok_or(Faulty("a row has no verdict"))?)
+}
+
+fn encode_batch(rows: Vec<StoredRow>, verdicts: Vec<v1::TreePiece>) -> Result<Vec<u8>, ReadError> {
+    let mut batch = v1::ProblemRowBatch { rows: Vec::new(), verdicts };
+    for StoredRow { index, input, result } in rows {
+        let Stored { verdict, .. } = Message::decode(&*result)?;
+        batch.rows.push(v1::ProblemRow { index, problem: Some(Message::decode(&*input)?), verdict });
+    }
+    Ok(batch.encode_to_vec())
+}
+
+/// Puts a stream of batches back together as rows.
+#[derive(Default)]
+pub struct RowDecoder {
+    verdicts: Blobs,
+}
+
+impl RowDecoder {
+    pub fn take(&mut self, batch: v1::ProblemRowBatch) -> impl Iterator<Item = Result<Row, Faulty>> {
+        self.verdicts.add(batch.verdicts);
+        batch.rows.into_iter().map(|v1::ProblemRow { index, problem, verdict }| {
+            let verdict = whole_verdict(verdict, self.verdicts.take(index).as_deref())?;
+            Ok(Row { index, problem: wire::decode_problem(problem.unwrap_or_default()), verdict })
+        })
+    }
+}
