@@ -1,9 +1,11 @@
-//! Reads any bytes as games and as a puzzle file, replays the solutions and writes the rows. The seeds decide which reader is reached.
+//! Reads any bytes as games, as problems and as a puzzle file, replays the solutions and writes the rows.
+//! The seeds decide which reader is reached.
 #![no_main]
 
 use std::io::{Cursor, Write};
 
 use plymill_chess::MateIn;
+use plymill_problems::{ProblemReader, read_popeye};
 use plymill_puzzles::{
     Format, GameReader, InputFormat, ReadOptions, Reader, Row, RowWriter, Status, StoredLine, Verdict,
 };
@@ -18,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for game in GameReader::of_stream("", Cursor::new(input.clone()), None).into_iter().flatten().take(20) {
         drop(game.replay());
     }
+    read_problems(&input);
     let Ok(reader) = Reader::of_stream("", Cursor::new(input), &options(bytes.len())) else { return };
     let mut writers = FORMATS.map(|format| RowWriter::new(format, std::io::sink()).unwrap());
     for puzzle in reader.take(20) {
@@ -40,6 +43,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     }
 });
+
+fn read_problems(input: &[u8]) {
+    let reader = ProblemReader::of_stream("", Cursor::new(input.to_vec()), &ReadOptions::default());
+    let for_stand_in = read_popeye("", Cursor::new(input.to_vec())).flat_map(|record| record.problems);
+    for problem in reader.into_iter().flatten().flatten().take(20).chain(for_stand_in.take(20)) {
+        drop(problem.admit());
+    }
+}
 
 /// The input's length picks them, so that a seed is a plain file.
 fn options(length: usize) -> ReadOptions {

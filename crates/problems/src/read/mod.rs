@@ -1,6 +1,7 @@
 //! Reads a file of composed problems as a stream of positions to solve.
 
 mod composition;
+mod expansion;
 mod olive;
 mod popeye;
 mod puzzle;

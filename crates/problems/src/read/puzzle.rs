@@ -1,10 +1,11 @@
 //! Takes a record that the reader of puzzles has read: a line of EPD, a PGN game or a row of a table.
 
-use plymill_puzzles::Puzzle;
-use plymill_puzzles::Rejection;
+use plymill_chess::excerpt;
+use plymill_puzzles::{Puzzle, Rejection};
 
 use super::composition::Composition;
-use super::task::Intended;
+use super::task::{Intended, Task};
+use super::twin::{Twinning, split_twins};
 
 /// The name that writers know for a tag, if they know one.
 pub(super) fn known_tag(name: &str) -> Option<&'static str> {
@@ -16,6 +17,13 @@ pub(super) fn known_tag(name: &str) -> Option<&'static str> {
         "title" | "titel" | "titre" => "title",
         _ => return None,
     })
+}
+
+/// Twins may have a tag of their own, or follow the stipulation in a title.
+fn twins_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    let (before, twins) = split_twins(value);
+    (!twins.is_empty() && (name.eq_ignore_ascii_case("twins") || Task::find(before).is_some()))
+        .then_some(twins)
 }
 
 /// A tag that states the stipulation comes before the one that the reader has added from any other claim.
@@ -32,6 +40,8 @@ pub(super) fn composition(puzzle: Puzzle) -> Composition {
     if let Some(Rejection::Invalid(_)) = puzzle.rejection {
         composition.rejection = puzzle.rejection;
     }
+    let twins = puzzle.tags.iter().find_map(|(name, value)| twins_in(name, value)).unwrap_or_default();
+    composition.add_twins(Twinning::all_in(twins, composition.language));
     for (name, value) in puzzle.tags {
         match &*name.to_ascii_lowercase().replace(['-', '_', ' '], "") {
             "stip" | "stipulation" if composition.task.is_none() && value.trim() != "?" => {
@@ -40,10 +50,7 @@ pub(super) fn composition(puzzle: Puzzle) -> Composition {
             "stip" | "stipulation" => {}
             "intended" | "intendedsolutions" => composition.intended = Intended::read(&value),
             "condition" | "conditions" if !value.trim().is_empty() => {
-                composition.reject(Rejection::Skipped(format!(
-                    "it has the condition {}",
-                    plymill_chess::excerpt(&value)
-                )));
+                composition.reject(Rejection::Skipped(format!("it has the condition {}", excerpt(&value))));
             }
             _ => match known_tag(&name) {
                 Some(_) if value.starts_with('?') => {}

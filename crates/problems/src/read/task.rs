@@ -63,6 +63,8 @@ pub(super) struct Found {
     pub task: Task,
     /// The words that are no part of it.
     pub others: Vec<String>,
+    /// Some of them follow its sign, where a fairy condition would stand.
+    pub has_words_after: bool,
     /// It is a `#7` that may be the number of a title.
     pub may_be_number: bool,
 }
@@ -99,24 +101,20 @@ impl Task {
             |word: &str| !word.chars().all(char::is_alphabetic) || language.clear_command(word).is_none();
         let sign = words.take_if(|word| is_sign(word).then(|| word.to_owned()));
         let mut sign = sign.ok_or_else(|| Rejection::Invalid("the stipulation is missing".to_owned()))?;
-        sign.extend(words.take_if(|word| {
-            (word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f32>().is_ok())
-                .then(|| format!(" {word}"))
-        }));
-        Ok(Self::of_sign(&sign)
-            .filter(|_| {
-                !sign.contains(' ')
-                    || !sign.split(' ').next().is_some_and(|first| Self::of_sign(first).is_some())
-            })
-            .unwrap_or_else(|| Self::named(&sign)))
+        if !sign.contains(|c: char| c.is_ascii_digit()) {
+            let is_length = |word: &str| word.chars().all(|c| c.is_ascii_digit() || c == '.');
+            sign.extend(words.take_if(|word| is_length(word).then(|| word.to_owned())));
+        }
+        Ok(Self::of_sign(&sign).unwrap_or_else(|| Self::named(&sign)))
     }
 
     /// A text that is meant as a stipulation. With any word that is not understood, it stays as it was written.
     pub(super) fn of_text(text: &str) -> Self {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c == '"');
         match Self::find(text) {
-            _ if text.trim().parse::<u8>().is_ok() => Self::named(&format!("#{}", text.trim())),
+            _ if text.parse::<u8>().is_ok() => Self::named(&format!("#{text}")),
             Some(found) if found.others.is_empty() => found.task,
-            _ => Self::named(text.trim()),
+            _ => Self::named(text),
         }
     }
 
@@ -132,19 +130,29 @@ impl Task {
             let span = start..start + last + 1;
             Some((Self::of_sign(&words[span.clone()].concat())?, span))
         });
+        if let Some((_, span)) = &sign
+            && let Some(before) = span.start.checked_sub(1).filter(|&at| is_genre(words[at]))
+        {
+            return Some(Self::named(&words[before..span.end].join(" ")).into());
+        }
         let is_direct = |task: &Self| task.sign.starts_with(['#', '=']);
+        let mut sign_at = words.len();
         let (task, is_sign) = match (sign, wording.stipulation) {
             (Some((task, span)), worded)
                 if !is_direct(&task) || worded.as_ref().is_none_or(|worded| *worded == task.sign) =>
             {
+                sign_at = span.start;
                 words.drain(span);
                 (task, worded.is_none())
             }
             (_, worded) => (Self::named(&worded?), false),
         };
-        let mut found = Found { may_be_number: is_sign && is_direct(&task), task, others: Vec::new() };
+        let mut found = Found { may_be_number: is_sign && is_direct(&task), ..task.into() };
         found.task.side = wording.side;
-        found.read_beside(&words);
+        found.read_beside(&words[..sign_at]);
+        let before = found.others.len();
+        found.read_beside(&words[sign_at..]);
+        found.has_words_after = found.others.len() > before;
         found.may_be_number &= !found.others.is_empty();
         Some(found)
     }
@@ -161,6 +169,21 @@ impl Task {
             .strip_prefix('h')
             .is_some_and(|rest| !rest.starts_with(['s', 'r']));
         self.stipulation().map_or(Color::from_black(is_help), Stipulation::starter)
+    }
+}
+
+/// A word that would make the sign after it another genre.
+fn is_genre(word: &str) -> bool {
+    let word = word.to_lowercase();
+    let is_part = |part| {
+        ["", "h", "s", "r", "hs", "hr", "ser", "pser", "phser", "semi", "reci", "exact"].contains(&part)
+    };
+    word.contains(char::is_alphabetic) && word.split('-').all(is_part)
+}
+
+impl From<Task> for Found {
+    fn from(task: Task) -> Self {
+        Self { task, others: Vec::new(), has_words_after: false, may_be_number: false }
     }
 }
 

@@ -3,9 +3,10 @@
 use plymill_chess::excerpt;
 
 use super::lines::{Lines, NumberedLine};
+use super::popeye::{self, Cue, Cues};
 use super::prose::{self, Prose};
 use super::table::{Head, Table};
-use super::{InputFormat, ReadOptions, Unreadable, epd, fen, olive, pgn, popeye};
+use super::{InputFormat, ReadOptions, Unreadable, epd, fen, olive, pgn};
 
 /// How many lines of other text, besides comments and empty lines, may precede the first record.
 const LONGEST_PREAMBLE: usize = 1000;
@@ -33,7 +34,7 @@ pub(super) fn layout(
     let mut scan = Scan {
         options,
         starts_position,
-        cues: popeye::Cues::default(),
+        cues: Cues::default(),
         above: Vec::new(),
         heads: Head::all(options),
     };
@@ -45,7 +46,7 @@ pub(super) fn layout(
 struct Scan<'a> {
     options: &'a ReadOptions,
     starts_position: fn(&str) -> bool,
-    cues: popeye::Cues,
+    cues: Cues,
     above: Vec<NumberedLine>,
     heads: Vec<Head<'a>>,
 }
@@ -84,7 +85,7 @@ impl Scan<'_> {
         let format = self.options.format;
         let may_be = |wanted| format.is_none_or(|chosen| chosen == wanted);
         let has_pieces = line.text.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("algebraic:"));
-        if format.is_none() && self.cues.are_shown_by(&line.text) {
+        if self.is_popeye(&line.text) {
             return if self.options.as_problems { Ok(Some(Layout::Popeye)) } else { Err(Unreadable::Popeye) };
         } else if may_be(InputFormat::Pgn) && pgn::leading_tag(&line.text).is_some() {
             return Ok(Some(Layout::Pgn));
@@ -108,6 +109,18 @@ impl Scan<'_> {
         Ok((has_position && may_be_prose).then(|| Layout::Prose(Box::default())))
     }
 
+    /// Among puzzles, a FEN that can be solved outranks all but Popeye's frame.
+    fn is_popeye(&mut self, line: &str) -> bool {
+        if self.options.format.is_none() {
+            self.cues.watch(line);
+        }
+        let has_board_alone =
+            || fen::board_start(line).is_some_and(|at| fen::split_fields(&line[at..]).0.len() == 1);
+        self.cues.seen().is_some_and(|cue| {
+            cue == Cue::Frame || self.options.as_problems || self.options.mate.is_none() && has_board_alone()
+        })
+    }
+
     fn without_position(&mut self, lines: &Lines) -> Result<Layout, Unreadable> {
         for head in &mut self.heads {
             if let Some(table) = head.empty_table(&mut self.above, lines)? {
@@ -116,6 +129,7 @@ impl Scan<'_> {
         }
         match self.above.iter().find(|line| epd::holds_record(&line.text)) {
             _ if lines.has_had_nul => Err(Unreadable::Binary),
+            _ if self.cues.seen().is_some() => Err(Unreadable::Popeye),
             _ if self.above.iter().any(|line| popeye::lists_pieces(&line.text))
                 && !self.options.as_problems =>
             {

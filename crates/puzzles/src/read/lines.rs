@@ -99,7 +99,7 @@ impl Lines {
     }
 
     /// Whether reading on is sure not to wait.
-    pub fn has_more_at_hand(&self) -> bool {
+    pub(super) fn has_more_at_hand(&self) -> bool {
         !self.put_back.is_empty() || !self.input.buffer().is_empty()
     }
 

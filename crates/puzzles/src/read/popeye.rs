@@ -3,40 +3,53 @@
 use super::claims::side_named;
 use super::fen;
 
+const FRAMES: [&str; 3] = ["beginproblem", "anfangproblem", "debutprobleme"];
+const COLORS: [&str; 9] =
+    ["white", "black", "neutral", "weiss", "weiß", "schwarz", "blanc", "noir", "neutre"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cue {
+    /// `BeginProblem`, at a length that is no other word.
+    Frame,
+    /// A position in the way of `Pieces` or `Forsyth`.
+    Men,
+}
+
 /// Watches the first lines of a text.
 #[derive(Default)]
 pub(super) struct Cues {
-    /// The two words before the next, in small letters.
+    /// A line has started with a word such as `beg`, which may also be a title.
+    may_be_framed: bool,
+    /// The two words before the next.
     last: [String; 2],
+    seen: Option<Cue>,
 }
 
 impl Cues {
-    /// Whether the line opens Popeye's frame, or gives a position in the way of its `Pieces` or `Forsyth`.
-    pub(super) fn are_shown_by(&mut self, line: &str) -> bool {
+    pub(super) fn seen(&self) -> Option<Cue> {
+        self.seen
+    }
+
+    pub(super) fn watch(&mut self, line: &str) {
         let mut words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty()).peekable();
-        let frames = ["beginproblem", "anfangproblem", "debutprobleme"];
-        // A shorter word may be a title.
-        if words.peek().is_some_and(|first| first.len() > 6 && abbreviates(first, &frames)) {
-            return true;
+        if let Some(first) = words.peek().filter(|first| abbreviates(first, &FRAMES)) {
+            self.may_be_framed |= first.len() > 2 || self.last[1].is_empty();
+            self.seen = (first.len() > "anfang".len()).then_some(Cue::Frame).or(self.seen);
         }
         while let Some(word) = words.next() {
             let [command, before] = &self.last;
-            let is_command = |word: &str, names: &[&str]| word.len() > 1 && abbreviates(word, names);
-            let is_list = is_command(command, &["pieces", "steine"])
-                && abbreviates(before, &["white", "black", "neutral", "weiss", "schwarz", "blanc", "noir"])
-                && word.len() < 40
-                && !word.contains(':');
-            let is_board =
-                fen::has_board(word) || word.contains(|c: char| c.is_ascii_digit()) && word.len() > 4;
+            let is_command =
+                |word: &str, names| (word.len() > 1 || self.may_be_framed) && abbreviates(word, names);
+            let is_list = is_command(command, &["pieces", "steine"][..])
+                && abbreviates(before, &COLORS)
+                && (is_man(word) || word.len() == 1 || self.may_be_framed && word != ":");
             let has_side = words.peek().is_some_and(|next| matches!(*next, "w" | "b" | "W" | "B"));
-            if is_list && (is_man(word) || word.len() == 1)
-                || is_command(before, &["forsyth"]) && before != "for" && is_board && !has_side
-            {
-                return true;
+            let is_keyword = is_command(before, &["forsyth"]) && (before != "for" || self.may_be_framed);
+            if is_list || is_keyword && is_board(word) && !has_side {
+                self.seen.get_or_insert(Cue::Men);
             }
-            self.last = [std::mem::take(&mut self.last[1]), word.to_ascii_lowercase()];
+            self.last = [std::mem::take(&mut self.last[1]), word.to_owned()];
         }
-        false
     }
 }
 
@@ -47,6 +60,13 @@ fn abbreviates(word: &str, names: &[&str]) -> bool {
 
 fn is_man(word: &str) -> bool {
     matches!(word.as_bytes(), [_, .., b'a'..=b'h' | b'A'..=b'H', b'1'..=b'8'])
+}
+
+/// Popeye needs no slashes, so two kings and a number must do.
+fn is_board(word: &str) -> bool {
+    let has_kings =
+        [['K', 'k'], ['R', 'r']].iter().any(|kings| kings.iter().all(|&king| word.contains(king)));
+    fen::has_board(word) || has_kings && word.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Such as `White: Kc8, Ra1`.

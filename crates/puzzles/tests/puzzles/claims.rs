@@ -52,7 +52,7 @@ fn a_claim_is_read_in_five_languages() {
         "Кооперативный мат в 2 хода",
         "Help-mate in 2",
     ] {
-        assert_skipped(&titled(title, ""), "not a directmate");
+        assert_skipped(&titled(title, ""), "not a directmate; `plymill problem`");
     }
 }
 

@@ -38,7 +38,10 @@ fn other_genres_are_skipped_and_twins_are_mentioned() {
         (PROBLEM.replace("Sc3,", "Royal Sc3,"), "fairy piece"),
         (PROBLEM.replace("  black", "  neutral: [Pb4]\n  black"), "neutral"),
         (format!("{PROBLEM}options:\n  - Circe"), "Circe"),
-        (format!("{PROBLEM}twins:\n  a: Remove a7\n  b: Remove c3"), "zero position"),
+        (
+            format!("{PROBLEM}twins:\n  a: Remove a7\n  b: Remove c3"),
+            "zero position, and its twins were not solved; `plymill problem`",
+        ),
     ] {
         assert_skipped(&read(text)[0], cause);
     }
@@ -46,7 +49,7 @@ fn other_genres_are_skipped_and_twins_are_mentioned() {
     assert!(
         twinned.admit().unwrap().findings[0]
             .message
-            .contains("twins were not solved, only the diagram: b, c")
+            .contains("twins were not solved, only the diagram: b, c; `plymill problem` solves them")
     );
 }
 

@@ -134,6 +134,11 @@ impl Language {
         self.find(if self.matches(COMMANDS, word).next().is_some() { COMMANDS } else { ENDINGS }, word)
     }
 
+    /// After a twin, the words that may end it come first, so that `t` is the next twin and not a title.
+    pub(crate) fn command_after_twin(self, word: &str) -> Option<Command> {
+        self.find(ENDINGS, word).or_else(|| self.command(word))
+    }
+
     /// Among words that are not understood, a very short one is more likely a parameter than a command.
     pub(crate) fn clear_command(self, word: &str) -> Option<Command> {
         self.command(word).filter(|&command| word.len() > 2 || command == Command::Twin && word.len() == 2)

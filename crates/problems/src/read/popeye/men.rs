@@ -78,10 +78,10 @@ fn is_quality(word: &str, language: Language) -> bool {
 /// The name of a kind of man and its squares, written together or apart.
 fn next_kind(words: &mut Words, language: Language) -> Option<(String, Vec<Square>)> {
     let first = words.peek()?.to_owned();
-    // A square alone is a pawn that has lost its letter, though a few fairy pieces are named like squares.
-    if squares(&first).is_some() && first.starts_with(char::is_lowercase)
-        || language.owner(&first).is_some() && first.len() > 1
-    {
+    // Squares alone are pawns that have lost their letter, but a few fairy pieces are named like squares.
+    let is_fairy = first.len() > 2
+        && ["g2", "g3", "b1", "b2", "b3"].iter().any(|name| first.to_lowercase().starts_with(name));
+    if squares(&first).is_some() && !is_fairy || language.owner(&first).is_some() && first.len() > 1 {
         return None;
     }
     let is_name = |name: &str| {

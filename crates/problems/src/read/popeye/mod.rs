@@ -155,7 +155,8 @@ impl PopeyeInput {
             record.read(&mut self.words);
             let text = self.words.cut();
             let language = self.language;
-            self.has_ended = self.words.take_if(|word| language.command(word)) != Some(Command::Next);
+            self.has_ended =
+                self.words.take_if(|word| language.command_after_twin(word)) != Some(Command::Next);
             match text {
                 Err(cause) => {
                     return Some(Cut {

@@ -32,7 +32,11 @@ impl Record {
         let language = self.composition.language;
         while let Some(word) = words.peek().map(str::to_owned) {
             let line = words.line_number();
-            let outcome = match language.command(&word) {
+            let command = match self.composition.twins[..] {
+                [] => language.command(&word),
+                _ => language.command_after_twin(&word),
+            };
+            let outcome = match command {
                 Some(Command::Next | Command::End) => return,
                 None if word.len() > 6 && Language::opened_by(&word).is_some() => return,
                 Some(command) => {
@@ -47,7 +51,7 @@ impl Record {
                     Rejection::Invalid(cause) => Rejection::Invalid(format!("line {line}: {cause}")),
                     skipped => skipped,
                 });
-                if language.command(&word).is_none() {
+                if command.is_none() {
                     words.next();
                 }
                 words.pass_to_command(language);

@@ -58,8 +58,11 @@ impl Twinning {
         let mut changes = Ok(Vec::new());
         while let Some(word) = words.peek().map(str::to_owned) {
             let keyword = language.find(KEYWORDS, &word).filter(|_| changes.is_ok() || word.len() > 2);
-            let command =
-                if changes.is_ok() { language.command(&word) } else { language.clear_command(&word) };
+            let command = if changes.is_ok() {
+                language.command_after_twin(&word)
+            } else {
+                language.clear_command(&word)
+            };
             if keyword.is_none() && command.is_some_and(|command| command != Command::Condition) {
                 break;
             }

@@ -102,8 +102,8 @@ impl Twinning {
 impl Setting {
     fn apply(&mut self, change: &Change, language: Language, steps: &mut Vec<Step>) -> Result<(), String> {
         let board = &mut self.board;
-        let mut lift =
-            |square| board.remove_piece_at(square).ok_or_else(|| format!("no man stands on {square}"));
+        let empty = |square| format!("no man stands on {square}");
+        let mut lift = |square| board.remove_piece_at(square).ok_or_else(|| empty(square));
         let text = match *change {
             Change::Move(from, to) => {
                 let piece = lift(from)?;
@@ -112,7 +112,8 @@ impl Setting {
                 format!("{}{from}-->{to}", language.name(piece))
             }
             Change::Exchange(one, other) => {
-                let (first, second) = (lift(one)?, lift(other)?);
+                let man_on = |square| board.piece_at(square).ok_or_else(|| empty(square));
+                let (first, second) = (man_on(one)?, man_on(other)?);
                 board.set_piece_at(one, second);
                 board.set_piece_at(other, first);
                 format!("{}{one}<-->{}{other}", language.name(first), language.name(second))

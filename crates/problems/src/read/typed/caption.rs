@@ -6,7 +6,7 @@ use plymill_puzzles::for_problems::Wording;
 use shakmaty::Color;
 
 use crate::read::composition::Composition;
-use crate::read::popeye::language::Language;
+
 use crate::read::puzzle::known_tag;
 use crate::read::task::{Found, Intended, Task};
 use crate::read::twin::{Twinning, split_twins};
@@ -54,7 +54,7 @@ impl Note {
     pub(super) fn read(line: &str) -> Self {
         let line = line.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
         let (text, twins) = split_twins(line);
-        let is_comment = line.starts_with(['%'])
+        let is_comment = line.starts_with('%')
             || line.starts_with("//")
             || line
                 .strip_prefix('#')
@@ -78,7 +78,7 @@ impl Note {
         } else if ["stipulation", "stip", "forderung"].contains(&&*label) || ["+", "="].contains(&text.trim())
         {
             let task = Task::of_text(if label.is_empty() || value.is_empty() { text } else { value });
-            Self::Task(Found { task, others: Vec::new(), may_be_number: false }, twins.to_owned())
+            Self::Task(task.into(), twins.to_owned())
         } else {
             Task::find(text)
                 .map_or_else(|| Self::Text(line.to_owned()), |found| Self::Task(found, twins.to_owned()))
@@ -95,8 +95,15 @@ impl Note {
     }
 
     /// A sign that may be a title's number does not count.
+    pub(super) fn task(&self) -> Option<&Found> {
+        match self {
+            Self::Task(found, _) if !found.may_be_number => Some(found),
+            _ => None,
+        }
+    }
+
     pub(super) fn states_task(&self) -> bool {
-        matches!(self, Self::Task(found, _) if !found.may_be_number)
+        self.task().is_some()
     }
 }
 
@@ -155,6 +162,13 @@ impl Caption {
     }
 
     pub(super) fn complete(self, composition: &mut Composition, heading: Option<&Task>) {
+        let found = self.task.as_ref().or(self.number.as_ref().filter(|_| heading.is_none()));
+        if let Some(found) = found.filter(|found| found.has_words_after) {
+            let words = excerpt(&found.others.join(" "));
+            composition.ignored.push(format!(
+                "{words}, beside the stipulation, was taken for a title and not for a condition"
+            ));
+        }
         let stated =
             self.task.map(|found| found.task).or(heading.cloned()).or(self.number.map(|found| found.task));
         composition.task = composition.task.take().or(stated);
@@ -175,7 +189,7 @@ impl Caption {
             }
         }
         for text in &self.twins {
-            let language: Language = composition.language;
+            let language = composition.language;
             match split_twins(text) {
                 ("", _) => composition.add_twins(Twinning::all_in(text, language)),
                 _ => composition.add_twins(std::iter::once(Twinning::of_text(None, text, language))),

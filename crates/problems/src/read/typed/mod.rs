@@ -88,21 +88,18 @@ impl Typed {
         let above = std::mem::take(&mut self.above);
         let mut caption = Caption::default();
         beside.iter().for_each(|text| caption.take(Note::beside_position(text)));
-        // Waiting for another line would hold up positions that come through a pipe one at a time.
-        if !(is_whole || caption.task.is_some()) || self.lines.has_more_at_hand() {
-            let is_stated = is_whole || caption.task.is_some();
-            self.below(is_stated, above.iter().any(Note::states_task))
-                .into_iter()
-                .for_each(|note| caption.take(note));
-        }
+        // EPD has all on its line. Waiting for the next would hold up those that come through a pipe one at a time.
         if !is_whole {
-            if caption.task.is_none()
-                && let Some(Note::Task(found, _)) = above.iter().rfind(|note| note.states_task())
-            {
-                self.states_above = true;
-                self.heading = found.others.is_empty().then(|| found.task.clone());
-            } else if caption.task.is_some() {
-                self.states_above = false;
+            let stated_above = above.iter().rev().find_map(Note::task);
+            let below = self.below(caption.task.is_some(), stated_above.is_some());
+            below.into_iter().for_each(|note| caption.take(note));
+            match (&caption.task, stated_above) {
+                (Some(_), _) => self.states_above = false,
+                (None, Some(found)) => {
+                    self.states_above = true;
+                    self.heading = found.others.is_empty().then(|| found.task.clone());
+                }
+                (None, None) => {}
             }
             caption.take_above(above);
         }
