@@ -1,11 +1,12 @@
 //! A record as any format gives it: its men, its task, its options and its twins.
 
-use plymill_chess::{CASTLING_RIGHTS, parse_position};
+use plymill_chess::{CASTLING_RIGHTS, excerpt, parse_position};
 use plymill_puzzles::Rejection;
 use shakmaty::{Board, Color, Piece, Square};
 
 use super::popeye::language::Language;
 use super::popeye::options::Options;
+use super::popeye::words::Words;
 use super::task::{Intended, Task};
 use super::twin::{Twinning, split_twins};
 use super::typed::forsyth;
@@ -29,6 +30,10 @@ pub(super) struct Composition {
     pub language: Language,
     pub ignored: Vec<String>,
     pub rejection: Option<Rejection>,
+}
+
+pub(super) fn condition(name: &str) -> Rejection {
+    Rejection::Skipped(format!("it has the condition {}", excerpt(name)))
 }
 
 /// The default of a board is the start of a game.
@@ -126,6 +131,16 @@ impl Composition {
         self.task = Some(Task::of_text(stipulation)).filter(|task| !task.sign.is_empty());
         if self.twins.is_empty() {
             self.add_twins(Twinning::all_in(twins, self.language));
+        }
+    }
+
+    /// Takes options in Popeye's words. Any other word is a condition.
+    pub(super) fn add_option(&mut self, text: &str) {
+        let mut words = Words::of_text(text);
+        match self.options.read(&mut words, Language::English) {
+            Err(rejection) => self.reject(rejection),
+            Ok(()) if words.peek().is_some() => self.reject(condition(text)),
+            Ok(()) => {}
         }
     }
 

@@ -144,17 +144,6 @@ impl Problem {
         }
         composition.into_problems("--fen")
     }
-
-    /// The first of [`Self::all_from_arguments`]. It is invalid if there are more.
-    pub fn from_arguments(position: &str, stipulation: &str) -> Problem {
-        match <[Problem; 1]>::try_from(Self::all_from_arguments(position, stipulation)) {
-            Ok([problem]) => problem,
-            Err(_) => {
-                let cause = "it has twins or a duplex; put it in a file".to_owned();
-                Composition::invalid(cause).into_problems("--fen").swap_remove(0)
-            }
-        }
-    }
 }
 
 /// The row that stands for one file among many.

@@ -1,12 +1,11 @@
 //! Reads one problem of an Olive or YACPDB file.
 
-use plymill_chess::excerpt;
+use plymill_puzzles::Puzzle;
 use plymill_puzzles::for_problems::OliveDocument;
-use plymill_puzzles::{Puzzle, Rejection};
 
 use super::composition::Composition;
 use super::popeye::language::Language;
-use super::popeye::words::Words;
+
 use super::task::Intended;
 use super::twin::Twinning;
 
@@ -29,16 +28,7 @@ pub(super) fn composition(document: &OliveDocument) -> Composition {
         intended: first("intended-solutions").map(Intended::read).unwrap_or_default(),
         ..Composition::default()
     };
-    for option in document.all("options") {
-        let mut words = Words::of_text(option);
-        match composition.options.read(&mut words, Language::English) {
-            Err(rejection) => composition.reject(rejection),
-            Ok(()) if words.peek().is_none() => {}
-            Ok(()) => {
-                composition.reject(Rejection::Skipped(format!("it has the condition {}", excerpt(option))))
-            }
-        }
-    }
+    document.all("options").for_each(|option| composition.add_option(option));
     composition.add_twins(twins(document));
     composition.set_stipulation(first("stipulation").unwrap_or_default());
     if document.all("keywords").any(|keyword| keyword.eq_ignore_ascii_case("retro")) {

@@ -1,9 +1,8 @@
 //! Takes a record that the reader of puzzles has read: a line of EPD, a PGN game or a row of a table.
 
-use plymill_chess::excerpt;
 use plymill_puzzles::{Puzzle, Rejection};
 
-use super::composition::Composition;
+use super::composition::{Composition, condition};
 use super::task::{Intended, Task};
 use super::twin::{Twinning, split_twins};
 
@@ -50,7 +49,7 @@ pub(super) fn composition(puzzle: Puzzle) -> Composition {
             "stip" | "stipulation" => {}
             "intended" | "intendedsolutions" => composition.intended = Intended::read(&value),
             "condition" | "conditions" if !value.trim().is_empty() => {
-                composition.reject(Rejection::Skipped(format!("it has the condition {}", excerpt(&value))));
+                composition.reject(condition(&value));
             }
             _ => match known_tag(&name) {
                 Some(_) if value.starts_with('?') => {}

@@ -102,6 +102,15 @@ fn what_is_not_orthodox_is_skipped_with_its_name() {
 }
 
 #[test]
+fn a_short_frame_and_one_command_show_the_language() {
+    assert_outcomes(
+        "begin\npieces TotalInvisible 1 white Kb6 black Ka8\nstip h#1",
+        &["skipped…TotalInvisible"],
+    );
+    assert_outcomes("beg\nfors 8/k7\nstip #1\ncond circe", &["skipped…circe"]);
+}
+
+#[test]
 fn a_fault_names_its_line_and_costs_only_its_record() {
     for (commands, expected) in [
         ("stip #2 condtion circe", "invalid: line 2…'condtion' is not a keyword"),

@@ -29,6 +29,9 @@ fn a_list_of_pieces_is_read_as_people_type_it() {
         "White: ♔c8 ♖a1 ♙b6\nBlack: ♚a8 ♝b8 ♟a7 ♟b7\n# 2",
         "wKc8 wRa1 wPb6 bKa8 bBb8 bPa7b7 #2",
         "Kc8 Ra1 b6 - Ka8 Bb8 a7 b7 #2",
+        "2) White - Kc8, Ra1, Pb6\nBlack - Ka8, Bb8, Ps a7, b7\n#2 (v)",
+        "A twomover\nStipulation #2\nWhite Kc8 Ra1 b6\nBlack Ka8 Bb8 a7 b7",
+        "Kc8 Ra1 b6\nKa8 Bb8 a7 b7\n#2",
         "#2 White: Kc8 Ra1 Pb6 Black: Ka8 Bb8 Pa7 Pb7",
     ] {
         assert_eq!(outcomes(text), [format!("{MORPHY} w - - #2")], "{text}");
@@ -48,6 +51,7 @@ fn a_list_that_cannot_be_read_says_why() {
         ("Ra1", "h#2 Anticirce", "skipped…Anticirce"),
         ("Ra1", "#2\nMadrasi", "skipped…Madrasi"),
         ("Ra1", "Semi r#3", "skipped…Semi"),
+        ("Ra1", "Neutral: Pc3\n#2", "skipped…Pc3"),
         ("Ra1", "hs#3", "skipped…hs#3"),
         ("Ra1", "ser-s #3", "skipped…ser-s"),
         ("Ra1", "White to play and win", "skipped…study"),
@@ -115,6 +119,19 @@ fn the_lines_around_give_twins_tags_and_the_number_of_solutions() {
     );
     assert_eq!(read(format!("{MORPHY}\nh#2\n3 solutions"))[0].intended, NonZeroU32::new(3));
     assert_outcomes(&format!("{MORPHY} w - - dm 2;\nb) -a7"), &["kbK5", "invalid…twin"]);
+}
+
+#[test]
+fn no_twin_or_option_passes_for_a_title() {
+    for (line, expected) in [
+        ("Twins: b) Move a1 a2", &["…/R7 b", "…/R7/8 b"][..]),
+        ("Ra1 -> a2", &["…/R7 b", "…/R7/8 b"]),
+        ("Zeroposition move a1 a2", &["…/R7/8 b"]),
+        ("second: Ra1->a2", &["…/R7 b", "invalid…second"]),
+        ("Option: Duplex", &["…/R7 b", "…/R7 w"]),
+    ] {
+        assert_outcomes(&format!("{MORPHY}\nh#2\n{line}"), expected);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::claims::side_named;
 use super::fen;
 
 const FRAMES: [&str; 3] = ["beginproblem", "anfangproblem", "debutprobleme"];
+const COMMANDS: [&str; 6] = ["pieces", "steine", "forsyth", "stipulation", "forderung", "enonce"];
 const COLORS: [&str; 9] =
     ["white", "black", "neutral", "weiss", "weiß", "schwarz", "blanc", "noir", "neutre"];
 
@@ -11,8 +12,8 @@ const COLORS: [&str; 9] =
 pub(super) enum Cue {
     /// `BeginProblem`, at a length that is no other word.
     Frame,
-    /// A position in the way of `Pieces` or `Forsyth`.
-    Men,
+    /// A position in the way of `Pieces` or `Forsyth`, or such a command after a shorter frame.
+    Commands,
 }
 
 /// Watches the first lines of a text.
@@ -32,8 +33,12 @@ impl Cues {
 
     pub(super) fn watch(&mut self, line: &str) {
         let mut words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty()).peekable();
-        if let Some(first) = words.peek().filter(|first| abbreviates(first, &FRAMES)) {
-            self.may_be_framed |= first.len() > 2 || self.last[1].is_empty();
+        if self.may_be_framed
+            && words.peek().is_some_and(|first| first.len() > 3 && abbreviates(first, &COMMANDS))
+        {
+            self.seen.get_or_insert(Cue::Commands);
+        } else if let Some(first) = words.peek().filter(|first| abbreviates(first, &FRAMES)) {
+            self.may_be_framed |= first.len() > 2 || line.trim() == *first;
             self.seen = (first.len() > "anfang".len()).then_some(Cue::Frame).or(self.seen);
         }
         while let Some(word) = words.next() {
@@ -46,7 +51,7 @@ impl Cues {
             let has_side = words.peek().is_some_and(|next| matches!(*next, "w" | "b" | "W" | "B"));
             let is_keyword = is_command(before, &["forsyth"]) && (before != "for" || self.may_be_framed);
             if is_list || is_keyword && is_board(word) && !has_side {
-                self.seen.get_or_insert(Cue::Men);
+                self.seen.get_or_insert(Cue::Commands);
             }
             self.last = [std::mem::take(&mut self.last[1]), word.to_owned()];
         }

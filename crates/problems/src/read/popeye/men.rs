@@ -19,8 +19,9 @@ pub(crate) fn squares(word: &str) -> Option<Vec<Square>> {
 }
 
 pub(crate) fn fairy_piece(written: &str) -> Rejection {
-    let hint =
-        if written.starts_with(['N', 'n']) { "; to Popeye, N is a nightrider and S the knight" } else { "" };
+    let is_n =
+        written.strip_prefix(['N', 'n']).is_some_and(|rest| rest.is_empty() || squares(rest).is_some());
+    let hint = if is_n { "; to Popeye, N is a nightrider and S the knight" } else { "" };
     Rejection::Skipped(format!("it has a fairy piece, {}{hint}", excerpt(written)))
 }
 

@@ -7,7 +7,7 @@ use shakmaty::{Board, Piece, Square};
 use super::language::{Command, Language};
 use super::men::{read_forsyth, read_list};
 use super::words::Words;
-use crate::read::composition::{Composition, MOST_TWINS};
+use crate::read::composition::{Composition, MOST_TWINS, condition};
 use crate::read::task::Task;
 use crate::read::twin::Twinning;
 
@@ -134,7 +134,7 @@ impl Words {
 
     /// Why a record is skipped whose fairy condition is the next word.
     pub(crate) fn condition(&mut self) -> Rejection {
-        Rejection::Skipped(format!("it has the condition {}", excerpt(&self.next().unwrap_or_default())))
+        condition(&self.next().unwrap_or_default())
     }
 
     pub(crate) fn structured_stipulation(&mut self, language: Language) -> Rejection {

@@ -22,11 +22,17 @@ fn label_of(word: &str) -> Option<(char, bool)> {
     letter.is_ascii_alphabetic().then(|| (letter.to_ascii_lowercase(), word.starts_with('+')))
 }
 
-/// Splits a text before the label of its first twin.
+/// Splits a text before the label of its first twin. After other words only `a)` and `b)` count, since `(v)` marks a version.
 pub(crate) fn split_twins(text: &str) -> (&str, &str) {
-    let starts = std::iter::once(0).chain(text.match_indices(' ').map(|(at, _)| at + 1));
-    let is_label = |&at: &usize| text[at..].split_inclusive([')', ' ']).next().and_then(label_of).is_some();
-    text.split_at(starts.into_iter().find(is_label).unwrap_or(text.len()))
+    split_at_label(text, |at, letter| at == 0 || letter <= 'b')
+}
+
+fn split_at_label(text: &str, counts: fn(usize, char) -> bool) -> (&str, &str) {
+    let mut starts = std::iter::once(0).chain(text.match_indices(' ').map(|(at, _)| at + 1));
+    let label = |at: usize| text[at..].split_inclusive([')', ' ']).next().and_then(label_of);
+    text.split_at(
+        starts.find(|&at| label(at).is_some_and(|(letter, _)| counts(at, letter))).unwrap_or(text.len()),
+    )
 }
 
 impl Twinning {
@@ -36,7 +42,7 @@ impl Twinning {
             let (label, rest) = text.split_at(text.find(')')? + 1);
             let (letter, has_plus) = label_of(label)?;
             let own;
-            (own, text) = split_twins(rest);
+            (own, text) = split_at_label(rest, |_, _| true);
             let twinning = Self::of_text(Some(letter), own, language);
             Some(Self { is_continued: twinning.is_continued || has_plus, ..twinning })
         })

@@ -3,9 +3,10 @@
 use plymill_chess::excerpt;
 use plymill_puzzles::Rejection;
 use plymill_puzzles::for_problems::Wording;
-use shakmaty::Color;
+use shakmaty::{Color, Square};
 
-use crate::read::composition::Composition;
+use crate::read::composition::{Composition, condition};
+use crate::read::popeye::men::fairy_piece;
 
 use crate::read::puzzle::known_tag;
 use crate::read::task::{Found, Intended, Task};
@@ -44,7 +45,8 @@ pub(super) enum Note {
     Task(Found, String),
     Twins(String),
     Tag(&'static str, String),
-    Condition(String),
+    Option(String),
+    Rejected(Rejection),
     Text(String),
     /// A comment or a solution.
     Other,
@@ -63,25 +65,31 @@ impl Note {
             .split_once([':', ' '])
             .map_or(("", ""), |(label, value)| (label, value.trim_start_matches([':', ' '])));
         let label = label.to_lowercase();
-        if line.is_empty() {
-            Self::Blank
-        } else if is_comment || is_solution(line) {
-            Self::Other
-        } else if let Some(name) = known_tag(&label).filter(|_| text.contains(':')) {
-            Self::Tag(name, format!("{value}{twins}"))
-        } else if ["condition", "bedingung"].contains(&&*label) {
-            Self::Condition(value.to_owned())
-        } else if text.is_empty() {
-            Self::Twins(twins.to_owned())
-        } else if ["twin", "zwilling", "jumeau"].contains(&&*label) {
-            Self::Twins(if value.is_empty() { twins } else { value }.to_owned())
-        } else if ["stipulation", "stip", "forderung"].contains(&&*label) || ["+", "="].contains(&text.trim())
-        {
-            let task = Task::of_text(if label.is_empty() || value.is_empty() { text } else { value });
-            Self::Task(task.into(), twins.to_owned())
-        } else {
-            Task::find(text)
-                .map_or_else(|| Self::Text(line.to_owned()), |found| Self::Task(found, twins.to_owned()))
+        let stated = |text| Self::Task(Task::of_text(text).into(), twins.to_owned());
+        match &*label {
+            _ if line.is_empty() => Self::Blank,
+            _ if is_comment || is_solution(line) => Self::Other,
+            _ if text.is_empty() => Self::Twins(twins.to_owned()),
+            _ if let Some(name) = known_tag(&label).filter(|_| text.contains(':')) => {
+                Self::Tag(name, format!("{value}{twins}"))
+            }
+            "solution" | "solutions" | "lösung" if value.is_empty() => Self::Other,
+            "condition" | "bedingung" => Self::Rejected(condition(value)),
+            "neutral" if names_square(value) => Self::Rejected(fairy_piece(text)),
+            "option" | "options" => Self::Option(value.to_owned()),
+            "twin" | "twins" | "zwilling" | "jumeau" if !value.is_empty() => {
+                Self::Twins(format!("{value}{twins}"))
+            }
+            "zero" | "zeroposition" if names_square(value) => Self::Twins(format!("a) {value}{twins}")),
+            "stipulation" | "stip" | "forderung" if !value.is_empty() => stated(value),
+            _ if ["+", "="].contains(&text.trim()) => stated(text),
+            _ if let Some(found) = Task::find(text) => Self::Task(found, twins.to_owned()),
+            _ if !twins.is_empty() => Self::Twins(twins.to_owned()),
+            // A twin without a label must not pass for a title.
+            _ if names_square(text) && (text.contains("->") || text.contains('→')) => {
+                Self::Twins(text.to_owned())
+            }
+            _ => Self::Text(line.to_owned()),
         }
     }
 
@@ -105,6 +113,10 @@ impl Note {
     pub(super) fn states_task(&self) -> bool {
         self.task().is_some()
     }
+}
+
+fn names_square(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| Square::from_ascii(pair).is_ok())
 }
 
 /// It starts with a first move, after any label.
@@ -132,7 +144,8 @@ pub(super) struct Caption {
     twins: Vec<String>,
     tags: Vec<(&'static str, String)>,
     texts: Vec<String>,
-    condition: Option<String>,
+    options: Vec<String>,
+    rejection: Option<Rejection>,
 }
 
 impl Caption {
@@ -146,7 +159,8 @@ impl Caption {
             }
             Note::Twins(twins) => self.twins.push(twins),
             Note::Tag(name, value) => self.tags.push((name, value)),
-            Note::Condition(name) => self.condition = Some(name),
+            Note::Option(text) => self.options.push(text),
+            Note::Rejected(rejection) => self.rejection = Some(rejection),
             Note::Text(text) => self.texts.push(text),
         }
     }
@@ -172,11 +186,12 @@ impl Caption {
         let stated =
             self.task.map(|found| found.task).or(heading.cloned()).or(self.number.map(|found| found.task));
         composition.task = composition.task.take().or(stated);
-        let words = self.texts.iter().flat_map(|text| text.split_whitespace());
+        let mut words = self.texts.iter().flat_map(|text| text.split_whitespace());
         let is_condition = |word: &&str| CONDITIONS.iter().any(|part| word.to_lowercase().contains(part));
-        if let Some(name) = self.condition.as_deref().or_else(|| words.into_iter().find(is_condition)) {
-            composition.reject(Rejection::Skipped(format!("it has the condition {}", excerpt(name))));
+        if let Some(rejection) = self.rejection.or_else(|| words.find(is_condition).map(condition)) {
+            composition.reject(rejection);
         }
+        self.options.iter().for_each(|option| composition.add_option(option));
         for (name, value) in &self.tags {
             composition.add_tag(name, value);
         }

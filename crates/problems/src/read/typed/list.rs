@@ -2,123 +2,15 @@
 
 use plymill_chess::excerpt;
 use plymill_puzzles::Rejection;
-use plymill_puzzles::for_problems::side_named;
+
 use shakmaty::{Bitboard, Color, Role, Square};
 
 use super::forsyth::{language_of, role_among};
+use super::word::{Kind, Word, has_only_men, start, words};
 use crate::read::composition::Composition;
 use crate::read::popeye::language::Language;
-use crate::read::popeye::men::{fairy_piece, squares};
+use crate::read::popeye::men::fairy_piece;
 use crate::read::twin::split_twins;
-
-const FIGURINES: [(&str, &str, Role); 6] = [
-    ("♔♚", "king", Role::King),
-    ("♕♛", "queen", Role::Queen),
-    ("♖♜", "rook", Role::Rook),
-    ("♗♝", "bishop", Role::Bishop),
-    ("♘♞", "knight", Role::Knight),
-    ("♙♟", "pawn", Role::Pawn),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    /// Its meaning depends on the language of the whole list.
-    Letter(char),
-    Named(Role),
-}
-
-enum Word {
-    Side(Color),
-    /// With the side, if the word has that too. A kind may come without squares, and squares without a kind.
-    Men(Option<Color>, Option<Kind>, Vec<Square>),
-    /// A dash or slash, as between the two sides.
-    Divider,
-    /// Such as "and", or a count of men.
-    Filler,
-    Other,
-}
-
-impl Word {
-    fn read(written: &str) -> Self {
-        let word = written.trim_matches(['.', '(', ')', '"', '\u{fe0e}', '\u{fe0f}']);
-        let lower = word.to_lowercase();
-        let named = FIGURINES.iter().find(|(_, name, _)| lower.trim_end_matches('s') == *name);
-        let is_count = written.contains(['(', ')']) && word.chars().all(|c| c.is_ascii_digit() || c == '+');
-        match &*lower {
-            _ if let Some(side) = side_named(&lower) => Self::Side(side),
-            "w:" | "blanc" => Self::Side(Color::White),
-            "b:" | "s:" | "noir" => Self::Side(Color::Black),
-            _ if let Some(&(.., role)) = named => Self::Men(None, Some(Kind::Named(role)), Vec::new()),
-            "-" | "–" | "—" | "/" | "|" | "vs" => Self::Divider,
-            "" | "and" | "und" | "et" | "&" | "on" | "at" | "pieces" | "men" => Self::Filler,
-            _ if is_count => Self::Filler,
-            _ => Self::men(word).unwrap_or(Self::Other),
-        }
-    }
-
-    fn men(word: &str) -> Option<Self> {
-        let mut chars = word.chars();
-        let first = chars.next()?;
-        let rest = chars.as_str();
-        let figurine = FIGURINES.iter().find(|(signs, ..)| signs.contains(first));
-        let kind = figurine
-            .map(|found| Kind::Named(found.2))
-            .or(first.is_ascii_alphabetic().then_some(Kind::Letter(first)))?;
-        if let Some(squares) = squares(word) {
-            return Some(Self::Men(None, None, squares));
-        } else if rest.is_empty() && (figurine.is_some() || "KQRBSNPDTLFC".contains(first)) {
-            return Some(Self::Men(None, Some(kind), Vec::new()));
-        } else if let Some(squares) = squares(rest) {
-            return Some(Self::Men(None, Some(kind), squares));
-        }
-        let color = Color::from_white(first.eq_ignore_ascii_case(&'w'));
-        let letter = chars
-            .next()
-            .filter(|letter| "wbsWBS".contains(first) && letter.is_ascii_alphabetic() && *letter != 'x')?;
-        Some(Self::Men(Some(color), Some(Kind::Letter(letter)), squares(chars.as_str())?))
-    }
-
-    fn is_king(&self) -> bool {
-        matches!(self, Self::Men(_, Some(Kind::Named(Role::King) | Kind::Letter('K' | 'k')), _))
-    }
-}
-
-/// Each word as it was written, and its meaning. A colon makes an initial the name of a side.
-fn words(line: &str) -> Vec<(&str, Word)> {
-    let written = line
-        .split(|c: char| c.is_whitespace() || matches!(c, ',' | ';'))
-        .flat_map(|word| word.split_inclusive(':'));
-    let read =
-        |word| (word, Word::read(if str::len(word) == 2 { word } else { str::trim_end_matches(word, ':') }));
-    written.filter(|word| !matches!(*word, "" | ":")).map(read).collect()
-}
-
-/// Where the men of a line begin.
-fn start(words: &[(&str, Word)]) -> Option<usize> {
-    let kings = words.iter().filter(|word| word.1.is_king()).count();
-    (0..words.len()).find(|&at| {
-        let (written, word) = &words[at];
-        let mut after =
-            words[at + 1..].iter().map(|word| &word.1).take(8).filter(|word| !matches!(word, Word::Filler));
-        match (word, after.next()) {
-            (Word::Side(_), Some(next @ Word::Men(_, _, squares))) => {
-                let has_square = !squares.is_empty() || matches!(after.next(), Some(Word::Men(..)));
-                has_square
-                    && (kings > 0
-                        || written.ends_with(':')
-                        || matches!(next, Word::Men(_, Some(Kind::Letter('R' | 'r')), _)) && at == 0)
-            }
-            (Word::Side(_), None) => at == 0 && written.ends_with(':'),
-            (Word::Men(Some(_), ..), Some(Word::Men(..)) | None) => at == 0 && kings > 0 || kings == 2,
-            (Word::Men(..), Some(Word::Men(..) | Word::Divider)) => word.is_king() && kings == 2 && at == 0,
-            _ => false,
-        }
-    })
-}
-
-pub(crate) fn starts_list(line: &str) -> bool {
-    start(&words(split_twins(line).0)).is_some()
-}
 
 struct Man {
     color: Color,
@@ -149,8 +41,7 @@ impl List {
                 is_new(*color)
             }
             Some((_, Word::Men(..))) => {
-                start(&words).is_none()
-                    && words.iter().all(|word| matches!(word.1, Word::Men(..) | Word::Filler))
+                has_only_men(&words) && (start(&words).is_none() || !self.has_both_sides())
             }
             _ => false,
         }
@@ -165,44 +56,45 @@ impl List {
         let (line, twins) = split_twins(line);
         let words = words(line);
         let first = start(&words).unwrap_or(0);
+        // Where no side is named, the second king begins Black's men.
+        let has_king = self.men.iter().any(|man| man.kind.is_some_and(Kind::is_king));
+        if self.color.is_none() && has_king && words.first().is_some_and(|word| word.1.is_king()) {
+            self.color = Some(Color::Black);
+        }
         let mut after: Vec<&str> = Vec::new();
         for (at, (written, word)) in words.iter().enumerate().skip(first) {
+            let next = words.get(at + 1).map(|next| &next.1);
+            let is_in_list = after.is_empty();
+            let starts_side = || {
+                is_in_list && matches!(next, Some(Word::Men(..)))
+                    || start(&words[at..words.len().min(at + 40)]) == Some(0)
+            };
             match word {
-                _ if written.starts_with("1.") && !written[2..].starts_with(|c: char| c.is_ascii_digit()) => {
+                _ if written
+                    .strip_prefix("1.")
+                    .is_some_and(|key| !key.starts_with(|c: char| c.is_ascii_digit())) =>
+                {
                     break;
                 }
-                Word::Side(color)
-                    if at == first
-                        || start(&words[at..words.len().min(at + 40)]) == Some(0)
-                        || after.is_empty() && matches!(words.get(at + 1), Some((_, Word::Men(..)))) =>
-                {
+                Word::Side(color) if at == first || starts_side() => {
                     (self.color, self.kind) = (Some(*color), None);
                     self.note_language(written);
                 }
-                Word::Men(_, kind, squares)
-                    if !after.is_empty() && !squares.is_empty() && self.kind.is_some() =>
-                {
-                    let name = format!("{} {written}", words[at - 1].0);
-                    self.rejection.get_or_insert(match kind {
-                        None => fairy_piece(&name),
-                        Some(_) => Rejection::Invalid(format!(
-                            "{} in the list of pieces cannot be read",
-                            excerpt(&name)
-                        )),
-                    });
-                }
-                Word::Men(color, kind, squares) if after.is_empty() || self.kind.is_none() => {
+                Word::Men(color, kind, squares) if is_in_list || self.kind.is_none() => {
                     self.add_men(*color, *kind, squares)
                 }
-                Word::Divider
-                    if after.is_empty()
-                        && words.get(at + 1).is_some_and(|next| next.1.is_king())
-                        && !self.men.is_empty()
-                        && !self.has_both_sides() =>
-                {
+                Word::Men(_, kind, squares) if !squares.is_empty() => {
+                    let name = format!("{} {written}", words[at - 1].0);
+                    let unread = Rejection::Invalid(format!(
+                        "{} in the list of pieces cannot be read",
+                        excerpt(&name)
+                    ));
+                    self.rejection.get_or_insert(if kind.is_none() { fairy_piece(&name) } else { unread });
+                }
+                Word::Divider if is_in_list && self.color.is_none() && next.is_some_and(Word::is_king) => {
                     (self.color, self.kind) = (Some(Color::Black), None);
                 }
-                Word::Divider | Word::Filler if after.is_empty() => {}
+                Word::Divider | Word::Filler if is_in_list => {}
                 Word::Other if is_damaged_man(written) => {
                     self.rejection.get_or_insert(Rejection::Invalid(format!(
                         "{} is not a man and its square",

@@ -5,6 +5,7 @@
 mod caption;
 pub(super) mod forsyth;
 mod list;
+mod word;
 
 use plymill_puzzles::for_problems::{Lines, NumberedLine, PositionInLine, too_large, unreadable_from_here};
 
@@ -13,7 +14,7 @@ use super::puzzle;
 use super::task::Task;
 use caption::{Caption, Note};
 use list::List;
-pub(super) use list::starts_list;
+pub(super) use word::starts_list;
 
 /// Of the text above a position, of a list of pieces, and of the text below.
 const MOST_LINES: usize = 250;
