@@ -38,7 +38,7 @@ pub(crate) fn fen(position: &Chess) -> Fen {
     Fen::from_position(position, EnPassantMode::Always)
 }
 
-fn relaxed(setup: Setup) -> Option<Chess> {
+pub(crate) fn relaxed(setup: Setup) -> Option<Chess> {
     Chess::from_setup(setup, CastlingMode::Standard)
         .or_else(PositionError::ignore_invalid_castling_rights)
         .or_else(PositionError::ignore_invalid_ep_square)

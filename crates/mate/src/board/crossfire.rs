@@ -22,6 +22,8 @@ pub(super) struct Zugzwang {
     pub(super) onto: Bitboard,
     /// Where the king must step.
     pub(super) steps: Bitboard,
+    /// Where an earlier move of ours, and not the king's, would make all this untrue.
+    pub(super) spoiling: Bitboard,
 }
 
 impl Crossfire {
@@ -74,43 +76,40 @@ impl Crossfire {
     }
 
     /// Looks for spare moves: single steps that give no check. A quiet move of ours must spoil every one of them,
-    /// so two that have nothing in common leave none.
+    /// so two that have nothing in common leave none. `steps` are those of our king that are in question.
     #[inline(always)]
-    pub(super) fn zugzwang(&self, board: &Board) -> Zugzwang {
-        let Board { us, them, turn, their_king, .. } = *board;
+    pub(super) fn zugzwang(&self, board: &Board, steps: Bitboard) -> Zugzwang {
+        let Board { them, turn, their_king, .. } = *board;
         let can_check = (self.masks | self.crossings).any();
         let mut left = Zugzwang {
             onto: if can_check { Bitboard::FULL } else { Bitboard::EMPTY },
-            steps: attacks::king_attacks(board.our_king) & !us & !attacks::king_attacks(their_king),
+            steps: steps & !attacks::king_attacks(their_king),
+            spoiling: Bitboard::EMPTY,
         };
-        // A man that has one of our sliders behind it might be pinned by a move from anywhere.
-        let free = them.without(their_king) & !self.masks & !board.screens(their_king, us, them);
         let pushable =
-            geometry::ahead(turn, !board.occupied() & !Bitboard::BACKRANKS & !self.sights[Role::Pawn]);
-        for from in free & !board.pawns {
-            let role = board.role_at(from);
-            let steps = match role {
-                Role::Knight => attacks::knight_attacks(from),
-                _ => geometry::reach(turn, role, from, Bitboard::FULL),
-            };
-            let targets = steps & !them & !self.sights[role];
-            if let (Some(first), Some(last)) = (targets.first(), targets.last()) {
-                left.onto &= board.pin_squares(from);
-                if left.steps.any() {
-                    let reach = |to| geometry::reach(turn, role, to, them.without(from));
-                    left.steps &= reach(first) & reach(last) | board.uncovered_by(from);
-                }
-                if (left.onto | left.steps).is_empty() {
-                    return left;
-                }
-            }
-        }
-        for from in free & board.pawns & pushable {
-            let to = geometry::ahead(!turn, from.into());
-            left.onto &= board.pin_squares(from) | to;
-            left.steps &= to | geometry::pawn_attacks(!turn, to) | board.uncovered_by(from);
+            geometry::ahead(turn, !(board.occupied() | Bitboard::BACKRANKS | self.sights[Role::Pawn]));
+        for from in them.without(their_king) & !self.masks & (pushable | !board.pawns) {
             if (left.onto | left.steps).is_empty() {
                 break;
+            }
+            let role = board.role_at(from);
+            let (targets, blocks) = match role {
+                Role::Pawn => (geometry::ahead(!turn, from.into()), Bitboard::FULL),
+                _ => (
+                    geometry::reach(turn, role, from, Bitboard::FULL) & !them & !self.sights[role],
+                    Bitboard::EMPTY,
+                ),
+            };
+            let spoiling = board.pinning_squares(from).with(from) | targets & blocks;
+            if spoiling != Bitboard::FULL
+                && let (Some(first), Some(last)) = (targets.first(), targets.last())
+            {
+                left.onto &= spoiling;
+                left.spoiling |= spoiling;
+                if left.steps.any() {
+                    let reach = |to| geometry::reach(!turn, role, to, them.without(from));
+                    left.steps &= reach(first) & reach(last) | targets & blocks | board.uncovered_by(from);
+                }
             }
         }
         left
@@ -118,12 +117,6 @@ impl Crossfire {
 }
 
 impl Board {
-    /// Where a man of ours would take or might pin their man on `square`.
-    #[inline(always)]
-    fn pin_squares(&self, square: Square) -> Bitboard {
-        attacks::ray(self.their_king, square).with(square)
-    }
-
     /// Their man's square, and those that its sliders might come to attack when it leaves.
     #[inline(always)]
     pub(super) fn uncovered_by(&self, square: Square) -> Bitboard {
@@ -131,26 +124,30 @@ impl Board {
             .into_iter()
             .fold(square.into(), |lines, sniper| lines | attacks::ray(square, sniper))
     }
-}
 
-impl Board {
-    /// Whether the waiting side is sure to give no check in the next `moves` moves of each side.
+    /// An estimate of the ways that the waiting side has to check, in which a battery counts for so many.
+    pub(crate) fn exposure(&self, battery: usize) -> usize {
+        let fire = Crossfire::new(self, 1);
+        battery * fire.masks.count() + fire.crossings.count()
+    }
+
+    /// True only if the waiting side can give no check within so many moves of each side.
+    ///
+    /// A king gives none, and pawns alone uncover none. So a pawn must promote, or come to stand diagonally before our
+    /// king. A move gains one rank and one file at most, but for one double step and one castling.
     #[inline(always)]
     pub(crate) fn cannot_be_checked(&self, moves: u8) -> bool {
         let men = self.them.without(self.their_king);
-        if (men & !self.pawns).any() {
-            return false;
-        }
-        // Pawns alone check only by promoting, or from next to the king. Each side closes one file a move at most.
-        men.into_iter().all(|pawn| {
-            let rank = self.turn.relative_rank(pawn.rank()) as u32;
-            let advance = u32::from(moves) + u32::from(rank == Rank::Seventh as u32);
-            let king = self.turn.relative_rank(self.our_king.rank()) as u32;
-            let moves = u32::from(moves);
-            advance < rank
-                && (rank > king + moves + advance + 1
-                    || rank + moves < king + 1
-                    || pawn.file().distance(self.our_king.file()) > 2 * moves + 2)
-        })
+        let moves = u32::from(moves);
+        let height = |square: Square| self.turn.relative_rank(square.rank()) as u32;
+        let king = self.our_king;
+        (men & !self.pawns).is_empty()
+            && men.into_iter().all(|pawn| {
+                let advance = moves + u32::from(height(pawn) == Rank::Seventh as u32);
+                let stays_away = height(pawn) > height(king) + moves + advance + 1
+                    || height(pawn) + moves <= height(king)
+                    || pawn.file().distance(king.file()) > 2 * moves + 2;
+                advance < height(pawn) && stays_away
+            })
     }
 }

@@ -7,7 +7,10 @@ mod mate_in_one;
 mod mobility;
 mod movegen;
 mod moves;
+mod reflexmate_in_one;
 mod selfmate_in_one;
+mod selfmate_sieve;
+mod shifts;
 mod sieve;
 mod stalemate;
 #[cfg(test)]

@@ -188,6 +188,15 @@ impl MoveSets {
         }
     }
 
+    /// Takes away the moves of `part`, which was narrowed from these.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, part: &MoveSets) {
+        let mut part = part.iter().peekable();
+        self.narrow(|_, set| {
+            part.next_if(|its| its.from == set.from).map_or(Bitboard::FULL, |its| !its.targets)
+        });
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.iter().map(MoveSet::size).sum()
     }

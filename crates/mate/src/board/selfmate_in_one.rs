@@ -4,67 +4,89 @@
 //! the quiet ones if the defender has spare moves, the checks that cannot be answered with a check, and
 //! all that leave his king a flight.
 
-use shakmaty::{Bitboard, Rank, Role, attacks};
+use shakmaty::{Bitboard, Rank, Role, Square, attacks};
 
 use super::crossfire::Crossfire;
+use super::shifts::Shifts;
 use super::{Board, Checks, Move, MoveSet, MoveSets, Targets, geometry};
+
+/// Playing this many moves costs about as much as examining an answer.
+const FEW_MOVES: usize = 2;
 
 impl Board {
     /// A move after which the other side can move, and only mate.
     pub(crate) fn selfmate_in_one(&self) -> Option<Move> {
         let fire = Crossfire::new(self, 1);
-        let zugzwang = fire.zugzwang(self);
         let checks = Checks::new(self);
-        let unusual = self.unusual_pawn_targets();
+        let steps = attacks::king_attacks(self.our_king) & !self.us;
+        let zugzwang = fire.zugzwang(self, steps);
+        // The king's moves change what is a check, so they are taken apart.
+        let steps = if checks.discoverers.contains(self.our_king) { steps } else { zugzwang.steps };
+        self.selfmate_by_others(&fire, &checks, zugzwang.onto).or_else(|| self.selfmate_by_king(steps))
+    }
 
-        let mut sets = MoveSets::new();
-        if (fire.masks | fire.crossings | unusual).any() {
-            let answerable = fire.answerable(self);
-            let mut wanted =
-                checks.direct & Targets::every_role(answerable) | Targets::every_role(zugzwang.onto);
-            wanted[Role::Pawn] |= unusual | answerable & Bitboard::BACKRANKS;
-            let offered = if checks.discoverers.any() { &Targets::ALL } else { &wanted };
-            self.visit_other_moves(offered, |set| {
-                let uncovers = Bitboard(u64::from(checks.discoverers.contains(set.from)).wrapping_neg());
-                sets.push(set.onto(wanted[set.role] | uncovers));
-            });
-        }
-        let flights = if sets.is_empty() || fire.masks.contains(self.their_king) {
-            Bitboard::EMPTY
-        } else {
-            self.their_flights()
-        };
-        if let (Some(first), Some(last)) = (flights.first(), flights.last()) {
-            self.keep_guards(first, unusual, &mut sets);
-            if last != first && !sets.is_empty() {
-                self.keep_guards(last, unusual, &mut sets);
-            }
-        }
-        let is_possible = |m: Move| {
-            m.becomes == m.role
-                || self.may_cover(m, flights)
-                    && (zugzwang.onto.contains(m.to)
-                        || checks.discoverers.contains(m.from)
-                        || geometry::reach(self.turn, m.becomes, m.to, self.occupied().without(m.from))
-                            .contains(self.their_king))
-        };
-        if let Some(m) = sets.moves().find(|&m| is_possible(m) && self.forces_mate(m)) {
-            return Some(m);
-        }
-
-        let king = self.our_king;
-        let steps = if checks.discoverers.contains(king) {
-            attacks::king_attacks(king) & !self.us
-        } else {
-            zugzwang.steps
-        };
-        let occupied = self.occupied().without(king);
-        let mut targets =
-            steps.into_iter().filter(|&to| !self.they_attack(to, occupied)).collect::<Bitboard>();
+    #[inline(always)]
+    fn selfmate_by_king(&self, steps: Bitboard) -> Option<Move> {
+        let occupied = self.occupied().without(self.our_king);
+        let mut targets: Bitboard = steps.into_iter().filter(|&to| !self.they_attack(to, occupied)).collect();
         if (self.castling & self.us).any() && !self.in_check() {
             targets |= self.castling_targets();
         }
-        MoveSet::new(Role::King, king, targets).find(|&m| self.forces_mate(m))
+        MoveSet::new(Role::King, self.our_king, targets).find(|&m| self.forces_mate(m))
+    }
+
+    /// `quiet` is where a move must land that does not check.
+    #[inline(always)]
+    fn selfmate_by_others(&self, fire: &Crossfire, checks: &Checks, quiet: Bitboard) -> Option<Move> {
+        let unusual = self.unusual_pawn_targets();
+        if (fire.masks | fire.crossings | unusual).is_empty() {
+            return None;
+        }
+        let answerable = fire.answerable(self);
+        let mut wanted =
+            checks.direct & Targets::every_role(answerable) | !checks.direct & Targets::every_role(quiet);
+        wanted[Role::Pawn] |= unusual | (answerable | quiet) & Bitboard::BACKRANKS;
+        let mut sets = MoveSets::new();
+        self.visit_other_moves(if checks.discoverers.any() { &Targets::ALL } else { &wanted }, |set| {
+            sets.push(set.onto(Shifts { men: checks.discoverers, onto: wanted }.targets(&set)));
+        });
+        if sets.is_empty() {
+            return None;
+        }
+
+        let keep = |sets: &mut MoveSets, mut shifts: Shifts| {
+            shifts.onto[Role::Pawn] |= unusual | Bitboard::BACKRANKS;
+            sets.narrow(|_, set| shifts.targets(set));
+        };
+        // Unless the king uncovers a check, each of his flights must be guarded.
+        let flights =
+            if fire.masks.contains(self.their_king) { Bitboard::EMPTY } else { self.hand_over().flights() };
+        let guards = |flight: Square| {
+            Shifts::attacking(self, flight, self.us, self.occupied().without(self.their_king), self.turn)
+        };
+        if let (Some(first), Some(last)) = (flights.first(), flights.last()) {
+            keep(&mut sets, guards(first));
+            if last != first && !sets.is_empty() {
+                keep(&mut sets, guards(last));
+            }
+        }
+        // With few spare moves, any move that does not mate now must be spoilt.
+        if quiet.any() && !self.in_check() && sets.size() > FEW_MOVES {
+            let passed = self.pass();
+            for shifts in passed.legal_moves().moves().filter_map(|answer| passed.spoilers_of(answer)) {
+                keep(&mut sets, shifts);
+                if sets.len() <= 1 {
+                    break;
+                }
+            }
+        }
+
+        let may_promote = |m: Move| {
+            let reach = geometry::reach(self.turn, m.becomes, m.to, self.occupied().without(m.from));
+            (quiet.contains(m.to) || checks.discoverers.contains(m.from) || reach.contains(self.their_king))
+                && self.may_cover(m, flights)
+        };
+        sets.moves().find(|&m| (m.becomes == m.role || may_promote(m)) && self.forces_mate(m))
     }
 
     /// Where a pawn of ours takes en passant, or could be taken so.
@@ -73,29 +95,6 @@ impl Board {
         let passed = geometry::pawn_attacks(!self.turn, self.pawns & self.them)
             & geometry::ahead(self.turn, self.pawns & self.us & self.turn.relative_rank(Rank::Second));
         geometry::ahead(self.turn, passed) | self.en_passant.map_or(Bitboard::EMPTY, Bitboard::from)
-    }
-
-    #[inline(always)]
-    fn their_flights(&self) -> Bitboard {
-        Board {
-            us: self.them,
-            them: self.us,
-            our_king: self.their_king,
-            their_king: self.our_king,
-            turn: !self.turn,
-            ..*self
-        }
-        .flights()
-    }
-
-    /// Keeps the moves that might guard a square, which is unguarded now, and the promotions.
-    #[inline(always)]
-    fn keep_guards(&self, flight: shakmaty::Square, unusual: Bitboard, sets: &mut MoveSets) {
-        let occupied = self.occupied().without(self.their_king);
-        let mut onto = geometry::origins(self.turn, flight, occupied);
-        onto[Role::Pawn] |= unusual | Bitboard::BACKRANKS;
-        let screens = self.screens(flight, self.us, occupied);
-        sets.narrow(|_, set| if screens.contains(set.from) { Bitboard::FULL } else { onto[set.role] });
     }
 
     #[inline(never)]

@@ -11,56 +11,10 @@
 //! The sieve keeps every move that might lead to one of these, and every move too unusual to reason
 //! about. Keeping a move is always sound, and so is ignoring whether the mating move is legal.
 
-use shakmaty::{Bitboard, Color, File, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, File, Rank, Role, Square, attacks};
 
+use super::shifts::Shifts;
 use super::{Board, Move, MoveSet, MoveSets, Targets, geometry};
-
-/// A set of shifts: all those of some men, and for each role those onto some squares.
-#[derive(Clone, Copy)]
-struct Shifts {
-    men: Bitboard,
-    onto: Targets,
-}
-
-impl Shifts {
-    /// The shifts after which one of `men`, the attacker's, might attack `square`, which none does now.
-    #[inline(always)]
-    fn attacking(
-        board: &Board,
-        square: Square,
-        men: Bitboard,
-        occupied: Bitboard,
-        attacker: Color,
-    ) -> Shifts {
-        Shifts {
-            men: board.screens(square, men, occupied),
-            onto: geometry::origins(attacker, square, occupied),
-        }
-    }
-
-    #[inline(always)]
-    fn targets(&self, set: &MoveSet) -> Bitboard {
-        self.onto[set.role] | Bitboard(u64::from(self.men.contains(set.from)).wrapping_neg())
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: &Shifts) {
-        self.men |= other.men;
-        self.onto = self.onto | other.onto;
-    }
-
-    #[inline(always)]
-    fn add_squares(&mut self, squares: Bitboard) {
-        self.onto = self.onto | Targets::every_role(squares);
-    }
-
-    /// Narrows to the shifts that are in both sets, and perhaps a few more.
-    #[inline(always)]
-    fn narrow(&mut self, other: &Shifts) {
-        self.men |= other.men;
-        self.onto = self.onto & other.onto;
-    }
-}
 
 /// The attacker mates in the position after the reply, so the reply refutes nothing for certain.
 struct Unparried;
@@ -102,7 +56,7 @@ impl Board {
 
     /// Promotions, the steps before them, en passant and castling, which do more than shift a man.
     #[inline(always)]
-    fn unusual_targets(&self, set: &MoveSet) -> Bitboard {
+    pub(super) fn unusual_targets(&self, set: &MoveSet) -> Bitboard {
         match set.role {
             Role::Pawn => {
                 Bitboard::BACKRANKS

@@ -45,7 +45,7 @@ impl Board {
 
     /// Where a move must land to leave a waiting man pinned: on its line, or anywhere if a slider is there already.
     #[inline(always)]
-    fn pinning_squares(&self, man: Square) -> Bitboard {
+    pub(super) fn pinning_squares(&self, man: Square) -> Bitboard {
         let king = self.their_king;
         let line = attacks::ray(king, man);
         let pinners = self.diagonal | self.straight | self.pawns & self.turn.relative_rank(Rank::Seventh);

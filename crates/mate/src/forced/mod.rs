@@ -2,9 +2,12 @@
 //!
 //! Directmates go to the prover. The others share one AND/OR search, in which `left` counts the attacker's moves.
 
+mod last_moves;
 mod ordering;
 mod rules;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 
@@ -42,17 +45,18 @@ impl Searcher {
     /// Every legal move, the likeliest to decide for the side to move first. The order may differ from call to call.
     pub fn moves_by_promise(&self, position: &Chess, play: ForcedPlay, turn: Turn) -> Vec<Move> {
         let board = Board::new(position);
-        let moves = match (Rules::of(play), turn) {
-            (None, Turn::Attack(left)) => self.moves_by_rank(&board, Mover::Attacks, left.into()),
-            (None, Turn::Defence(left)) => self.moves_by_rank(&board, Mover::GetsMated, left.into()),
-            (Some(rules), _) => {
+        let (mover, left) = match turn {
+            Turn::Attack(left) => (Mover::Attacks, left),
+            Turn::Defence(left) => (Mover::GetsMated, left),
+        };
+        let moves = match Rules::of(play) {
+            None => self.moves_by_rank(&board, mover, left.into()),
+            Some(rules) => {
                 let mut ranked = Vec::new();
-                let hint = self.recall(&board, rules, turn).hint;
-                match turn {
-                    Turn::Attack(left) => self.experience.rank_attacks(&board, left, hint, &mut ranked),
-                    Turn::Defence(left) => {
-                        self.experience.rank_defences(&board, rules, left, hint, &mut ranked)
-                    }
+                let hint = self.recall(rules, &board, mover).hint;
+                match mover {
+                    Mover::Attacks => self.experience.moves.rank_attacks(&board, left, hint, &mut ranked),
+                    Mover::GetsMated => self.experience.rank_defences(&board, rules, left, hint, &mut ranked),
                 }
                 ranked.sort_by_key(|ranked| Reverse(ranked.score));
                 ranked.iter().map(|ranked| ranked.m).collect()

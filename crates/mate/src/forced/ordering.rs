@@ -1,53 +1,30 @@
-//! Guesses which move decides a node. The order changes the cost of an answer, never the answer.
+//! Guesses which defence refutes at the least cost. The order changes the cost of an answer, never the answer.
+//!
+//! Most nodes are disproofs, in which every attack is searched and nearly any defence refutes. The cheapest defences
+//! are checks, and moves that keep checks in hand. The weights were fitted to node counts.
+
+use shakmaty::Role;
 
 use super::Rules;
 use crate::board::{Board, Checks, Move};
-use crate::search::{Ranked, hinted};
+use crate::search::{MoveOrdering, Ranked, hinted};
 use crate::table::Hint;
 
-/// What the search has learnt about which moves work.
+/// What the search has learnt about which moves work. It is kept apart from what directmates have taught.
 pub(crate) struct Experience {
-    attack_killers: [Option<Move>; 256],
-    defence_killers: [Option<Move>; 256],
+    pub(super) moves: MoveOrdering,
+    /// The defence that last refuted with one move left, out of check.
     pub(super) last_defence: Option<Move>,
-    history: [[[i16; 64]; 6]; 2],
+    /// The reply that last let the sieve drop many moves.
+    pub(super) sieve_reply: Option<Move>,
 }
 
 impl Experience {
     pub(crate) fn new() -> Experience {
-        Experience {
-            attack_killers: [None; _],
-            defence_killers: [None; _],
-            last_defence: None,
-            history: [[[0; _]; _]; _],
-        }
+        Experience { moves: MoveOrdering::new(), last_defence: None, sieve_reply: None }
     }
 
-    pub(super) fn note_attack(&mut self, left: u8, m: Move) {
-        self.attack_killers[usize::from(left)] = Some(m);
-    }
-
-    pub(super) fn note_defence(&mut self, board: &Board, left: u8, m: Move, refuted: bool) {
-        let average = &mut self.history[usize::from(board.in_check())][m.role as usize - 1][m.to as usize];
-        *average += (if refuted { 20 } else { -50 } - *average) / 4;
-        if refuted {
-            self.defence_killers[usize::from(left)] = Some(m);
-        }
-    }
-
-    pub(super) fn rank_attacks(&self, board: &Board, left: u8, hint: Hint, out: &mut Vec<Ranked>) {
-        let checks = Checks::new(board);
-        for m in board.legal_moves().moves() {
-            let mut score = hinted(hint, m, 40)
-                + 30 * i32::from(Some(m) == self.attack_killers[usize::from(left)])
-                + 20 * i32::from(checks.targets(m.becomes, m.from).contains(m.to));
-            if left > 3 {
-                score -= board.play(m).count_moves() as i32;
-            }
-            out.push(Ranked { score, m });
-        }
-    }
-
+    #[inline(never)]
     pub(super) fn rank_defences(
         &self,
         board: &Board,
@@ -57,29 +34,44 @@ impl Experience {
         out: &mut Vec<Ranked>,
     ) {
         let checks = Checks::new(board);
-        let history = &self.history[usize::from(board.in_check())];
-        let killer = self.defence_killers[usize::from(left)];
         for m in board.legal_moves().moves() {
-            let taken = board.worth_taken(m);
-            let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
-            let mut score = i32::from(history[m.role as usize - 1][m.to as usize])
-                + 50 * i32::from(Some(m) == killer)
-                + hinted(hint, m, 20);
-            if left > 2 || matches!(rules, Rules::Reflex(_)) {
-                let next = board.play(m);
-                if let Some(wins) = rules.before_attack(&next, left) {
-                    out.push(Ranked { score: if wins { -10000 } else { 1 << 21 }, m });
-                    continue;
-                }
-                score += 20 * taken + 80 * check - 10 * next.count_moves() as i32;
-                if !next.in_check() {
-                    let again = next.pass();
-                    score += 60 * again.legal_moves_onto(&Checks::new(&again).direct).size().min(2) as i32;
-                }
+            // Playing every defence would cost as much as searching a selfmate's last two moves.
+            let promise = if left > 2 || rules != Rules::Selfmate {
+                promise(&board.peek(m), rules, left, m)
             } else {
-                score += 35 * taken + 450 * check;
-            }
-            out.push(Ranked { score, m });
+                35 * board.worth_taken(m) + 450 * i32::from(checks.targets(m.becomes, m.from).contains(m.to))
+            };
+            let learnt =
+                self.moves.history_of(board, m) + 10 * i32::from(self.moves.is_defence_killer(left, m));
+            out.push(Ranked { score: promise + learnt + hinted(hint, m, 20), m });
         }
     }
+}
+
+/// How little seems left to search in the position after a defence.
+fn promise(next: &Board, rules: Rules, left: u8, defence: Move) -> i32 {
+    const DECIDED: i32 = 10_000;
+    if let Some(attacker_wins) = rules.before_attack(next, left) {
+        return if attacker_wins { -DECIDED } else { DECIDED };
+    }
+    let checks_in_hand = |board: Board| board.mobility(defence.to).checks as i32;
+    let attacks = next.count_moves() as u64;
+    let onward = if next.in_check() {
+        60 - 20 * next.legal_moves().moves().filter(|&m| checks_in_hand(next.peek(m)) == 0).count() as i32
+    } else {
+        60 * checks_in_hand(next.pass()).min(2)
+    };
+    // The cost is a product of such counts, so their logarithm matters too.
+    onward + 10 * next.exposure(2) as i32 - 5 * attacks as i32 - 12 * (attacks + 1).pow(4).ilog2() as i32
+}
+
+/// The reply, other than `tried`, that leaves its own side the fewest ways to check, and so to mate.
+pub(super) fn safest_reply(passed: &Board, tried: Option<Move>) -> Option<Move> {
+    let risk = |m: Move| {
+        let next = passed.peek(m);
+        (!next.in_check()).then(|| (2 * next.exposure(10) + 3 * usize::from(m.role != Role::King), m))
+    };
+    let replies = passed.legal_moves();
+    let risks = replies.moves().filter(|&m| Some(m) != tried && !m.is_double_step()).filter_map(risk);
+    risks.min_by_key(|&(risk, _)| risk).map(|(_, m)| m)
 }

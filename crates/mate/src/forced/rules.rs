@@ -5,6 +5,9 @@ use plymill_chess::{Aim, Forced, ForcedPlay};
 use crate::board::Board;
 use crate::{Budget, Stopped};
 
+/// What a reflexmate's last move costs beyond a selfmate's, in nodes.
+const REFLEX_NODES: u64 = 3;
+
 /// A genre and an aim, other than the directmate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rules {
@@ -70,12 +73,19 @@ impl Rules {
         (has_won || left == 0).then_some(has_won)
     }
 
-    /// Whether the attacker wins with his last move.
-    #[inline(always)]
+    /// The OR node, with one move left.
+    #[inline(never)]
     pub(super) fn wins_in_one(self, board: &Board, budget: &mut Budget) -> Result<bool, Stopped> {
+        budget.spend()?;
+        if let Some(verdict) = self.before_attack(board, 1) {
+            return Ok(verdict);
+        }
         match self {
             Rules::Selfmate => Ok(board.selfmate_in_one().is_some()),
             Rules::Stalemate => Ok(can_reach(Aim::Stalemate, board)),
+            Rules::Reflex(Aim::Mate) => {
+                budget.spend_many(REFLEX_NODES).map(|()| board.move_allowing_mate().is_some())
+            }
             _ => self.some_last_move_wins(board, budget),
         }
     }

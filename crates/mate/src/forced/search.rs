@@ -1,12 +1,16 @@
-//! The AND/OR search.
+//! The AND/OR search down to the last two moves. Nothing is stored from a node that was stopped but the move it was under.
 
-use plymill_chess::{Mover, Turn};
+use arrayvec::ArrayVec;
+use plymill_chess::Mover;
 
 use super::Rules;
-use crate::board::Board;
-use crate::search::{Outcome, entry};
+use crate::board::{Board, Move};
+use crate::search::{Interrupted, Outcome, entry};
 use crate::table::{Entry, Hint};
 use crate::{Budget, Searcher, Stopped};
+
+/// So many defences are looked up before any is searched.
+const LOOKED_UP: usize = 64;
 
 impl Searcher {
     /// The OR node.
@@ -17,15 +21,15 @@ impl Searcher {
         left: u8,
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
+        if left == 1 {
+            return rules.wins_in_one(board, budget);
+        }
         budget.spend()?;
         if let Some(verdict) = rules.before_attack(board, left) {
             return Ok(verdict);
         }
-        if left == 1 {
-            return rules.wins_in_one(board, budget);
-        }
-        let turn = Turn::Attack(left);
-        let known = self.recall(board, rules, turn);
+        let key = self.key_under(rules, board, Mover::Attacks);
+        let known = self.table().probe(key);
         if let Some(verdict) = known.verdict(left) {
             return Ok(verdict);
         }
@@ -35,9 +39,12 @@ impl Searcher {
         // Shorter wins cost a fraction to look for, and save the whole search when found.
         for distance in known.disproved.max(1) + 1..=left {
             let before = budget.nodes();
-            let outcome = self.winning_attack(board, rules, distance, known.hint, budget);
-            let entry = entry(&outcome, matches!(outcome, Ok(Some(_))), distance);
-            self.remember(board, rules, turn, entry, budget.nodes() - before);
+            let outcome = match distance {
+                2 => self.key_in_two(board, rules, budget).map_err(|Stopped| Interrupted(None)),
+                _ => self.winning_attack(board, rules, distance, known.hint, budget),
+            };
+            let wins = matches!(outcome, Ok(Some(_)));
+            self.table().store(key, entry(&outcome, wins, distance), budget.nodes() - before);
             if outcome.map_err(|_| Stopped)?.is_some() {
                 return Ok(true);
             }
@@ -54,11 +61,11 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Outcome {
         let start = self.stack.len();
-        self.experience.rank_attacks(board, left, hint, &mut self.stack);
+        self.experience.moves.rank_attacks(board, left, hint, &mut self.stack);
         let key = self.first_ranked(start, |searcher, m| {
             searcher.wins_waiting(&board.play(m), rules, left - 1, budget)
         })?;
-        Ok(key.inspect(|&m| self.experience.note_attack(left, m)))
+        Ok(key.inspect(|&m| self.experience.moves.note_attack(left, m)))
     }
 
     /// The AND node.
@@ -69,22 +76,22 @@ impl Searcher {
         left: u8,
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
+        if left == 1 {
+            return self.wins_after_last_defence(board, rules, budget);
+        }
         budget.spend()?;
         if let Some(verdict) = rules.before_defence(board, left) {
             return Ok(verdict);
         }
-        if left == 1 {
-            return self.wins_after_last_defence(board, rules, budget);
-        }
-        let turn = Turn::Defence(left);
-        let known = self.recall(board, rules, turn);
+        let key = self.key_under(rules, board, Mover::GetsMated);
+        let known = self.table().probe(key);
         if let Some(verdict) = known.verdict(left) {
             return Ok(verdict);
         }
         let before = budget.nodes();
         let outcome = self.refutation(board, rules, left, known.hint, budget);
         let wins = matches!(outcome, Ok(None)) && board.count_moves() > 0;
-        self.remember(board, rules, turn, entry(&outcome, wins, left), budget.nodes() - before);
+        self.table().store(key, entry(&outcome, wins, left), budget.nodes() - before);
         outcome.map(|_| wins).map_err(|_| Stopped)
     }
 
@@ -96,68 +103,38 @@ impl Searcher {
         hint: Hint,
         budget: &mut Budget,
     ) -> Outcome {
+        // Nearer the leaves, the look-ups cost more than they save.
+        if left > 2
+            && let Some(m) = self.known_refutation(board, rules, left)
+        {
+            return Ok(Some(m));
+        }
         let start = self.stack.len();
         self.experience.rank_defences(board, rules, left, hint, &mut self.stack);
-        if i32::from(left) >= 3 {
-            for index in start..self.stack.len() {
-                let m = self.stack[index].m;
-                let known = self.recall(&board.play(m), rules, Turn::Attack(left));
-                if known.disproved >= left {
-                    self.stack.truncate(start);
-                    return Ok(Some(m));
-                }
-            }
-        }
         self.first_ranked(start, |searcher, m| {
             let refutes = !searcher.wins_attacking(&board.play(m), rules, left, budget)?;
-            searcher.experience.note_defence(board, left, m, refutes);
+            searcher.experience.moves.note_defence(board, left, m, refutes);
             Ok(refutes)
         })
     }
 
-    fn wins_after_last_defence(
-        &mut self,
-        board: &Board,
-        rules: Rules,
-        budget: &mut Budget,
-    ) -> Result<bool, Stopped> {
-        let guess = if board.in_check() {
-            board.some_evasion()
-        } else {
-            self.experience.last_defence.filter(|&m| board.allows(m))
-        };
-        if let Some(m) = guess
-            && !self.wins_attacking(&board.peek(m), rules, 1, budget)?
-        {
-            return Ok(false);
-        }
-        let sets = board.legal_moves();
-        for m in sets.moves() {
-            if Some(m) != guess && !self.wins_attacking(&board.peek(m), rules, 1, budget)? {
-                if !board.in_check() {
-                    self.experience.last_defence = Some(m);
-                }
-                return Ok(false);
-            }
-        }
-        Ok(!sets.is_empty())
+    /// A defence that the table knows to hold. The keys are worked out first, so that the waits for memory overlap.
+    #[inline(never)]
+    fn known_refutation(&self, board: &Board, rules: Rules, left: u8) -> Option<Move> {
+        let keyed = |m| (m, self.key_under(rules, &board.play(m), Mover::Attacks));
+        let keys: ArrayVec<_, LOOKED_UP> = board.legal_moves().moves().take(LOOKED_UP).map(keyed).collect();
+        keys.iter().fold(
+            None,
+            |found, &(m, key)| if self.table().probe(key).disproved >= left { Some(m) } else { found },
+        )
     }
 
-    pub(super) fn recall(&self, board: &Board, rules: Rules, turn: Turn) -> Entry {
-        let (key, left) = self.key_under(board, rules, turn);
-        self.table_for(left.into()).probe(key)
+    pub(super) fn recall(&self, rules: Rules, board: &Board, mover: Mover) -> Entry {
+        self.table().probe(self.key_under(rules, board, mover))
     }
 
-    fn remember(&mut self, board: &Board, rules: Rules, turn: Turn, entry: Entry, work: u64) {
-        let (key, left) = self.key_under(board, rules, turn);
-        self.store(key, left.into(), entry, work);
-    }
-
-    fn key_under(&self, board: &Board, rules: Rules, turn: Turn) -> (u64, u8) {
-        let (mover, left) = match turn {
-            Turn::Attack(left) => (Mover::Attacks, left),
-            Turn::Defence(left) => (Mover::GetsMated, left),
-        };
-        (self.key(board, mover, left.into()) ^ rules.salt(), left)
+    /// An attacker who is not held to checks has the same key at every depth.
+    fn key_under(&self, rules: Rules, board: &Board, mover: Mover) -> u64 {
+        self.key(board, mover, 0.into()) ^ rules.salt()
     }
 }

@@ -19,8 +19,7 @@ use crate::budget::{Budget, Stopped};
 use crate::forced::Experience;
 use crate::table::{Entry, Fact, Hint, Table};
 pub(crate) use depth::Depth;
-use ordering::MoveOrdering;
-pub(crate) use ordering::{Ranked, hinted};
+pub(crate) use ordering::{MoveOrdering, Ranked, hinted};
 
 /// Sets a position with the defender to move apart from the same one with the attacker to move.
 const DEFENDING: u64 = 0xd1b5_4a32_d192_ed03;
@@ -48,7 +47,7 @@ pub struct Searcher {
 }
 
 /// The search was stopped, under this move if the node had come to one.
-pub(crate) struct Interrupted(Option<Move>);
+pub(crate) struct Interrupted(pub(crate) Option<Move>);
 
 /// The move that decides a node for the side to move, if there is one.
 pub(crate) type Outcome = Result<Option<Move>, Interrupted>;
@@ -290,7 +289,7 @@ impl Searcher {
         outcome
     }
 
-    pub(crate) fn store(&mut self, key: u64, depth: Depth, entry: Entry, work: u64) {
+    fn store(&mut self, key: u64, depth: Depth, entry: Entry, work: u64) {
         self.table_for(depth).store(key, entry, work);
         if self.share_from.is_some_and(|least| work >= least)
             && entry.verdict(MAX_DISTANCE).or(entry.verdict(1)).is_some()
@@ -299,7 +298,7 @@ impl Searcher {
         }
     }
 
-    pub(crate) fn table_for(&self, depth: Depth) -> &Table {
+    fn table_for(&self, depth: Depth) -> &Table {
         if depth.moves == 2 { &self.near } else { &self.table }
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn pick(rest: &mut [Ranked]) -> Move {
 }
 
 /// What the search has learnt about which moves work.
-pub(super) struct MoveOrdering {
+pub(crate) struct MoveOrdering {
     /// The attacks that last mated, by moves left.
     pub(super) attack_killers: [Option<Move>; 256],
     /// The defences that last refuted, by moves left.
@@ -46,7 +46,7 @@ pub(super) struct MoveOrdering {
 }
 
 impl MoveOrdering {
-    pub(super) fn new() -> MoveOrdering {
+    pub(crate) fn new() -> MoveOrdering {
         MoveOrdering {
             attack_killers: [None; _],
             defence_killers: [None; _],
@@ -55,11 +55,11 @@ impl MoveOrdering {
         }
     }
 
-    pub(super) fn note_attack(&mut self, moves: u8, m: Move) {
+    pub(crate) fn note_attack(&mut self, moves: u8, m: Move) {
         self.attack_killers[usize::from(moves)] = Some(m);
     }
 
-    pub(super) fn note_defence(&mut self, board: &Board, moves: u8, m: Move, refuted: bool) {
+    pub(crate) fn note_defence(&mut self, board: &Board, moves: u8, m: Move, refuted: bool) {
         let average = &mut self.history[usize::from(board.in_check())][m.role as usize - 1][m.to as usize];
         *average += (if refuted { 20 } else { -50 } - *average) / 4;
         if refuted {
@@ -67,7 +67,15 @@ impl MoveOrdering {
         }
     }
 
-    pub(super) fn rank_attacks(&self, board: &Board, moves: u8, hint: Hint, out: &mut Vec<Ranked>) {
+    pub(crate) fn history_of(&self, board: &Board, defence: Move) -> i32 {
+        self.history[usize::from(board.in_check())][defence.role as usize - 1][defence.to as usize].into()
+    }
+
+    pub(crate) fn is_defence_killer(&self, moves: u8, m: Move) -> bool {
+        self.defence_killers[usize::from(moves)] == Some(m)
+    }
+
+    pub(crate) fn rank_attacks(&self, board: &Board, moves: u8, hint: Hint, out: &mut Vec<Ranked>) {
         let checks = Checks::new(board);
         for m in board.legal_moves().moves() {
             let mut score = hinted(hint, m, 40)
@@ -105,14 +113,12 @@ impl MoveOrdering {
     ) {
         let checks = Checks::new(board);
         let danger = board.danger();
-        let history = &self.history[usize::from(board.in_check())];
-        let killer = self.defence_killers[usize::from(moves)];
         for m in board.legal_moves_onto(wanted).moves() {
             let taken = board.worth_taken(m);
             let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
-            let mut score = i32::from(history[m.role as usize - 1][m.to as usize])
+            let mut score = self.history_of(board, m)
                 + 20 * (worth(m.becomes) - worth(m.role))
-                + 50 * i32::from(Some(m) == killer)
+                + 50 * i32::from(self.is_defence_killer(moves, m))
                 + hinted(hint, m, 20);
             if moves > 2 {
                 let next = board.play(m);
