@@ -15,6 +15,6 @@ pub fn move_number(half_moves: usize) -> String {
 }
 
 /// The half-moves of its game before this position, by its move number.
-pub(crate) fn plies_before(position: &Chess) -> usize {
+pub fn plies_before(position: &Chess) -> usize {
     2 * (position.fullmoves().get() as usize - 1) + usize::from(position.turn().is_black())
 }

@@ -3,7 +3,7 @@
 use plymill_chess::{Stipulation, Unopposed};
 use plymill_puzzles::Finding;
 use plymill_puzzles::layout::pgn::{self, SanPlay, own_comment};
-use shakmaty::Position;
+use plymill_puzzles::layout::plies_before;
 
 use super::view::View;
 use crate::replay::{self, Attack, Defence, Played};
@@ -15,10 +15,7 @@ const GOOD: &str = "$1 ";
 const BAD: &str = "$2 ";
 
 pub(super) fn game(view: &View, study: Option<&str>) -> String {
-    let first_ply = view
-        .position
-        .as_ref()
-        .map_or(0, |start| 2 * (start.fullmoves().get() as usize - 1) + usize::from(start.turn().is_black()));
+    let first_ply = view.position.as_ref().map_or(0, plies_before);
     let introduction = Vec::from_iter(view.part().into_iter().chain([view.task()])).join(": ");
     pgn::game(&tags(view, study), own_comment(&introduction), &moves(view), first_ply)
 }

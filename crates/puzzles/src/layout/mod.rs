@@ -7,7 +7,7 @@ mod table;
 use plymill_chess::printable;
 
 pub use crate::read::known_value;
-pub use crate::text::move_number;
+pub use crate::text::{move_number, plies_before};
 pub use table::{Table, shorten};
 
 /// A tag's name as PGN and EPD allow it: letters, digits and underscores, with a letter first.
