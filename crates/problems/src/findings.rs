@@ -37,7 +37,7 @@ fn cooked(intended: Option<NonZeroU32>, verdict: &Verdict) -> Option<Finding> {
         keys => ("keys", format!(" ({})", listed(keys.iter().map(|key| format!("1.{}", key.san))))),
     };
     let intention = match intended.map(NonZeroU32::get) {
-        None => "and the record does not say that it has more than one".to_owned(),
+        None => "and no intended number is stated".to_owned(),
         Some(1) => "but 1 is intended".to_owned(),
         Some(intended) => format!("but {intended} are intended"),
     };
@@ -52,9 +52,11 @@ fn cooked(intended: Option<NonZeroU32>, verdict: &Verdict) -> Option<Finding> {
 fn short_keys(play: ForcedPlay, keys: &[Key]) -> Option<Finding> {
     let mut keys = Vec::from_iter(keys.iter().filter(|key| key.moves < play.moves));
     keys.sort_by_key(|key| key.moves);
-    let length = |key: &Key| Stipulation::Forced(ForcedPlay { moves: key.moves, ..play });
-    let named = listed(keys.iter().map(|key| format!("{} by 1.{}", length(key), key.san)));
-    (!keys.is_empty()).then(|| short(named, keys.iter().map(|key| &key.uci)))
+    let named = Vec::from_iter(keys.chunk_by(|one, other| one.moves == other.moves).map(|keys| {
+        let length = Stipulation::Forced(ForcedPlay { moves: keys[0].moves, ..play });
+        format!("{length} by {}", listed(keys.iter().map(|key| format!("1.{}", key.san))))
+    }));
+    (!keys.is_empty()).then(|| short(named.join(", and as "), keys.iter().map(|key| &key.uci)))
 }
 
 fn short_solutions(play: UnopposedPlay, start: &Chess, solutions: &[Vec<UciMove>]) -> Option<Finding> {
@@ -70,7 +72,7 @@ fn short_solutions(play: UnopposedPlay, start: &Chess, solutions: &[Vec<UciMove>
 }
 
 fn short<'a>(how: String, moves: impl IntoIterator<Item = &'a UciMove>) -> Finding {
-    let finding = Finding::new(FindingKind::Short, format!("there is {how}"));
+    let finding = Finding::new(FindingKind::Short, format!("solved as {how}"));
     Finding { moves: moves.into_iter().map(UciMove::to_string).collect(), ..finding }
 }
 

@@ -7,7 +7,7 @@ use plymill_puzzles::Finding;
 use plymill_puzzles::layout::html::{self, escaped, items};
 use shakmaty::{Color, Position};
 
-use super::records::{Place, Records};
+use super::records::Records;
 use super::solution::{self, Phase};
 use super::variations::Line;
 use super::view::View;
@@ -19,6 +19,8 @@ const MOST_LINES_OPEN: usize = 200;
 #[derive(Default)]
 pub(super) struct Page {
     records: Records,
+    /// They are numbered without gaps, whatever twins they have and whichever rows are left out.
+    articles: u64,
     statuses: [u64; Status::ALL.len()],
     sound: u64,
     findings: BTreeMap<&'static str, u64>,
@@ -33,16 +35,19 @@ impl Page {
     pub(super) fn write(&mut self, out: &mut impl Write, view: &View) -> io::Result<()> {
         let Row { index, problem, verdict } = view.row;
         let place = self.records.place(view);
-        if !matches!(place, Place::Further { .. }) {
+        if place.has_diagram() {
             self.end_article(out)?;
-            write!(out, "<article>{}<div>", figure(view))?;
+            self.articles += 1;
+            write!(out, "<article>{}<div>", figure(self.articles, view))?;
         }
         self.count(view.row);
         write!(out, "<section id=\"p{index}\">")?;
         place.label(view).iter().try_for_each(|label| write!(out, "<h3>{}</h3>", escaped(label)))?;
         write!(out, "<ul class=\"remarks\">{}</ul>", items(view.remarks(view.notation)))?;
         solution::phases(view).iter().try_for_each(|phase| write_phase(out, phase))?;
+        let index = index.to_string();
         let fields = [
+            ("row", Some(&*index)),
             ("id", problem.id.as_deref()),
             ("file", Some(&*problem.source)),
             ("FEN", verdict.fen.as_deref()),
@@ -68,20 +73,19 @@ impl Page {
     }
 
     fn end_article(&self, out: &mut impl Write) -> io::Result<()> {
-        if self.statuses.iter().any(|&rows| rows > 0) { writeln!(out, "</div></article>") } else { Ok(()) }
+        if self.articles > 0 { writeln!(out, "</div></article>") } else { Ok(()) }
     }
 }
 
 /// A problem is always seen from White's side.
-fn figure(view: &View) -> String {
+fn figure(number: u64, view: &View) -> String {
     let board = view.position.as_ref().map(|position| plymill_draw::diagram(position.board(), Color::White));
     format!(
-        "<header><h2>{}. {}</h2><ul>{}</ul>{}<p class=\"task\"><b>{}</b> <span>{}</span></p></header>",
-        view.row.index,
+        "<header><h2>{number}. {}</h2><ul>{}</ul>{}<p class=\"task\"><b>{}</b> <span>{}</span></p></header>",
         escaped(view.heading()),
         items(view.credits()),
         board.unwrap_or_default(),
-        escaped(&view.task()),
+        escaped(&view.task().join(", ")),
         view.count_of_men().unwrap_or_default()
     )
 }

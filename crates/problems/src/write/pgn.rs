@@ -16,7 +16,7 @@ const BAD: &str = "$2 ";
 
 pub(super) fn game(view: &View, study: Option<&str>) -> String {
     let first_ply = view.position.as_ref().map_or(0, plies_before);
-    let introduction = Vec::from_iter(view.part().into_iter().chain([view.task()])).join(": ");
+    let introduction = Vec::from_iter(view.part().into_iter().chain([view.task().join(", ")])).join(": ");
     pgn::game(&tags(view, study), own_comment(&introduction), &moves(view), first_ply)
 }
 

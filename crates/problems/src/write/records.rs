@@ -5,14 +5,13 @@ use shakmaty::{Board, Position};
 use super::view::View;
 
 /// Where a row stands in a text or a page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     /// Under credits and a diagram of its own.
     First,
     /// The same, for a twin whose change has already been made in that diagram.
     Changed,
-    /// Under the diagram of an earlier row of its record.
-    Further { has_own_task: bool },
+    /// Under the diagram of an earlier row of its record, with what its task has that the diagram's has not.
+    Further { own_task: Vec<String> },
 }
 
 /// Remembers the last diagram.
@@ -22,7 +21,7 @@ pub(super) struct Records(Option<Shown>);
 struct Shown {
     source: String,
     board: Option<Board>,
-    task: String,
+    task: Vec<String>,
     /// Twins are changes to the record's own diagram. That is not shown if it is a zero position, or if its row was left out.
     is_own_diagram: bool,
     /// Of the last row.
@@ -43,7 +42,8 @@ impl Records {
                 !heading.starts_with('+') || index.checked_sub(1) == Some(shown.index) || twin == shown.twin;
             if board.is_none() || board == shown.board || shown.is_own_diagram && has_base {
                 (shown.index, shown.twin) = (index, twin);
-                return Place::Further { has_own_task: view.task() != shown.task };
+                let own_task = view.task().into_iter().filter(|part| !shown.task.contains(part)).collect();
+                return Place::Further { own_task };
             }
         }
         let is_unchanged = heading == "a)";
@@ -62,15 +62,20 @@ impl Records {
 }
 
 impl Place {
+    pub(super) fn has_diagram(&self) -> bool {
+        !matches!(self, Self::Further { .. })
+    }
+
     /// The line above a row's solution, if it is one of several.
-    pub(super) fn label(self, view: &View) -> Option<String> {
+    pub(super) fn label(&self, view: &View) -> Option<String> {
         let part = view.part()?;
-        Some(match self {
-            Self::Changed => format!("{part}, as in the diagram"),
-            Self::Further { has_own_task: true } if !part.ends_with(&view.task()) => {
-                format!("{part}: {}", view.task())
+        let additions = match self {
+            Self::First => Vec::new(),
+            Self::Changed => vec!["as in the diagram"],
+            Self::Further { own_task } => {
+                own_task.iter().map(String::as_str).filter(|task| !part.contains(task)).collect()
             }
-            Self::First | Self::Further { .. } => part,
-        })
+        };
+        Some([vec![&*part], additions].concat().join(", "))
     }
 }

@@ -8,13 +8,14 @@ use shakmaty::{File, Position, Rank, Square};
 use super::records::Place;
 use super::solution::{self, Phase};
 use super::view::View;
+use crate::Row;
 
 const WIDTH: usize = 100;
 /// Of a rank, with its number.
 const DIAGRAM_WIDTH: usize = 18;
 
 pub(super) fn write(out: &mut impl Write, view: &View, place: Place) -> io::Result<()> {
-    if !matches!(place, Place::Further { .. }) {
+    if place.has_diagram() {
         write_head(out, view)?;
     }
     place.label(view).iter().try_for_each(|label| write_line(out, 0, label))?;
@@ -27,9 +28,12 @@ pub(super) fn write(out: &mut impl Write, view: &View, place: Place) -> io::Resu
 }
 
 fn write_head(out: &mut impl Write, view: &View) -> io::Result<()> {
-    write_line(out, 0, &format!("{}. {}", view.row.index, view.heading()))?;
+    let Row { index, problem, verdict } = view.row;
+    let source =
+        if view.heading() == problem.source { String::new() } else { format!(" [{}]", problem.source) };
+    write_line(out, 0, &format!("{index}. {}{source}", view.heading()))?;
     view.credits().iter().try_for_each(|line| write_line(out, 0, line))?;
-    let task = printable_text(&view.task());
+    let task = printable_text(&view.task().join(", "));
     let Some((position, men)) = view.position.as_ref().zip(view.count_of_men()) else {
         return if task.is_empty() { Ok(()) } else { write_line(out, 0, &task) };
     };
@@ -40,7 +44,9 @@ fn write_head(out: &mut impl Write, view: &View) -> io::Result<()> {
         writeln!(out, "  {rank} {}", String::from_iter(squares))?;
     }
     let room = DIAGRAM_WIDTH - men.len() - 2;
-    writeln!(out, "     a b c d e f g h\n  {task:room$}  {men}\n")
+    writeln!(out, "     a b c d e f g h\n  {task:room$}  {men}")?;
+    verdict.fen.iter().try_for_each(|fen| write_line(out, 2, fen))?;
+    writeln!(out)
 }
 
 /// What does not fit goes on a little further in.

@@ -69,7 +69,7 @@ impl<'a> View<'a> {
     }
 
     /// The stipulation, who begins if that is not the convention, and the intended number of solutions.
-    pub(super) fn task(&self) -> String {
+    pub(super) fn task(&self) -> Vec<String> {
         let problem = &self.row.problem;
         let mut parts =
             vec![self.stipulation.map_or_else(|| problem.stipulation.clone(), |it| it.to_string())];
@@ -82,7 +82,7 @@ impl<'a> View<'a> {
         parts.extend(
             problem.intended.filter(|count| count.get() > 1).map(|count| format!("{count} solutions")),
         );
-        parts.join(", ")
+        parts
     }
 
     /// Which twin it is, and which half of a duplex.

@@ -15,7 +15,7 @@ fn a_cook_is_a_solution_beyond_those_intended() {
         (row.problem.intended, row.verdict.limit) = (intended.try_into().ok(), limit);
         found(&with_findings(row.clone())).concat()
     };
-    let unstated = "cooked: 2 solutions, and the record does not say that it has more than one [f6f7 f6g6]";
+    let unstated = "cooked: 2 solutions, and no intended number is stated [f6f7 f6g6]";
     assert_eq!(with(0, None), unstated);
     assert_eq!(with(1, Some(Limit::Time)), "cooked: at least 2 solutions, but 1 is intended [f6f7 f6g6]");
     assert_eq!([with(2, None), with(3, None)], ["", ""]);
@@ -27,13 +27,13 @@ fn a_short_key_or_solution_is_named_with_its_length() {
     row.problem.intended = 1.try_into().ok();
     let expected = [
         "cooked: 2 keys (1.Ra7 and 1.Ra8#), but 1 is intended [a1a7 a1a8]",
-        "short: there is #1 by 1.Ra8# [a1a8]",
+        "short: solved as #1 by 1.Ra8# [a1a8]",
     ];
     assert_eq!(found(&with_findings(row)), expected);
     let row = unopposed(HELPMATE, "h#3", &["e4e2 c2d4 e2d2 f2f1"]);
-    assert_eq!(found(&row), ["short: there is h#2 by 1.Re2 Nd4 2.Rd2 Rf1# [e4e2 c2d4 e2d2 f2f1]"]);
+    assert_eq!(found(&row), ["short: solved as h#2 by 1.Re2 Nd4 2.Rd2 Rf1# [e4e2 c2d4 e2d2 f2f1]"]);
     let german = WriteOptions { notation: Notation::German, ..WriteOptions::default() };
-    assert!(written_with(Format::Text, german, &[row]).contains("short: there is h#2 by 1.Te2 Sd4"));
+    assert!(written_with(Format::Text, german, &[row]).contains("short: solved as h#2 by 1.Te2 Sd4"));
 }
 
 #[test]

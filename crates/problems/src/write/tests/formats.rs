@@ -108,7 +108,7 @@ fn a_page_is_written_as_its_rows_come() {
     for rows in [&[][..], &[two_mover(), two_mover()]] {
         let page = written(Format::Html, rows);
         assert_eq!(["<article>", "</article>"].map(|tag| page.matches(tag).count()), [rows.len(); 2]);
-        assert_eq!(page.contains("<b>2</b> sound"), !rows.is_empty());
+        assert_eq!(["<b>2</b> sound", "<h2>2. "].map(|part| page.contains(part)), [!rows.is_empty(); 2]);
     }
 }
 

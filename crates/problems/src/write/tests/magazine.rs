@@ -6,7 +6,7 @@ use crate::{Limit, Notation};
 #[test]
 fn a_two_mover_has_its_credits_diagram_and_phases() {
     let expected = "\
-1. A. Composer
+1. A. Composer [in/a.olv:3]
 A Column, 1999
 2nd Prize
 
@@ -20,6 +20,7 @@ A Column, 1999
   1  . . . Q . . . N
      a b c d e f g h
   #2           (4+3)
+  8/8/4Bn2/5K2/7k/8/2p5/3Q3N w - - 0 1
 
 Set play
   1...Nd5/Nh5 2.Qg4#
@@ -148,7 +149,7 @@ fn twins_share_a_diagram_only_if_their_headings_lead_from_it() {
     assert_eq!(outline(&[&zero, &b]), apart);
     let mut duplex = with_twin(row(&HELPMATE.replace(" b ", " w "), "h#2"), 2, "a)");
     duplex.problem.tags.push(("duplex".into(), "true".into()));
-    assert_eq!(outline(&[&a, &duplex]), "diagram; a); a) duplex: h#2, White begins");
+    assert_eq!(outline(&[&a, &duplex]), "diagram; a); a) duplex, White begins");
 }
 
 #[test]
