@@ -22,6 +22,7 @@ mod net;
 mod operating;
 mod own_kind;
 mod play;
+mod popeye;
 mod printing;
 mod protocol;
 mod restored;

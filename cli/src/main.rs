@@ -75,12 +75,15 @@ fn share_one_heap_if_better(command: &Command) {
     }
 }
 
-/// Many chess GUIs take only a path, so under the name `plymill-uci` the program is `plymill uci`.
+/// Olive and many chess GUIs take only a path, so under the name `plymill-uci` the program is `plymill uci`,
+/// and likewise for `popeye`.
 fn arguments() -> Vec<OsString> {
     let mut arguments = Vec::from_iter(std::env::args_os());
     let name = arguments.first().and_then(|program| Path::new(program).file_stem());
-    if name.is_some_and(|name| name.eq_ignore_ascii_case("plymill-uci")) {
-        arguments.splice(..1, ["plymill".into(), "uci".into()]);
+    let is_named =
+        |command: &&str| name.is_some_and(|name| name.eq_ignore_ascii_case(format!("plymill-{command}")));
+    if let Some(command) = ["uci", "popeye"].into_iter().find(is_named) {
+        arguments.splice(..1, ["plymill".into(), command.into()]);
     }
     arguments
 }

@@ -13,6 +13,7 @@ mod mine;
 mod net;
 mod perft;
 mod play;
+mod popeye;
 mod problem;
 mod selfplay;
 mod show;
@@ -34,6 +35,7 @@ pub(crate) enum Command {
     Solve(solve::Solve),
     Mine(mine::Mine),
     Problem(problem::Solve),
+    Popeye(popeye::Popeye),
     Find(find::Find),
     Verify(verify::Verify),
     Show(show::Show),
@@ -72,6 +74,7 @@ impl Command {
             Self::Solve(command) => command.run().await,
             Self::Mine(command) => command.run().await,
             Self::Problem(command) => command.run().await,
+            Self::Popeye(command) => command.run().await,
             Self::Find(command) => command.run().await,
             Self::Verify(command) => command.run(),
             Self::Show(command) => command.run(),

@@ -39,6 +39,11 @@ impl Resources {
         self.threads.is_some() || self.memory.is_some()
     }
 
+    /// With this size for the table, unless `--memory` gives one.
+    pub(crate) fn or_memory(self, size: Option<ByteSize>) -> Self {
+        Self { memory: self.memory.or(size.map(|size| size.max(LEAST_MEMORY))), ..self }
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.threads.map_or_else(|| Allocation::of_this_process().cores, usize::from)
     }

@@ -6,6 +6,7 @@ mod read;
 
 mod findings;
 mod notation;
+mod popeye;
 mod replay;
 mod row;
 mod write;
@@ -16,5 +17,6 @@ pub use read::{Duplex, Language, PopeyeOptions, PopeyeRecord, ProblemReader, rea
 
 pub use findings::solution_findings;
 pub use notation::Notation;
+pub use popeye::PopeyeAnswer;
 pub use row::{Filter, Key, Limit, Row, Selector, Status, Verdict};
 pub use write::{Format, RowWriter, WriteOptions};

@@ -15,15 +15,13 @@ pub struct ForcedPhases {
     pub set_play: Vec<Defence>,
     /// The tries, which have refutations, and the keys, which have none.
     pub attacks: Vec<Attack>,
-    /// Its lines stop before their end, since the whole play is past `MOST_MOVES` or `DEEPEST`.
+    /// Its lines stop before their end, since the whole play has more than `MOST_MOVES`.
     pub is_cut: bool,
 }
 
 impl ForcedPhases {
     /// The most moves of both sides in the tree.
     pub const MOST_MOVES: usize = 200_000;
-    /// The most moves of the attacker in one line.
-    pub const DEEPEST: u8 = 250;
 }
 
 /// A move of the attacker, and the play after it.

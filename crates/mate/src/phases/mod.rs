@@ -1,5 +1,7 @@
 //! Works out the play of a forced problem whose keys are known, in slices that resume from notes.
 
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::time::{Duration, Instant};

@@ -30,7 +30,7 @@ struct Left {
 impl Oracle<'_> {
     /// The whole play if it has at most so many moves. Otherwise the length of its lines is halved until it has.
     pub(super) fn phases(&mut self, question: &PhasesQuestion, room: usize) -> Result<ForcedPhases, Stopped> {
-        let mut to_write = question.play.moves.min(ForcedPhases::DEEPEST);
+        let mut to_write = question.play.moves;
         loop {
             // The first moves and their refutations are never left out.
             let room = if to_write > 1 { room } else { usize::MAX };
@@ -66,6 +66,10 @@ impl Writer<'_, '_> {
     }
 
     fn set_play(&mut self, passed: &Chess, left: Left) -> Result<Vec<Defence>, Unfinished> {
+        let play = self.question.play;
+        if play.genre == Forced::Selfmate && self.wins(passed, None, Turn::Defence(0))? {
+            return self.variations(passed, Left { to_play: 0, ..left }, &[], 0, &[]);
+        }
         let mut unanswered = Vec::new();
         for defence in moves_in_text_order(passed) {
             if !self.wins(passed, Some(defence), Turn::Attack(left.to_play))? {

@@ -9,6 +9,7 @@ pub(super) mod words;
 use std::io::Read;
 
 use plymill_puzzles::for_problems::Lines;
+use shakmaty::Board;
 
 use super::composition::Composition;
 use crate::{Problem, Wanted};
@@ -27,6 +28,8 @@ pub struct PopeyeRecord {
     pub problems: Vec<Problem>,
     pub options: PopeyeOptions,
     pub language: Language,
+    /// The men before any twin is made.
+    pub diagram: Board,
     /// The first twin is made from a diagram that is not solved itself.
     pub has_zero_position: bool,
     /// Popeye prints them as it reads them.
@@ -59,12 +62,12 @@ pub fn read_popeye(
         let wanted = Wanted {
             set_play: options.set_play,
             refutations: options.refutations.unwrap_or(0),
-            threats: !options.no_threat,
+            threats: options.variations && !options.no_threat,
         };
-        let language = composition.language;
+        let (language, diagram) = (composition.language, composition.board.clone());
         let problems = composition.into_problems(&format!("{name}:{line}"));
         let problems = problems.into_iter().map(|problem| Problem { wanted, ..problem }).collect();
-        Some(PopeyeRecord { problems, options, language, has_zero_position, remarks, text })
+        Some(PopeyeRecord { problems, options, language, diagram, has_zero_position, remarks, text })
     })
 }
 
