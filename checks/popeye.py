@@ -22,6 +22,8 @@ from popeye_answers import Popeye
 HEADING = re.compile(r"\+?(\w+)\)( |$)")
 MOVE = re.compile(r"(?:[KQRBS]?([a-h][1-8])[-*]([a-h][1-8])(?:=([QRBS]))?|(0-0(?:-0)?))")
 CASTLING = {"e1g1": "0-0", "e8g8": "0-0", "e1c1": "0-0-0", "e8c8": "0-0-0"}
+# The exit status if a row is invalid, which the comparison judges.
+FLAGGED = 1
 
 Line = tuple[str, ...]
 Row = dict[str, Any]
@@ -88,7 +90,7 @@ def difference(theirs: Counter[Line], ours: Counter[Line]) -> str:
 def refusal(parse: Callable[[str], object], output: str) -> str:
     try:
         parse(output)
-    except Exception as error:  # Olive raises the base class.
+    except Exception as error:  # noqa: BLE001 (Olive raises the base class)
         return repr(error)
     return ""
 
@@ -107,16 +109,36 @@ def problem_rows(plymill: Path, file: Path, records: list[Record], scratch: Path
     copy = scratch / file.name
     copy.write_text("\n".join(text if line in starts else "" for line, text in lines), encoding="utf-8")
     command: list[str | Path] = [plymill, "problem", copy, "--format", "jsonl", "--time", "0"]
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode not in (0, FLAGGED):
+        sys.exit(f"FAILED: {file}: {done.stderr.decode()}")
     rows = defaultdict(list)
-    for row in map(json.loads, subprocess.run(command, capture_output=True, check=True).stdout.splitlines()):
+    for row in map(json.loads, done.stdout.splitlines()):
         rows[starts[int(row["source"].rsplit(":", 1)[1])]].append(row)
     return rows
 
 
+def misread_twin(record: Record, output: str) -> str | None:
+    """Popeye gives a twin that it cannot read a bare heading, and solves the position unchanged."""
+    bare = re.findall(r"(?m)^\+?(\w+)\) *$", output)
+    return next((letter for letter in bare if letter != "a" or "a" in record.entry["twins"]), None)
+
+
+def split_at(letter: str, output: str) -> tuple[str, str]:
+    """A whole output for the twins before this one, and the rest."""
+    before, *rest = re.split(rf"(?m)^\+?{letter}\).*$", output, maxsplit=1)
+    return before + "\nsolution finished.\n", "".join(rest)
+
+
 def comparisons(olive: Olive, record: Record, theirs: str, ours: str, rows: list[Row]) -> Iterator[tuple[str, str]]:
     """What is compared, and the fault if there is one."""
+    if letter := misread_twin(record, theirs):
+        (theirs, _), (ours, rest) = split_at(letter, theirs), split_at(letter, ours)
+        rows = [row for row in rows if row["twin"] < letter]
+        is_refused = rest.strip().startswith("Plymill cannot read this")
+        yield "refusals of a twin that Popeye misreads", "" if is_refused else f"twin {letter} is not refused"
     yield "headings and lines", difference(solution_lines(theirs), solution_lines(ours))
-    yield "keys and solutions", difference(popeye_solutions(theirs, rows), row_solutions(rows)) if rows else "no row"
+    yield "keys and solutions", difference(popeye_solutions(theirs, rows), row_solutions(rows))
     for name, parse in olive.parsers(record.entry).items():
         if not refusal(parse, theirs):
             yield f"Olive's {name}", refusal(parse, ours)

@@ -29,6 +29,7 @@ class Popeye:
                 [self.program, "-maxmem", "1024M", question],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
+                check=False,
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS)),
             )
             part.write_bytes(done.stdout if done.returncode == 0 else b"")
