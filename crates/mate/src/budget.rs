@@ -92,14 +92,30 @@ impl<'a> Budget<'a> {
         }
     }
 
+    /// Runs work that is of no use unless it ends, whatever the clock says. What follows from it then gets at least
+    /// as much time again.
+    pub(crate) fn prepare_and_use<P, T>(
+        &mut self,
+        prepare: impl FnOnce(&mut Self) -> P,
+        then: impl FnOnce(P, &mut Self) -> T,
+    ) -> T {
+        let (began, deadline) = (Instant::now(), self.deadline.take());
+        let prepared = prepare(self);
+        self.deadline = deadline.map(|deadline| deadline.max(began + 2 * began.elapsed()));
+        let outcome = then(prepared, self);
+        self.deadline = deadline;
+        outcome
+    }
+
     /// Brings the control's count up to date.
     pub(crate) fn report(&mut self) {
         self.control.add_nodes(self.spent - self.reported);
         self.reported = self.spent;
     }
 
+    /// Whether anything is left, by the clock too.
     #[cold]
-    fn check(&mut self) -> Result<(), Stopped> {
+    pub(crate) fn check(&mut self) -> Result<(), Stopped> {
         self.report();
         let late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if late || self.spent == self.limit || self.control.is_cancelled() {

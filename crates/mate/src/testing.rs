@@ -1,5 +1,7 @@
 //! Random positions, and a plain search on shakmaty to hold the fast one to.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use shakmaty::fen::Fen;
 use shakmaty::{
@@ -63,6 +65,18 @@ pub(crate) fn random_position(rng: &mut Rng) -> Chess {
             _ => position,
         };
     }
+}
+
+/// The same position without some of its men, if that is valid.
+pub(crate) fn thinned(position: &Chess, rng: &mut Rng) -> Chess {
+    let mut setup = position.to_setup(EnPassantMode::Legal);
+    let share = rng.u8(..4);
+    for square in setup.board.occupied() & !setup.board.kings() {
+        if rng.u8(..4) < share {
+            setup.board.discard_piece_at(square);
+        }
+    }
+    relaxed(setup).unwrap_or_else(|| position.clone())
 }
 
 fn random_setup(rng: &mut Rng) -> Setup {
@@ -130,4 +144,28 @@ fn place(rng: &mut Rng, setup: &mut Setup, color: Color, role: Role, squares: Bi
 /// How many samples a property test draws: `usual`, times `PLYMILL_TEST_SCALE` if that is set.
 pub(crate) fn samples(usual: usize) -> usize {
     usual * std::env::var("PLYMILL_TEST_SCALE").map_or(1, |scale| scale.parse().expect("a whole number"))
+}
+
+/// Counts the rare cases that a sample held.
+#[derive(Default)]
+pub(crate) struct Seen(BTreeMap<&'static str, usize>);
+
+impl Seen {
+    pub(crate) fn note(&mut self, case: &'static str, happened: bool) {
+        *self.0.entry(case).or_default() += usize::from(happened);
+    }
+
+    pub(crate) fn note_move(&mut self, position: &Chess, m: shakmaty::Move) {
+        let checkers = after(position, m).checkers();
+        self.note("castling", m.is_castle());
+        self.note("en passant", m.is_en_passant());
+        self.note("knight promotion", m.promotion() == Some(Role::Knight));
+        self.note("discovered check", checkers.without(m.to()).any());
+        self.note("double check", checkers.more_than_one());
+        self.note("answer to a check", position.is_check());
+    }
+
+    pub(crate) fn assert_all(&self) {
+        assert!(self.0.values().all(|&count| count >= 3), "too few rare cases: {:?}", self.0);
+    }
 }

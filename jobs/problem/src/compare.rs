@@ -2,15 +2,17 @@
 
 use plymill_job_api::{Comparison, Report};
 use plymill_mate::Listing;
+use shakmaty::Square;
 
-use crate::unit::{Answer, Outcome, Settled, Standing, hold_fork, hold_line, text_order};
+use crate::forks::{hold_fork, hold_line};
+use crate::unit::{Answer, Outcome, Settled, Standing, text_order};
 
 pub(crate) fn answers([one, other]: [&Answer; 2], same_release: bool) -> Comparison {
     if one.diagram != other.diagram {
         return Comparison::Contradiction;
     }
     let pairs = one.outcomes.iter().zip(&other.outcomes);
-    match pairs.map(|(ours, theirs)| common(ours, theirs, same_release)).collect() {
+    match pairs.map(|(ours, theirs)| common(ours, theirs, one.diagram.king(), same_release)).collect() {
         Ok(outcomes) => Comparison::Agreed(Report::on_trust(Answer {
             diagram: one.diagram.clone(),
             outcomes,
@@ -22,10 +24,10 @@ pub(crate) fn answers([one, other]: [&Answer; 2], same_release: bool) -> Compari
 }
 
 /// What both vouch for.
-fn common(one: &Outcome, other: &Outcome, same_release: bool) -> Result<Outcome, Comparison> {
+fn common(one: &Outcome, other: &Outcome, king: Square, same_release: bool) -> Result<Outcome, Comparison> {
     match (one, other) {
         (Outcome::Lines(phase, ours), Outcome::Lines(same, theirs)) if phase == same => {
-            Ok(Outcome::Lines(*phase, common_lines(ours, theirs)?.clone()))
+            Ok(Outcome::Lines(*phase, common_lines(ours, theirs, king)?.clone()))
         }
         (Outcome::Moves(ours), Outcome::Moves(theirs)) => {
             common_moves(ours, theirs).map(Outcome::Moves).ok_or(Comparison::Contradiction)
@@ -43,8 +45,8 @@ fn common(one: &Outcome, other: &Outcome, same_release: bool) -> Result<Outcome,
 }
 
 /// The one that has not come as far.
-fn common_lines<'a>(one: &'a Listing, other: &'a Listing) -> Result<&'a Listing, Comparison> {
-    if has_missed(one, other) || has_missed(other, one) {
+fn common_lines<'a>(one: &'a Listing, other: &'a Listing, king: Square) -> Result<&'a Listing, Comparison> {
+    if has_missed(one, other, king) || has_missed(other, one, king) {
         return Err(Comparison::Contradiction);
     }
     let trails =
@@ -57,11 +59,11 @@ fn common_lines<'a>(one: &'a Listing, other: &'a Listing) -> Result<&'a Listing,
 }
 
 /// Whether the other has found a solution where this one has searched and found none.
-fn has_missed(listing: &Listing, other: &Listing) -> bool {
+fn has_missed(listing: &Listing, other: &Listing, king: Square) -> bool {
     let mut found = Vec::from_iter(&listing.solutions);
     found.sort_unstable_by(|one, other| text_order(one, other));
     let is_found = |line: &[_]| found.binary_search_by(|known| text_order(known, line)).is_ok();
-    other.solutions.iter().any(|line| !is_found(line) && !hold_line(&listing.rest, line))
+    other.solutions.iter().any(|line| !is_found(line) && !hold_line(&listing.rest, king, line))
 }
 
 fn common_moves(one: &Settled, other: &Settled) -> Option<Settled> {

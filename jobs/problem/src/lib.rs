@@ -4,6 +4,7 @@
 mod calls;
 mod checker;
 mod compare;
+mod forks;
 mod planner;
 mod replay;
 mod runner;

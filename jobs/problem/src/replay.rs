@@ -6,7 +6,8 @@ use plymill_tree::{Attack, Defence, ForcedPhases};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move};
 
-use crate::unit::{Answer, Diagram, Line, Outcome, Phase, text_order};
+use crate::forks;
+use crate::unit::{Answer, Diagram, Line, Outcome, Phase};
 use crate::wire::{Faulty, require};
 
 pub(crate) const ILLEGAL: Faulty = Faulty("a move is not legal");
@@ -32,7 +33,7 @@ pub(crate) fn listing(diagram: &Diagram, phase: Phase, listing: &Listing) -> Res
         listing.rest.iter().all(|fork| is_playable(fork, &start, play)),
         "a line that is left is not legal",
     )?;
-    require(!overlaps(listing), "a line is given twice")
+    require(!forks::overlap(listing, diagram.king()), "a line is given twice")
 }
 
 /// Castling has a second spelling, by which a line could be given twice.
@@ -40,25 +41,11 @@ fn is_written(steps: &[(Chess, Move)], line: &[UciMove]) -> bool {
     steps.iter().zip(line).all(|((_, played), uci)| played.to_uci(CastlingMode::Standard) == *uci)
 }
 
-fn is_playable(Fork { plies, line, next }: &Fork, start: &Chess, play: UnopposedPlay) -> bool {
+fn is_playable(Fork { plies, line, next, .. }: &Fork, start: &Chess, play: UnopposedPlay) -> bool {
     let play = play.lengths().find(|play| play.plies == *plies && line.len() < usize::from(*plies));
     play.and_then(|play| play.replay(start, line)).is_some_and(|(steps, end)| {
         is_written(&steps, line) && !next.is_empty() && next.iter().all(|&uci| played(&end, uci).is_ok())
     })
-}
-
-fn overlaps(Listing { solutions, rest }: &Listing) -> bool {
-    let starts = |fork: &Fork| {
-        Vec::from_iter(
-            fork.next.iter().map(|&next| (usize::from(fork.plies), [&fork.line[..], &[next]].concat())),
-        )
-    };
-    let left = Vec::from_iter(rest.iter().flat_map(starts));
-    let mut lines = Vec::from_iter(solutions.iter().map(|line| (line.len(), line)));
-    lines.extend(left.iter().map(|(plies, line)| (*plies, line)));
-    // What begins with a line now follows it.
-    lines.sort_unstable_by(|one, other| one.0.cmp(&other.0).then_with(|| text_order(one.1, other.1)));
-    lines.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[1].1.starts_with(pair[0].1))
 }
 
 /// The position after a legal move.

@@ -7,8 +7,8 @@ use plymill_chess::{Stipulation, Turn, Unopposed, UnopposedPlay, pass};
 use plymill_mate::{Fork, Listing, Notes, Slice};
 use plymill_problems::Wanted;
 use plymill_tree::ForcedPhases;
-use shakmaty::Chess;
 use shakmaty::uci::UciMove;
+use shakmaty::{Chess, Position, Square};
 
 pub(crate) type Line = Vec<UciMove>;
 
@@ -101,6 +101,15 @@ pub(crate) struct Stop {
 }
 
 impl Diagram {
+    /// The king that is mated or stalemated if the play is help or series play.
+    pub(crate) fn king(&self) -> Square {
+        let is_own = matches!(self.stipulation, Stipulation::Unopposed(play) if !play.starter_finishes());
+        self.position
+            .board()
+            .king_of(self.position.turn() ^ !is_own)
+            .expect("a valid position has both kings")
+    }
+
     /// Where the lines of a phase start, and their rules. `None` if the problem has no such lines.
     pub(crate) fn lines_of(&self, phase: Phase) -> Option<(Chess, UnopposedPlay)> {
         let Stipulation::Unopposed(play) = self.stipulation else { return None };
@@ -170,22 +179,6 @@ impl Standing {
             _ => self == earlier,
         }
     }
-}
-
-/// Whether a fork holds the lines of so many plies that go on from `line` with `next`.
-pub(crate) fn holds(fork: &Fork, plies: usize, line: &[UciMove], next: UciMove) -> bool {
-    usize::from(fork.plies) == plies
-        && line.starts_with(&fork.line)
-        && fork.next.contains(line.get(fork.line.len()).unwrap_or(&next))
-}
-
-pub(crate) fn hold_line(forks: &[Fork], line: &[UciMove]) -> bool {
-    line.split_last()
-        .is_some_and(|(&last, head)| forks.iter().any(|fork| holds(fork, line.len(), head, last)))
-}
-
-pub(crate) fn hold_fork(forks: &[Fork], part: &Fork) -> bool {
-    part.next.iter().all(|&next| forks.iter().any(|fork| holds(fork, part.plies.into(), &part.line, next)))
 }
 
 /// As their UCI text compares.

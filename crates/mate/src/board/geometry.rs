@@ -33,37 +33,37 @@ static BETWEEN: [[Bitboard; 64]; 64] = {
 };
 
 #[inline(always)]
-pub(super) fn diagonals(square: Square) -> Bitboard {
+pub(crate) fn diagonals(square: Square) -> Bitboard {
     DIAGONALS[square as usize]
 }
 
 #[inline(always)]
-pub(super) fn straights(square: Square) -> Bitboard {
+pub(crate) fn straights(square: Square) -> Bitboard {
     STRAIGHTS[square as usize]
 }
 
 /// The squares strictly between two squares on one line; otherwise none.
 #[inline(always)]
-pub(super) fn between(a: Square, b: Square) -> Bitboard {
+pub(crate) fn between(a: Square, b: Square) -> Bitboard {
     BETWEEN[a as usize][b as usize]
 }
 
 /// The squares one step ahead of pawns of `color`.
 #[inline(always)]
-pub(super) fn ahead(color: Color, pawns: Bitboard) -> Bitboard {
+pub(crate) fn ahead(color: Color, pawns: Bitboard) -> Bitboard {
     Bitboard(pawns.0.rotate_left(color.fold_wb(8, 56)))
 }
 
 /// The squares that pawns of `color` attack.
 #[inline(always)]
-pub(super) fn pawn_attacks(color: Color, pawns: Bitboard) -> Bitboard {
+pub(crate) fn pawn_attacks(color: Color, pawns: Bitboard) -> Bitboard {
     let ahead = ahead(color, pawns);
     Bitboard((ahead & !Bitboard::from(File::A)).0 >> 1 | (ahead & !Bitboard::from(File::H)).0 << 1)
 }
 
 /// The squares that a man attacks.
 #[inline(always)]
-pub(super) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard) -> Bitboard {
+pub(crate) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard) -> Bitboard {
     match role {
         Role::Pawn => attacks::pawn_attacks(color, square),
         Role::Knight => attacks::knight_attacks(square),
@@ -76,7 +76,7 @@ pub(super) fn reach(color: Color, role: Role, square: Square, occupied: Bitboard
 
 /// By role, the squares from which a man of `color` attacks `square`.
 #[inline(always)]
-pub(super) fn origins(color: Color, square: Square, occupied: Bitboard) -> Targets {
+pub(crate) fn origins(color: Color, square: Square, occupied: Bitboard) -> Targets {
     let diagonal = attacks::bishop_attacks(square, occupied);
     let straight = attacks::rook_attacks(square, occupied);
     let pawn = attacks::pawn_attacks(!color, square);

@@ -2,7 +2,7 @@
 
 mod checks;
 mod crossfire;
-mod geometry;
+pub(crate) mod geometry;
 mod mate_in_one;
 mod mobility;
 mod movegen;
@@ -104,7 +104,20 @@ impl Board {
         self.us
     }
 
-    fn occupied(&self) -> Bitboard {
+    pub(crate) fn turn(&self) -> Color {
+        self.turn
+    }
+
+    /// The rooks that may still castle.
+    pub(crate) fn castling_rooks(&self) -> Bitboard {
+        self.castling
+    }
+
+    pub(crate) fn our_king(&self) -> Square {
+        self.our_king
+    }
+
+    pub(crate) fn occupied(&self) -> Bitboard {
         self.us | self.them
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Deref, Index, IndexMut, Not};
 
+use shakmaty::uci::UciMove;
 use shakmaty::{Bitboard, File, Role, Square};
 
 use super::geometry;
@@ -33,6 +34,11 @@ impl Move {
         self.role == Role::Pawn && self.from as u8 ^ self.to as u8 == 16
     }
 
+    pub(crate) fn uci(self) -> UciMove {
+        let promotion = Some(self.becomes).filter(|&role| role != self.role);
+        UciMove::Normal { from: self.from, to: self.to, promotion }
+    }
+
     /// The squares that the man crosses.
     #[inline(always)]
     pub(crate) fn path(self) -> Bitboard {
@@ -41,11 +47,11 @@ impl Move {
 
     /// The square that a double step or a castling king passes.
     #[inline(always)]
-    pub(super) fn midpoint(self) -> Square {
+    pub(crate) fn midpoint(self) -> Square {
         Square::new((self.from as u32 + self.to as u32) / 2)
     }
 
-    pub(super) fn castling_rook(self) -> Square {
+    pub(crate) fn castling_rook(self) -> Square {
         Square::from_coords(if self.to > self.from { File::H } else { File::A }, self.from.rank())
     }
 }

@@ -1,37 +1,13 @@
 //! Holds the search position to shakmaty.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use fastrand::Rng;
 use shakmaty::{Bitboard, Chess, Position, Role};
 
 use super::{Board, Checks, Move};
 use crate::perft;
-use crate::testing::{after, fen, naive_gets_mated, naive_mates, parse, random_position, samples};
-
-/// Counts the rare cases that a sample held.
-#[derive(Default)]
-struct Seen(BTreeMap<&'static str, usize>);
-
-impl Seen {
-    fn note(&mut self, case: &'static str, happened: bool) {
-        *self.0.entry(case).or_default() += usize::from(happened);
-    }
-
-    fn note_move(&mut self, position: &Chess, m: shakmaty::Move) {
-        let checkers = after(position, m).checkers();
-        self.note("castling", m.is_castle());
-        self.note("en passant", m.is_en_passant());
-        self.note("knight promotion", m.promotion() == Some(Role::Knight));
-        self.note("discovered check", checkers.without(m.to()).any());
-        self.note("double check", checkers.more_than_one());
-        self.note("answer to a check", position.is_check());
-    }
-
-    fn assert_all(&self) {
-        assert!(self.0.values().all(|&count| count >= 3), "too few rare cases: {:?}", self.0);
-    }
-}
+use crate::testing::{Seen, after, fen, naive_gets_mated, naive_mates, parse, random_position, samples};
 
 fn assert_matches_shakmaty(position: &Chess) {
     let board = Board::new(position);

@@ -1,18 +1,20 @@
 //! Lists the solutions of help and series play.
 
-use plymill_chess::{UnopposedPlay, moves_in_text_order};
+mod fork;
+mod pictures;
+mod rules;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use plymill_chess::UnopposedPlay;
+use shakmaty::Chess;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess};
 
 use crate::{Budget, Searcher};
-
-/// Part of a problem: the lines of exactly `plies` that begin with `line`, and go on with one of `next`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Fork {
-    pub plies: u16,
-    pub line: Vec<UciMove>,
-    pub next: Vec<UciMove>,
-}
+use fork::Spot;
+pub use fork::{BadFork, Fork};
 
 /// What a search has found, and what it has left. Together they are all that it was asked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,22 +25,8 @@ pub struct Listing {
     pub rest: Vec<Fork>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the line cannot be played in this problem")]
-pub struct BadFork;
-
-impl Fork {
-    /// A whole problem, as one fork for each length, shortest first.
-    pub fn roots(start: &Chess, play: UnopposedPlay) -> Vec<Self> {
-        let next =
-            Vec::from_iter(moves_in_text_order(start).iter().map(|m| m.to_uci(CastlingMode::Standard)));
-        let root = |play: UnopposedPlay| Self { plies: play.plies, line: Vec::new(), next: next.clone() };
-        play.lengths().map(root).filter(|fork| !fork.next.is_empty()).collect()
-    }
-}
-
 impl Searcher {
-    /// Searches the forks in order, until the budget is spent or it has `most` solutions.
+    /// Searches the forks in order, until the budget is spent or it has `most` solutions. It always gets further.
     pub fn list_solutions(
         &mut self,
         start: &Chess,
@@ -47,21 +35,18 @@ impl Searcher {
         most: usize,
         budget: &mut Budget,
     ) -> Result<Listing, BadFork> {
-        let mut stack = Vec::from_iter(forks.iter().rev().cloned());
         let mut solutions = Vec::new();
+        let mut stack = Vec::from_iter(forks.iter().rev().cloned());
         while solutions.len() < most
-            && budget.spend().is_ok()
-            && let Some(mut fork) = stack.pop()
+            && let Some(fork) = stack.pop()
         {
-            let line = [&fork.line[..], &[fork.next.pop().ok_or(BadFork)?]].concat();
-            let play = UnopposedPlay { plies: fork.plies, ..play };
-            stack.extend(Some(fork).filter(|fork| !fork.next.is_empty()));
-            let Some((_, end)) = play.replay(start, &line) else { continue };
-            if line.len() < play.plies.into() {
-                let root = Fork::roots(&end, play).pop();
-                stack.extend(root.map(|root| Fork { line, ..root }));
-            } else if play.aim.is_reached(&end) {
-                solutions.push(line);
+            if let Some(spot) = Spot::new(start, play, &fork)? {
+                let listing = spot.survey(self.table(), most - solutions.len(), budget);
+                solutions.extend(listing.solutions);
+                stack.extend(listing.rest.into_iter().rev());
+            }
+            if budget.check().is_err() {
+                break;
             }
         }
         Ok(Listing { solutions, rest: stack.into_iter().rev().collect() })

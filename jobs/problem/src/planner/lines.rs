@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use plymill_mate::{Fork, Listing};
+use shakmaty::Square;
 
-use crate::unit::{Line, Phase, Task, hold_fork, hold_line};
+use crate::forks::{hold_fork, hold_line};
+use crate::unit::{Line, Phase, Task};
 use crate::wire::{Faulty, require};
 
 /// So that an answer stays within a few megabytes, and is quick to replay.
@@ -29,8 +31,12 @@ impl LineSearch {
     }
 
     /// Refuses a listing with anything that was not asked for.
-    pub(super) fn check(asked: &[Fork], Listing { solutions, rest }: &Listing) -> Result<(), Faulty> {
-        let is_inside = solutions.iter().all(|line| hold_line(asked, line))
+    pub(super) fn check(
+        asked: &[Fork],
+        king: Square,
+        Listing { solutions, rest }: &Listing,
+    ) -> Result<(), Faulty> {
+        let is_inside = solutions.iter().all(|line| hold_line(asked, king, line))
             && rest.iter().all(|fork| hold_fork(asked, fork));
         require(is_inside, "a line lies outside the unit that was asked for")
     }
@@ -58,9 +64,15 @@ impl LineSearch {
         Some(Task::Lines { phase: self.phase, forks, most: (self.most + 1 - as_short).min(MOST_PER_ANSWER) })
     }
 
-    /// The shallowest forks hold most of the work, so a unit gets its share of their moves, with all the deeper forks.
+    /// The shallowest forks hold most of the work, so a unit gets its share of them, with all the deeper forks.
+    /// They are cut by their moves only if they are too few, since each part draws its pictures anew.
     fn share(&mut self, plies: u16, threads: usize) -> Vec<Fork> {
         let mut deep = self.free.partition_point(|fork| fork.plies == plies);
+        let depth = self.free[deep - 1].line.len();
+        let shallow = self.free[..deep].iter().filter(|fork| fork.line.len() == depth).count();
+        if shallow >= threads {
+            return self.free.drain(..deep - shallow + shallow / threads).collect();
+        }
         let mut shallow_moves = 0;
         while deep > 0 && shallow_moves < threads {
             deep -= 1;
@@ -72,7 +84,7 @@ impl LineSearch {
             let first = &mut self.free[0];
             let next = Vec::from_iter(first.next.drain(..wanted.min(first.next.len())));
             wanted -= next.len();
-            forks.push(Fork { plies, line: first.line.clone(), next });
+            forks.push(Fork { line: first.line.clone(), next, ..*first });
             if first.next.is_empty() {
                 self.free.remove(0);
             }

@@ -108,10 +108,10 @@ impl OpenProblem {
         require(diagram == self.diagram, "the answer is about another problem")?;
         let mut outcomes = outcomes.into_iter();
         let (task, outcome) = (&self.units[&part], outcomes.next().ok_or(Faulty("the answer is empty"))?);
-        self.stage().check(task, &outcome)?;
+        self.stage().check(&diagram, task, &outcome)?;
         let sequel =
             self.sequel.clone().and_then(|sequel| sequel.following(task, &outcome)).zip(outcomes.next());
-        sequel.iter().try_for_each(|(task, outcome)| self.search.check(task, outcome))?;
+        sequel.iter().try_for_each(|(task, outcome)| self.search.check(&diagram, task, outcome))?;
 
         let task = self.units.remove(&part).expect("the unit is on offer");
         (self.is_fresh, self.sequel) = (false, None);

@@ -86,10 +86,10 @@ impl Search {
     }
 
     /// Refuses what cannot have come of a task.
-    pub(super) fn check(&self, task: &Task, outcome: &Outcome) -> Result<(), Faulty> {
+    pub(super) fn check(&self, diagram: &Diagram, task: &Task, outcome: &Outcome) -> Result<(), Faulty> {
         match (self, task, outcome) {
             (_, Task::Lines { phase, forks, .. }, Outcome::Lines(same, found)) if phase == same => {
-                LineSearch::check(forks, found)
+                LineSearch::check(forks, diagram.king(), found)
             }
             (Self::Keys(keys, _), Task::Moves(asked), Outcome::Moves(settled)) => keys.check(asked, settled),
             (_, Task::Phases { keys, .. }, Outcome::Phases(_, found)) => {

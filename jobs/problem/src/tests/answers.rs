@@ -30,7 +30,7 @@ fn play(answer: &mut v1::ProblemAnswer) -> &mut Vec<v1::forced_phases::Move> {
 }
 
 fn fork(plies: u32, line: &str, next: &str) -> v1::Fork {
-    v1::Fork { plies, line: line.into(), next: next.into() }
+    v1::Fork { plies, kings: u64::MAX, line: line.into(), next: next.into() }
 }
 
 /// Each lie is refused for its cause and changes nothing, so that the row still comes out right.

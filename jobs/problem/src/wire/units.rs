@@ -148,13 +148,18 @@ pub(crate) fn decode_listing(v1::LinesFound { solutions, rest }: v1::LinesFound)
     Ok(Listing { solutions: decode_lines(solutions)?, rest: decode_forks(&rest)? })
 }
 
-fn encode_fork(Fork { plies, line, next }: &Fork) -> v1::Fork {
-    v1::Fork { plies: (*plies).into(), line: encode_line(line), next: encode_line(next) }
+fn encode_fork(Fork { plies, kings, line, next }: &Fork) -> v1::Fork {
+    v1::Fork { plies: (*plies).into(), kings: kings.0, line: encode_line(line), next: encode_line(next) }
 }
 
 fn decode_forks(forks: &[v1::Fork]) -> Result<Vec<Fork>, Faulty> {
-    let fork = |v1::Fork { plies, line, next }: &v1::Fork| {
-        Ok(Fork { plies: narrowed(*plies)?, line: decode_line(line)?, next: decode_line(next)? })
+    let fork = |v1::Fork { plies, kings, line, next }: &v1::Fork| {
+        Ok(Fork {
+            plies: narrowed(*plies)?,
+            kings: (*kings).into(),
+            line: decode_line(line)?,
+            next: decode_line(next)?,
+        })
     };
     forks.iter().map(fork).collect()
 }
