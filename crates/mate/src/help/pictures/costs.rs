@@ -19,6 +19,14 @@ impl Painter<'_> {
             || bare.count() <= usize::from(sketch.spare[!self.finisher])
     }
 
+    /// Whether there are moves enough for none of the king's men among `homes` to stay at home.
+    /// Each must move or be captured, and no move does either for two, but for a castling rook.
+    #[inline(always)]
+    pub(super) fn may_dispose_of(&self, sketch: &Sketch, homes: Bitboard) -> bool {
+        let men = homes & self.cast.homes[!self.finisher] & !self.cast.castling_rooks | sketch.fallen;
+        men.count() <= usize::from(self.cast.moves[self.finisher]) + usize::from(sketch.spare[!self.finisher])
+    }
+
     /// The bounds are not added up, since one move may serve two of them.
     #[inline(always)]
     pub(super) fn is_affordable(&self, sketch: &Sketch) -> bool {

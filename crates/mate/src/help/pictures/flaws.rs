@@ -17,23 +17,31 @@ impl Painter<'_> {
             sketch.guarded(finisher, [occupied, sketch.placed()].map(|men| men.without(king)));
         let flights = attacks::king_attacks(king) & !sketch.sides[!finisher] & !guarded;
         let bare = flights & !guarded_if_cleared;
-        if !self.may_block(sketch, bare) || !self.is_affordable(sketch) {
+        let is_stalemate = self.cast.aim == Aim::Stalemate;
+        if !self.may_block(sketch, bare)
+            || is_stalemate && !self.may_dispose_of(sketch, sketch.away)
+            || !self.is_affordable(sketch)
+        {
             return Ok(());
         }
-        let is_stalemate = self.cast.aim == Aim::Stalemate;
         if is_stalemate && guarded.contains(king) {
             let checkers = sketch.attackers(king, finisher, occupied);
             let checker = (checkers & !sketch.loose).first().or(checkers.first());
             return self.end_check(sketch, checker.expect("the kings are apart"), king);
         }
+        // The flaw with the fewest remedies makes the smallest tree.
+        let way_out = (is_stalemate || flights.is_empty()).then(|| self.way_out(sketch)).flatten();
+        if let Some((from, to)) = way_out
+            && (flights.is_empty()
+                || !sketch.loose.contains(from)
+                || !self.may_dispose_of(sketch, sketch.free()))
+        {
+            return self.stop(sketch, from, to);
+        }
         if let Some(any) = flights.first() {
-            // The flight with the fewest remedies makes the smallest tree.
             let flight = (bare & !self.fillable(sketch, !finisher)).first().or(bare.first()).unwrap_or(any);
             self.guard(sketch, flight)?;
             return self.fill(sketch, !finisher, flight.into());
-        }
-        if let Some((from, to)) = self.way_out(sketch) {
-            return self.stop(sketch, from, to);
         }
         if is_stalemate && let Some(home) = (sketch.away & self.cast.homes[!finisher]).first() {
             return self.immobilise(sketch, home);
