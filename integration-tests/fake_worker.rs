@@ -59,8 +59,15 @@ impl FakeWorker {
     }
 
     pub(crate) async fn register_as(server: &Server, protocol: u32) -> Result<Self, Status> {
+        Self::announce(server, protocol, vec!["solve".into(), "selfplay".into()]).await
+    }
+
+    pub(crate) async fn register_for(server: &Server, kind: &str) -> Self {
+        Self::announce(server, PROTOCOL, vec![kind.into()]).await.unwrap()
+    }
+
+    async fn announce(server: &Server, protocol: u32, capabilities: Vec<String>) -> Result<Self, Status> {
         let mut work = WorkClient::connect(server.url.clone()).await.unwrap();
-        let capabilities = vec!["solve".into(), "selfplay".into()];
         let hello = v1::RegisterRequest {
             name: "fake".into(),
             threads: 1,

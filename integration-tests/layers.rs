@@ -92,8 +92,18 @@ fn the_coordinator_and_the_worker_know_no_chess_and_no_kind_even_in_their_tests(
     assert_eq!(workspace.own_crates_known_to("worker"), ["crates/control", "jobs/api", "proto", "transport"]);
     workspace.knows_none("worker", &["sled"]);
     // The kinds' messages are in `proto`, where no dependency shows who reads them.
-    let messages =
-        ["::Solve", "::SelfPlay", "::Match", "::BestMove", "::Move", "::Mate", "::Game", "::Puzzle", "::Row"];
+    let messages = [
+        "::Solve",
+        "::SelfPlay",
+        "::Match",
+        "::BestMove",
+        "::Move",
+        "::Mate",
+        "::Game",
+        "::Puzzle",
+        "::Problem",
+        "::Row",
+    ];
     for folder in ["coordinator", "scheduler", "worker", "jobs/api"] {
         workspace.knows_none(folder, &["shakmaty"]);
         workspace.never_says(&format!("{folder}/src"), &messages);

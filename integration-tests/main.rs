@@ -24,6 +24,7 @@ mod own_kind;
 mod play;
 mod popeye;
 mod printing;
+mod problem;
 mod protocol;
 mod restored;
 mod resuming;

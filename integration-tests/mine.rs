@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::{Process, Server, plymill, run, run_on, text, wait_until};
+use crate::harness::{Process, Server, column, plymill, run, run_on, text, wait_until};
 
 pub(crate) const GAMES: &str = "examples/games.pgn";
 const TEXT: &str = include_str!("../examples/games.pgn");
@@ -16,10 +16,6 @@ const SET_POSITION: &str = "[White \"Ünal\"]\n[Black \"B\"]\n[FEN \"3r2k1/5ppp/
 
 fn mine(flags: &[&str]) -> Vec<Value> {
     run(&[&["mine", GAMES, "--format", "jsonl"], flags].concat()).exits(0).says("24 games in").rows()
-}
-
-fn column(rows: &[Value], name: &str) -> Value {
-    rows.iter().map(|row| row[name].clone()).collect()
 }
 
 #[test]

@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Job
  * @property {number} id
- * @property {"solve" | "mine" | "selfplay" | "match" | "move"} kind
+ * @property {"solve" | "mine" | "problem" | "selfplay" | "match" | "move"} kind
  * @property {"running" | "paused" | "interrupted" | "done" | "cancelled" | "failed"} state
  * @property {number} done
  * @property {number} total

@@ -12,10 +12,13 @@ import { rowsSection } from "./rows.js";
  * @typedef {{element: Node, update: (job: JobDetails) => Promise<void>}} Section
  */
 
+/** @type {(value: object) => boolean} */
+const isPlainList = (value) => Array.isArray(value) && value.some((item) => typeof item !== "object");
+
 /** @type {(value: unknown, path: string) => [string, string][]} */
 function flatten(value, path) {
   if (value === null) return [];
-  if (typeof value !== "object" || Array.isArray(value)) return [[words(path), String(value)]];
+  if (typeof value !== "object" || isPlainList(value)) return [[words(path), String(value)]];
   return Object.entries(value).flatMap(([name, inner]) => flatten(inner, `${path} ${name}`.trim()));
 }
 
@@ -34,18 +37,24 @@ function controls(job, look) {
   );
 }
 
-/** @returns {Section} */
-function findsSection() {
+/** @type {(results: string) => Section} */
+function countsSection(results) {
   const element = el("div");
   const update = async (/** @type {JobDetails} */ job) => {
     const command = el("code", {}, `plymill job results ${job.id}`);
-    refresh(element, definitions(flatten(job.summary, "")), el("p", {}, "To get the puzzles, run ", command, "."));
+    refresh(element, definitions(flatten(job.summary, "")), el("p", {}, `To get the ${results}, run `, command, "."));
   };
   return { element, update };
 }
 
 /** @type {Record<string, ((visit: import("./dom.js").Visit) => Section) | undefined>} */
-const SECTIONS = { solve: rowsSection, mine: findsSection, selfplay: gamesSection, match: gamesSection };
+const SECTIONS = {
+  solve: rowsSection,
+  mine: () => countsSection("puzzles"),
+  problem: () => countsSection("solutions"),
+  selfplay: gamesSection,
+  match: gamesSection,
+};
 
 /** @param {import("./dom.js").Visit} visit */
 export async function jobPage(visit) {

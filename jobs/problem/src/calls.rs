@@ -109,3 +109,49 @@ impl RowDecoder {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ops::{Range, RangeInclusive};
+
+    use plymill_job_api::{RecordIter, Records, Table};
+
+    use super::*;
+
+    /// Items from 1, whose inputs are empty.
+    struct Store(Vec<Finished>);
+
+    impl Records for Store {
+        fn range(&self, table: Table, items: RangeInclusive<u64>) -> RecordIter {
+            let record = |item| {
+                if table == Table::Results { self.0[item as usize - 1].result.clone() } else { Vec::new() }
+            };
+            Box::new(Vec::from_iter(items.map(|item| Ok((item, record(item))))).into_iter())
+        }
+
+        fn part_of_blob(&self, item: u64, bytes: Range<usize>) -> Result<Vec<u8>, ReadError> {
+            let blob = self.0[item as usize - 1].blob.as_deref().unwrap_or_default();
+            Ok(blob[bytes.start..bytes.end.min(blob.len())].into())
+        }
+    }
+
+    #[test]
+    fn a_row_of_any_size_arrives_whole_in_messages_that_grpc_takes() {
+        let verdicts = [9, 5 << 20, LARGEST_VERDICT_IN_ROW, 0]
+            .map(|bytes| Verdict { message: Some("x".repeat(bytes)), ..Verdict::default() });
+        let store = Store(verdicts.iter().cloned().map(records_of).collect());
+        let Handler::Results { read, .. } = STREAM_ROWS.handler else { panic!("it streams results") };
+        let (mut query, mut decoder) = (read(&[]).unwrap(), RowDecoder::default());
+        let (mut sent, mut rows) = (0, Vec::new());
+        while let Some(batch) = query.read(&store, sent + 1..=4).unwrap() {
+            sent = batch.last;
+            for message in batch.messages {
+                assert!(message.len() < 2 << 20);
+                rows.extend(
+                    decoder.take(Message::decode(&*message).unwrap()).map(|row| row.unwrap().verdict),
+                );
+            }
+        }
+        assert!(rows == verdicts);
+    }
+}
