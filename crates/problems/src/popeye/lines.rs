@@ -52,7 +52,7 @@ fn numbered<'a>(
         for (at, (position, played)) in line.iter().enumerate() {
             let is_last = at + 1 == line.len();
             let number = match play.genre {
-                Unopposed::Help => Some(at + skipped).filter(|ply| ply % 2 == 0).map(|ply| ply / 2),
+                Unopposed::Help => Some(at + skipped).filter(|ply| ply.is_multiple_of(2)).map(|ply| ply / 2),
                 Unopposed::SeriesHelp if is_last => None,
                 Unopposed::Series | Unopposed::SeriesHelp => Some(at),
             };

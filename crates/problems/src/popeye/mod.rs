@@ -35,12 +35,12 @@ impl<'a> PopeyeAnswer<'a> {
         Self { record, words: Words::of(record.language), is_partial: false }
     }
 
-    /// Whether it asks for something that only Popeye can do.
+    /// Whether it asks for something that only Popeye may be able to do. A record that cannot be read does not.
     pub fn needs_popeye(&self) -> bool {
-        let is_skipped = |problem: &Problem| {
-            problem.admit().is_err_and(|refused| matches!(refused.rejection, Rejection::Skipped(_)))
-        };
-        self.record.problems.iter().any(|problem| is_skipped(problem) && legal_moves_start(problem).is_none())
+        self.record.problems.iter().any(|problem| match &problem.rejection {
+            Some(rejection) => matches!(rejection, Rejection::Skipped(_)),
+            None => problem.admit().is_err() && legal_moves_start(problem).is_none(),
+        })
     }
 
     /// Whether the rows need their `play`.

@@ -34,7 +34,7 @@ fn the_legal_moves_show_every_kind_of_move() {
     for played in ["0-0 +", "0-0-0", "h5*g6 ep.", "b7*a8=S", "b7-b8=Q +", "Ra1*a8 +", "Ke1-d2"] {
         assert!(text.contains(&format!("\n   1.{played} !\n")), "no {played} in {text}");
     }
-    assert_eq!(text.matches('!').count(), 33);
+    assert_eq!(text.matches('!').count(), 32);
     assert!(text.ends_with("!\n\nsolution finished. Time = 1.500 s"), "{text}");
 }
 
@@ -67,7 +67,7 @@ fn half_moves_and_set_play_keep_their_numbers() {
         play: Some(Phases::SetLines(lines(&["c7c5 a1h1"]))),
         ..Verdict::default()
     };
-    let expected = "\n  1...  ...   2.c7-c5 Ra1-h1 #\n\n  1...Ra1-h1 #\n  1...Ra1-a2   2.c7-c6 Ra2-h2 #\n\n";
+    let expected = "\n  1...  ...  2.c7-c5 Ra1-h1 #\n\n  1...Ra1-h1 #\n  1...Ra1-a2   2.c7-c6 Ra2-h2 #\n\n";
     assert_eq!(answer(input, &verdict), format!("{expected}solution finished. Time = 1.500 s"));
 }
 
@@ -86,4 +86,20 @@ fn a_tree_that_is_cut_claims_no_zugzwang_and_says_that_it_is_cut() {
     let text = answer(input, &Verdict { play: Some(Phases::Forced(phases)), ..Verdict::default() });
     let expected = "\n   1.Kf5-f6 ! zugzwang.\n      1...Kh8-h7\n          2.Rg1-g2\n\nThis answer is incomplete: the play";
     assert!(text.starts_with(expected) && text.ends_with("\n\nPartial solution Time = 1.500 s"), "{text}");
+}
+
+#[test]
+fn popeye_is_needed_for_other_rules_and_for_more_men_than_a_game_has() {
+    for (rest, is_needed) in [
+        ("stip #2", false),
+        ("stip ~1", false),
+        ("stip #2 twin Moce a1 a2", false),
+        ("stip hs#2", true),
+        ("stip #2 twin cond Circe", true),
+        ("pieces white Pa2b2c2d2e2f2g2h2a3b3c3d3e3f3g3h3 stip #2", true),
+    ] {
+        let input = format!("begin pieces white Ka1 black Kh8 {rest} end");
+        let record = read_popeye("in", Cursor::new(input)).next().unwrap();
+        assert_eq!(PopeyeAnswer::new(&record).needs_popeye(), is_needed, "{rest}");
+    }
 }

@@ -107,7 +107,7 @@ impl<'a> TreeWriter<'a> {
 
     fn line(&mut self, position: &Chess, played: Move, ply: usize, may_end: bool, marks: &[&str]) {
         let long = self.words.long(position, played, may_end.then_some(self.play.aim));
-        let dots = if ply % 2 == 0 { "." } else { "..." };
+        let dots = if ply.is_multiple_of(2) { "." } else { "..." };
         let width = (4 * ply).max(1) + 3;
         self.text += &format!("{:width$}{dots}{long}", ply / 2 + 1);
         self.text.extend(marks.iter().flat_map(|mark| [" ", mark]));
