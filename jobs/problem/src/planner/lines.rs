@@ -65,13 +65,17 @@ impl LineSearch {
     }
 
     /// The shallowest forks hold most of the work, so a unit gets its share of them, with all the deeper forks.
-    /// They are cut by their moves only if they are too few, since each part draws its pictures anew.
+    /// They are cut by their moves only if the threads have no others, since each part draws its pictures anew.
     fn share(&mut self, plies: u16, threads: usize) -> Vec<Fork> {
         let mut deep = self.free.partition_point(|fork| fork.plies == plies);
         let depth = self.free[deep - 1].line.len();
         let shallow = self.free[..deep].iter().filter(|fork| fork.line.len() == depth).count();
         if shallow >= threads {
             return self.free.drain(..deep - shallow + shallow / threads).collect();
+        }
+        let has_longer_forks = self.free.len() > deep;
+        if has_longer_forks {
+            return self.free.drain(..(deep - shallow).max(1)).collect();
         }
         let mut shallow_moves = 0;
         while deep > 0 && shallow_moves < threads {

@@ -13,12 +13,20 @@ const SHORT_SLICE: Duration = Duration::from_millis(100);
 const LONG_SLICE: Duration = Duration::from_secs(1);
 /// Sharing out the last of the time more finely would only make more questions.
 const LEAST_SLICE: Duration = Duration::from_millis(5);
-/// With several threads, a slice is this part of the time that the problem has taken by the clock.
+/// A medium slice is this part of the time that the problem has taken by the clock.
 const SLICES_SO_FAR: u32 = 8;
 /// How fast a problem spreads while threads are idle, which other problems may want too.
 const GROWTH: usize = 4;
 /// The planner's work for an answer grows with them.
 const MOST_UNITS: usize = 1024;
+
+/// Of a slice on a cluster of several threads.
+pub(super) enum Length {
+    Short,
+    /// It grows with the time that the problem has taken.
+    Medium,
+    Long,
+}
 
 pub(super) struct Pace {
     settings: Settings,
@@ -58,12 +66,12 @@ impl Pace {
         self.settings.time.is_some_and(|limit| self.time >= limit)
     }
 
-    /// For one of so many units. Without spare work, the next thread to finish has to wait for its end.
-    pub(super) fn slice(&self, sharers: usize, has_spare_work: bool) -> Slice {
-        let time = match self.threads {
-            Some(1) => LONG_SLICE,
-            Some(_) if has_spare_work || self.units == 1 => self.time / (SLICES_SO_FAR * self.units as u32),
-            _ => SHORT_SLICE,
+    /// For one of so many units.
+    pub(super) fn slice(&self, sharers: usize, length: Length) -> Slice {
+        let time = match (self.threads, length) {
+            (Some(1), _) | (Some(_), Length::Long) => LONG_SLICE,
+            (Some(_), Length::Medium) => self.time / (SLICES_SO_FAR * self.units as u32),
+            (Some(_), Length::Short) | (None, _) => SHORT_SLICE,
         };
         let factor = 2_u32.saturating_pow(self.stalls);
         let time = time.max(SHORT_SLICE).saturating_mul(factor).min(LONG_SLICE);

@@ -99,7 +99,7 @@ impl OpenProblem {
     }
 
     pub(super) fn question(&self, part: PartId) -> v1::ProblemQuestion {
-        let slice = self.pace.slice(self.units.len(), self.stage().has_spare_work());
+        let slice = self.pace.slice(self.units.len(), self.stage().slice_length(self.pace.units > 1));
         wire::encode_question(&self.diagram, [&self.units[&part]].into_iter().chain(&self.sequel), slice)
     }
 

@@ -9,6 +9,7 @@ use shakmaty::uci::UciMove;
 
 use super::keys::KeySearch;
 use super::lines::LineSearch;
+use super::pace::Length;
 use crate::replay;
 use crate::settings::Settings;
 use crate::unit::{Diagram, Outcome, Phase, Task};
@@ -137,12 +138,14 @@ impl Search {
         }
     }
 
-    pub(super) fn has_spare_work(&self) -> bool {
+    /// If the search is shared and has no work to spare, the next thread to finish has to wait for a slice's end.
+    /// But a search for lines pays for each end, since it must draw its pictures anew.
+    pub(super) fn slice_length(&self, is_shared: bool) -> Length {
         match self {
-            Self::Lines(lines) => !lines.free().is_empty(),
-            Self::Keys(keys, _) => keys.has_free_moves(),
-            // Nobody waits for a share of it.
-            Self::Phases(_) => true,
+            Self::Lines(lines) if is_shared && lines.free().is_empty() => Length::Medium,
+            Self::Lines(_) | Self::Phases(_) => Length::Long,
+            Self::Keys(keys, _) if is_shared && !keys.has_free_moves() => Length::Short,
+            Self::Keys(..) => Length::Medium,
         }
     }
 
