@@ -135,7 +135,7 @@ def comparisons(olive: Olive, record: Record, theirs: str, ours: str, rows: list
     if letter := misread_twin(record, theirs):
         (theirs, _), (ours, rest) = split_at(letter, theirs), split_at(letter, ours)
         rows = [row for row in rows if row["twin"] < letter]
-        is_refused = rest.strip().startswith("Plymill cannot read this")
+        is_refused = re.match(r"\s*(Partial solution|\+?\w+\))", rest) and "Partial solution" in rest
         yield "refusals of a twin that Popeye misreads", "" if is_refused else f"twin {letter} is not refused"
     yield "headings and lines", difference(solution_lines(theirs), solution_lines(ours))
     yield "keys and solutions", difference(popeye_solutions(theirs, rows), row_solutions(rows))

@@ -147,8 +147,9 @@ fn an_answer_is_written_while_the_next_is_searched_and_a_signal_ends_that() {
 fn what_is_not_solved_gets_a_line_that_says_why() {
     let fairy = solution(FAIRY).concat();
     assert!(fairy.starts_with("Plymill does not solve this: ") && fairy.contains("Circe"), "{fairy}");
-    let faulty = solution("Stipulation #2 Pieces White Kf8 Black Qa1").concat();
-    assert!(faulty.starts_with("Plymill cannot read this: stdin:") && faulty.contains("no king"), "{faulty}");
+    let faulty = run_on("begin stip #2 opti noboard pieces white Kf8 black Qa1 end", &["popeye"]).exits(0);
+    let said = faulty.says("Plymill cannot read this: stdin:1: black has no king").stdout;
+    assert!(kept(&said).is_empty() && said.contains("Partial solution"), "{said}");
     run(&["popeye", "missing.inp"]).exits(2).says("missing.inp");
     run_on("", &["popeye"]).exits(2).says("no problem");
 }

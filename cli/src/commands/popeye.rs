@@ -99,7 +99,7 @@ async fn answer(client: &Client, record: &PopeyeRecord, arguments: &Arguments) -
         note(format_args!("note: {ignored}"));
     }
     write(&answer.opening()).map_err(Exit::of_output)?;
-    let take = |row: Row| write(&answer.row(&row));
+    let take = |row: Row| write(&answer.row(&row, note));
     plymill_client::problems::solve(client, settings, record.problems.clone(), take).await?;
     write(&answer.closing(start.elapsed())).map_err(Exit::of_output)
 }

@@ -10,8 +10,8 @@ mod tree;
 use std::time::Duration;
 
 use plymill_chess::{ForcedPlay, Stipulation, UnopposedPlay, moves_in_text_order, parse_position};
-use plymill_puzzles::Rejection;
 use plymill_puzzles::layout::printable_text;
+use plymill_puzzles::{Refused, Rejection};
 use plymill_tree::{Attack, ForcedPhases, Phases};
 use shakmaty::Chess;
 
@@ -61,7 +61,8 @@ impl<'a> PopeyeAnswer<'a> {
         text + "\n"
     }
 
-    pub fn row(&mut self, row: &Row) -> String {
+    /// A fault of the input goes to `complain`. Popeye keeps those out of the text that Olive parses.
+    pub fn row(&mut self, row: &Row, complain: impl FnOnce(String)) -> String {
         let Row { problem, verdict, .. } = row;
         let is_second_half = self.record.options.duplex == Some(Duplex::AsWell)
             && problem.tags.iter().any(|tag| tag.0 == "duplex");
@@ -78,14 +79,14 @@ impl<'a> PopeyeAnswer<'a> {
                     (self.unopposed(&admitted.position, play, verdict), shortfall(verdict))
                 }
             },
-            (Err(refused), _) => match &refused.rejection {
-                Rejection::Skipped(cause) => {
-                    (String::new(), Some(format!("Plymill does not solve this: {cause}")))
-                }
-                Rejection::Invalid(cause) => {
-                    (String::new(), Some(format!("Plymill cannot read this: {}: {cause}", problem.source)))
-                }
-            },
+            (Err(Refused { rejection: Rejection::Skipped(cause), .. }), _) => {
+                (String::new(), Some(format!("Plymill does not solve this: {cause}")))
+            }
+            (Err(Refused { rejection: Rejection::Invalid(cause), .. }), _) => {
+                self.is_partial = true;
+                complain(printable_text(&format!("Plymill cannot read this: {}: {cause}", problem.source)));
+                (String::new(), None)
+            }
         };
         text += &play;
         self.is_partial |= shortfall.is_some();

@@ -21,7 +21,7 @@ fn answer(input: &'static str, verdict: &Verdict) -> String {
     let mut answer = PopeyeAnswer::new(&record);
     let mut text = answer.opening();
     for problem in record.problems.iter().cloned() {
-        text += &answer.row(&Row { index: 1, problem, verdict: verdict.clone() });
+        text += &answer.row(&Row { index: 1, problem, verdict: verdict.clone() }, |fault| panic!("{fault}"));
     }
     text + answer.closing(Duration::from_millis(1500)).trim_end()
 }
