@@ -22,6 +22,7 @@ class Record:
     lines: range
     entry: dict[str, Any]
     popeye_input: str
+    is_yaml: bool
 
     @property
     def place(self) -> str:
@@ -53,12 +54,14 @@ class Olive:
         starts = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
         loader = getattr(self.yaml, "CSafeLoader", self.yaml.SafeLoader)
         for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
+            is_yaml = True
             try:
                 entry = self.model.makeSafe(self.yaml.load("\n".join(lines[start:end]), loader))
-            except (self.yaml.YAMLError, ValueError, TypeError):
+            except (self.yaml.YAMLError, ValueError, TypeError) as error:
+                is_yaml = not isinstance(error, self.yaml.scanner.ScannerError)
                 entry = self.without_credits(lines[start:end], loader)
             if self.is_orthodox(entry):
-                yield Record(file, range(start + 1, end + 1), entry, self.popeye_input(entry))
+                yield Record(file, range(start + 1, end + 1), entry, self.popeye_input(entry), is_yaml)
 
     def without_credits(self, lines: list[str], loader: object) -> dict[str, Any]:
         """A record that Olive cannot load as it stands, from the fields that Popeye is told."""

@@ -24,6 +24,7 @@ MOVE = re.compile(r"(?:[KQRBS]?([a-h][1-8])[-*]([a-h][1-8])(?:=([QRBS]))?|(0-0(?
 CASTLING = {"e1g1": "0-0", "e8g8": "0-0", "e1c1": "0-0-0", "e8c8": "0-0-0"}
 # The exit status if a row is invalid, which the comparison judges.
 FLAGGED = 1
+MOST_MEN = 16
 
 Line = tuple[str, ...]
 Row = dict[str, Any]
@@ -132,6 +133,11 @@ def split_at(letter: str, output: str) -> tuple[str, str]:
 
 def comparisons(olive: Olive, record: Record, theirs: str, ours: str, rows: list[Row]) -> Iterator[tuple[str, str]]:
     """What is compared, and the fault if there is one."""
+    has_too_many = any(len(men) > MOST_MEN for men in record.entry["algebraic"].values())
+    if has_too_many or not record.is_yaml:
+        is_invalid = [row["status"] for row in rows] == ["invalid"]
+        yield "refusals of broken YAML, or of too many men", "" if is_invalid else "the record is not invalid"
+        return
     if letter := misread_twin(record, theirs):
         (theirs, _), (ours, rest) = split_at(letter, theirs), split_at(letter, ours)
         rows = [row for row in rows if row["twin"] < letter]

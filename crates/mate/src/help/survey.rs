@@ -12,10 +12,10 @@ use crate::{Budget, Stopped};
 
 /// The painting that is allowed by the end of each round. The last keeps it within a fraction of a second.
 const ROUNDS: [u64; 5] = [1 << 13, 1 << 15, 1 << 17, 1 << 19, 1 << 21];
-/// A round's plain walk gets one node for so much of that.
-const WORK_PER_NODE: u64 = 8;
 /// With this much painted, the other squares of the king are left for later. A stopped walk must paint again.
 const ENOUGH: u64 = 1 << 19;
+/// The two sides' numbers of moves, multiplied, at which a plain walk gets as much work as the painter.
+const EVEN_MOBILITY: u64 = 32;
 
 enum Choice<'a> {
     /// The plain walk has ended, or has been stopped.
@@ -57,7 +57,7 @@ impl Spot {
         let mut ends = &all[..];
         let mut painter = Painter::new(cast);
         for most_work in ROUNDS {
-            if let Some(listing) = self.walk_briefly(most_work / WORK_PER_NODE, table, most, budget) {
+            if let Some(listing) = self.walk_briefly(self.nodes_beside(most_work), table, most, budget) {
                 return Choice::Walked(listing);
             }
             let before = painter.work();
@@ -69,11 +69,24 @@ impl Spot {
             }
             // The next walk will find that the budget is spent.
             let _ = budget.spend_many(painter.work() - before);
-            if ends.is_empty() || painter.work() >= ENOUGH && ends.len() < all.len() {
-                return Choice::Painted(Box::new(painter.gallery()), ends.to_vec());
+            if ends.is_empty() {
+                break;
             }
         }
-        Choice::Split
+        if ends.len() == all.len() && !all.is_empty() {
+            return Choice::Split;
+        }
+        Choice::Painted(Box::new(painter.gallery()), ends.to_vec())
+    }
+
+    /// The nodes for the plain walk of a round. Once painting has proved dear, they are more where moves are few.
+    fn nodes_beside(&self, painting: u64) -> u64 {
+        let least = painting / 8;
+        if painting < ENOUGH || self.board.in_check() {
+            return least;
+        }
+        let mobility = self.board.count_moves() * self.board.pass().count_moves().max(1);
+        (painting * EVEN_MOBILITY / mobility as u64).clamp(least, 3 * painting)
     }
 
     /// `None` if only the lack of `nodes` has stopped it.
