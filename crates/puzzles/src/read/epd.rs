@@ -167,8 +167,9 @@ impl Record {
             tags.iter().filter(|tag| is_comment_opcode(&tag.0)).map(|tag| &tag.1).chain(&self.puzzle.id);
         let comments = comments.filter(|text| claim.is_none() && text.contains(' '));
         let weak_claims = comments.map(|text| Claims::in_words(text)).fold(Claims::default(), Claims::or);
+        let other_genre = Claims::of_other_genre(operand("stip"));
         let mut draft = Draft::from(Puzzle { fen: self.fields.join(" "), solution, tags, ..self.puzzle });
-        draft.claims = claim.map(Claims::of_signed).unwrap_or_default().or(self.loose_claims);
+        draft.claims = claim.map(Claims::of_signed).unwrap_or_default().or(other_genre).or(self.loose_claims);
         draft.weak_claims = Claims { win: None, ..weak_claims };
         draft
     }

@@ -1,11 +1,23 @@
 //! FEN and EPD lines.
 
-use plymill_puzzles::{InputFormat, Puzzle, ReadOptions};
+use plymill_puzzles::{InputFormat, Puzzle, ReadOptions, Rejection};
 
 use crate::{BACK_RANK, assert_invalid, claimed, lines, read, read_with, tag};
 
 fn after_fen(rest: &str) -> Puzzle {
     crate::argument(&format!("{BACK_RANK} {rest}"))
+}
+
+#[test]
+fn a_stipulation_that_is_no_directmate_is_left_to_the_other_command() {
+    for stipulation in ["h#3", "S#2", "=2", "ser-h=7", "h#2 b) Ka1-b1"] {
+        let rejection = after_fen(&format!("stip \"{stipulation}\";")).rejection;
+        assert!(
+            matches!(rejection, Some(Rejection::Skipped(cause)) if cause.contains("`plymill problem`")),
+            "{stipulation}"
+        );
+    }
+    assert_eq!(after_fen("stip \"#2\";").rejection, None);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod vocabulary;
 mod words;
 
-use plymill_chess::{MAX_DISTANCE, MateIn};
+use plymill_chess::{Aim, Forced, ForcedPlay, MAX_DISTANCE, MateIn, Stipulation};
 use shakmaty::Color;
 
 /// What a text says is to be done.
@@ -34,6 +34,17 @@ impl Claims {
 
     pub(super) fn of_other(genre: &str) -> Self {
         Self::of(Stated::Other(genre.trim().to_owned()))
+    }
+
+    /// Says nothing unless the text is a stipulation of composed problems, and no directmate.
+    pub(super) fn of_other_genre(text: &str) -> Self {
+        let diagram = before_twins(text);
+        match diagram.parse() {
+            Err(_) | Ok(Stipulation::Forced(ForcedPlay { genre: Forced::Direct, aim: Aim::Mate, .. })) => {
+                Self::default()
+            }
+            Ok(_) => Self::of_other(diagram),
+        }
     }
 
     fn of(stated: Stated) -> Self {
