@@ -125,10 +125,10 @@ impl Board {
             .fold(square.into(), |lines, sniper| lines | attacks::ray(square, sniper))
     }
 
-    /// An estimate of the ways that the waiting side has to check, in which a battery counts for so many.
-    pub(crate) fn exposure(&self, battery: usize) -> usize {
+    /// An estimate of the ways that the waiting side has to check, in which a battery counts for five.
+    pub(crate) fn exposure(&self) -> usize {
         let fire = Crossfire::new(self, 1);
-        battery * fire.masks.count() + fire.crossings.count()
+        5 * fire.masks.count() + fire.crossings.count()
     }
 
     /// True only if the waiting side can give no check within so many moves of each side.

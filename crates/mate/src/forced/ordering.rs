@@ -1,9 +1,8 @@
 //! Guesses which defence refutes at the least cost. The order changes the cost of an answer, never the answer.
 //!
 //! Most nodes are disproofs, in which every attack is searched and nearly any defence refutes. The cheapest defences
-//! are checks, and moves that keep checks in hand. The weights were fitted to node counts.
-
-use shakmaty::Role;
+//! are checks, and moves that keep checks in hand. The weights were fitted to node counts, on problems whose
+//! FEN has an even SHA-256.
 
 use super::Rules;
 use crate::board::{Board, Checks, Move};
@@ -39,11 +38,9 @@ impl Experience {
             let promise = if left > 2 || rules != Rules::Selfmate {
                 promise(&board.peek(m), rules, left, m)
             } else {
-                35 * board.worth_taken(m) + 450 * i32::from(checks.targets(m.becomes, m.from).contains(m.to))
+                200 * i32::from(checks.targets(m.becomes, m.from).contains(m.to))
             };
-            let learnt =
-                self.moves.history_of(board, m) + 10 * i32::from(self.moves.is_defence_killer(left, m));
-            out.push(Ranked { score: promise + learnt + hinted(hint, m, 20), m });
+            out.push(Ranked { score: promise + self.moves.history_of(board, m) + hinted(hint, m, 16), m });
         }
     }
 }
@@ -54,22 +51,15 @@ fn promise(next: &Board, rules: Rules, left: u8, defence: Move) -> i32 {
     if let Some(attacker_wins) = rules.before_attack(next, left) {
         return if attacker_wins { -DECIDED } else { DECIDED };
     }
-    let checks_in_hand = |board: Board| board.mobility(defence.to).checks as i32;
-    let attacks = next.count_moves() as u64;
-    let onward = if next.in_check() {
-        60 - 20 * next.legal_moves().moves().filter(|&m| checks_in_hand(next.peek(m)) == 0).count() as i32
-    } else {
-        60 * checks_in_hand(next.pass()).min(2)
-    };
-    // The cost is a product of such counts, so their logarithm matters too.
-    onward + 10 * next.exposure(2) as i32 - 5 * attacks as i32 - 12 * (attacks + 1).pow(4).ilog2() as i32
+    let keeps_a_check = !next.in_check() && next.pass().mobility(defence.to).checks > 0;
+    40 * i32::from(keeps_a_check) - 4 * next.count_moves() as i32
 }
 
 /// The reply, other than `tried`, that leaves its own side the fewest ways to check, and so to mate.
 pub(super) fn safest_reply(passed: &Board, tried: Option<Move>) -> Option<Move> {
     let risk = |m: Move| {
         let next = passed.peek(m);
-        (!next.in_check()).then(|| (2 * next.exposure(10) + 3 * usize::from(m.role != Role::King), m))
+        (!next.in_check()).then(|| (next.exposure(), m))
     };
     let replies = passed.legal_moves();
     let risks = replies.moves().filter(|&m| Some(m) != tried && !m.is_double_step()).filter_map(risk);

@@ -71,10 +71,6 @@ impl MoveOrdering {
         self.history[usize::from(board.in_check())][defence.role as usize - 1][defence.to as usize].into()
     }
 
-    pub(crate) fn is_defence_killer(&self, moves: u8, m: Move) -> bool {
-        self.defence_killers[usize::from(moves)] == Some(m)
-    }
-
     pub(crate) fn rank_attacks(&self, board: &Board, moves: u8, hint: Hint, out: &mut Vec<Ranked>) {
         let checks = Checks::new(board);
         for m in board.legal_moves().moves() {
@@ -113,12 +109,13 @@ impl MoveOrdering {
     ) {
         let checks = Checks::new(board);
         let danger = board.danger();
+        let killer = self.defence_killers[usize::from(moves)];
         for m in board.legal_moves_onto(wanted).moves() {
             let taken = board.worth_taken(m);
             let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
             let mut score = self.history_of(board, m)
                 + 20 * (worth(m.becomes) - worth(m.role))
-                + 50 * i32::from(self.is_defence_killer(moves, m))
+                + 50 * i32::from(Some(m) == killer)
                 + hinted(hint, m, 20);
             if moves > 2 {
                 let next = board.play(m);
