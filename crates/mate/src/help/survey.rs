@@ -10,7 +10,7 @@ use super::{Listing, Spot};
 use crate::table::Table;
 use crate::{Budget, Stopped};
 
-/// The painting that is allowed by the end of each round. The last keeps it within a fraction of a second.
+/// The painting that is allowed by the end of each round. The last keeps all the rounds within a second.
 const ROUNDS: [u64; 5] = [1 << 13, 1 << 15, 1 << 17, 1 << 19, 1 << 21];
 /// With this much painted, the other squares of the king are left for later. A stopped walk must paint again.
 const ENOUGH: u64 = 1 << 19;
