@@ -58,12 +58,14 @@ async fn any_user_reads_a_job_but_only_its_owner_or_an_admin_changes_it() {
     let site = Site::locked();
     let path = |method| format!("/plymill.v1.Jobs/{method}");
     let changes = ["AppendPuzzles", "PauseJob", "ResumeJob", "CancelJob", "SealJob", "DeleteJob"].map(path);
+    let changes_to_other_kinds = ["AppendGames", "AppendProblems"].map(path);
     let bob = site.connect("bob");
     for changer in ["ada", "root"] {
         let job = site.jobs("ada").create_job(new_job(changer)).await.unwrap().into_inner();
         for method in methods().iter().filter(|method| method.starts_with(&path(""))) {
             let is_refused = call(&bob, method, job.id).await == Code::PermissionDenied;
-            assert_eq!(is_refused, changes.contains(method) || *method == path("AppendGames"), "{method}");
+            let is_change = changes.contains(method) || changes_to_other_kinds.contains(method);
+            assert_eq!(is_refused, is_change, "{method}");
         }
         assert_eq!(
             site.jobs("bob")
