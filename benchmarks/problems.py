@@ -25,7 +25,7 @@ def parse(lines: str) -> list[Row]:
 
 
 def solve(args: argparse.Namespace, problems: list[str], threads: int, seconds: float = 0) -> timing.Run:
-    limits = ["--threads", str(threads), "--time", f"{seconds:g}"]
+    limits = ["--threads", str(threads), "--time", f"{seconds:g}", "--fail-on", "invalid"]
     return timing.run([args.plymill, "problem", *problems, "--format", "jsonl", *limits], one_core=threads == 1)
 
 
