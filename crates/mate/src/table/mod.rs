@@ -98,7 +98,8 @@ impl Table {
     #[inline]
     pub(crate) fn probe(&self, key: u64) -> Entry {
         let mut found = 0;
-        for slot in self.bucket_of(key) {
+        // Racing threads can leave a key in two slots. The first must count, since only that one is kept up to date.
+        for slot in self.bucket_of(key).iter().rev() {
             let (stored_key, data) = read(slot);
             found = if stored_key == key { data } else { found };
         }
@@ -213,6 +214,15 @@ mod tests {
         table.store(5, DISPROVED, 1);
         table.bucket(0)[0][1].store(Entry { proved: 2, ..Entry::UNKNOWN }.pack(1), Relaxed);
         assert_eq!(table.probe(5), Entry::UNKNOWN);
+    }
+
+    #[test]
+    fn a_stale_copy_of_a_key_hides_no_later_result() {
+        let table = Table::without_hunts(0);
+        table.bucket(0).iter().for_each(|slot| write(slot, 5, DISPROVED.pack(1)));
+        let deeper = Entry { disproved: 4, ..Entry::UNKNOWN };
+        table.store(5, deeper, 1);
+        assert_eq!(table.probe(5), deeper);
     }
 
     #[test]
