@@ -90,7 +90,7 @@ def finish(args: argparse.Namespace) -> None:
 def threads(args: argparse.Namespace) -> None:
     """One thread against two, on each problem."""
     for fen, stipulation in args.problem:
-        problem = ["--fen", fen, "--stipulation", stipulation]
+        problem = ["--fen", fen, "--stipulation", stipulation, "--max-solutions", "1000000"]
         pairs = [(solve(args, problem, 1), solve(args, problem, 2)) for _ in range(args.repeat)]
         for alone, shared in pairs:
             check(parse(shared.output)[0], parse(alone.output)[0], "that of one thread")
