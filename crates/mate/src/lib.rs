@@ -2,6 +2,7 @@
 
 mod board;
 mod budget;
+mod endings;
 mod fifty_moves;
 mod forced;
 mod help;

@@ -26,7 +26,12 @@ impl Dfpn<'_, '_> {
     /// Searches until the position is solved or one of its numbers reaches its threshold.
     fn visit(&mut self, subproblem: &Subproblem, thresholds: Thresholds) -> Result<Status, Stopped> {
         self.budget.spend_many(4)?;
-        let known = self.searcher.table().probe(subproblem.table_key(self.searcher));
+        let known = self.searcher.look_up(
+            &subproblem.board,
+            subproblem.mover,
+            subproblem.moves.into(),
+            self.budget,
+        )?;
         match known.verdict(subproblem.moves) {
             Some(true) => Ok(Status::proved(known.proved)),
             Some(false) => Ok(Status::DISPROVED),

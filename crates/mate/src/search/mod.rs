@@ -16,6 +16,7 @@ use shakmaty::{Chess, Position};
 
 use crate::board::{Board, Move, Targets};
 use crate::budget::{Budget, Stopped};
+use crate::endings::is_ending;
 use crate::forced::Experience;
 use crate::table::{Entry, Fact, Hint, Table};
 pub(crate) use depth::Depth;
@@ -126,16 +127,40 @@ impl Searcher {
         if depth.moves < 2 {
             return Ok(board.mate_in_one().filter(|_| depth.moves == 1).map(|m| (m, 1)));
         }
-        self.find_shortest_attack(board, depth, self.probe(board, Mover::Attacks, depth), budget)
+        let known = self.look_up(board, Mover::Attacks, depth, budget)?;
+        self.find_shortest_attack(board, depth, known, budget)
     }
 
     /// What the tables hold of a position.
     pub(crate) fn probe(&self, board: &Board, mover: Mover, depth: Depth) -> Entry {
-        if depth.moves == 0 {
-            Entry::UNKNOWN
-        } else {
-            self.table_for(depth).probe(self.key(board, mover, depth))
+        match self.ending(board, mover, depth) {
+            Some(exact) => exact,
+            None if depth.moves == 0 => Entry::UNKNOWN,
+            None => self.table_for(depth).probe(self.key(board, mover, depth)),
         }
+    }
+
+    /// The exact bounds of an ending whose table is there. Those are not for an attacker that is held to checks.
+    pub(crate) fn ending(&self, board: &Board, mover: Mover, depth: Depth) -> Option<Entry> {
+        self.table.endings.probe(board, mover).filter(|_| depth.quiet.is_none())
+    }
+
+    /// As `probe`, for a position that is to be searched otherwise. That may build the table of its ending.
+    #[inline(always)]
+    pub(crate) fn look_up(
+        &self,
+        board: &Board,
+        mover: Mover,
+        depth: Depth,
+        budget: &mut Budget,
+    ) -> Result<Entry, Stopped> {
+        if is_ending(board.occupied())
+            && depth.quiet.is_none()
+            && let Some(exact) = self.table.endings.probe_or_build(board, mover, depth.moves, budget)?
+        {
+            return Ok(exact);
+        }
+        Ok(self.table_for(depth).probe(self.key(board, mover, depth)))
     }
 
     pub(crate) fn store_mate(&self, board: &Board, mover: Mover, depth: Depth, proved: u8) {
@@ -180,7 +205,7 @@ impl Searcher {
         if board.has_bare_king() {
             return Ok(false);
         }
-        let known = self.table_for(depth).probe(self.key(board, Mover::Attacks, depth));
+        let known = self.look_up(board, Mover::Attacks, depth, budget)?;
         match known.verdict(depth.moves) {
             Some(verdict) => Ok(verdict),
             None => Ok(self.find_shortest_attack(board, depth, known, budget)?.is_some()),
@@ -235,14 +260,14 @@ impl Searcher {
             return self.last_defence_fails(board, budget);
         }
         budget.spend()?;
-        let key = self.key(board, Mover::GetsMated, depth);
-        let known = self.table_for(depth).probe(key);
+        let known = self.look_up(board, Mover::GetsMated, depth, budget)?;
         if let Some(verdict) = known.verdict(depth.moves) {
             return Ok(verdict);
         }
         let before = budget.nodes();
         let outcome = self.find_defence(board, depth, known.hint, budget);
         let mated = matches!(outcome, Ok(None)) && (board.in_check() || board.count_moves() > 0);
+        let key = self.key(board, Mover::GetsMated, depth);
         self.store(key, depth, entry(&outcome, mated, depth.moves), budget.nodes() - before);
         outcome.map(|_| mated).map_err(|_| Stopped)
     }

@@ -10,6 +10,7 @@ use super::problem::{Goal, Problem};
 use super::question::{Answer, Part, Question};
 use crate::board::Board;
 use crate::hunt::{Hunt, METHODS, Subproblem, Verdict};
+use crate::table::Entry;
 use crate::{Budget, Control, Searcher, Stopped};
 
 /// Nodes in the first round of turns between the exact search and the hunts. Later rounds grow with the slice.
@@ -176,15 +177,21 @@ impl Searcher {
             Mover::Attacks => self.gets_mated(&position, depth, budget)?,
             Mover::GetsMated => self.mating_move(&position, depth, budget)?.is_some(),
         };
-        known.learn(
-            problem,
-            index,
-            Bounds { disproved: distance - u8::from(mates), proved: mates.then_some(distance) },
-        );
+        let bounds = match self.ending(&Board::new(&position), problem.mover().other(), depth) {
+            Some(exact) => root_move_bounds(problem, exact),
+            None => Bounds { disproved: distance - u8::from(mates), proved: mates.then_some(distance) },
+        };
+        known.learn(problem, index, bounds);
         Ok(())
     }
 }
 
 fn subproblem(problem: &Problem, target: HuntTarget) -> Subproblem {
     Subproblem { board: Board::new(problem.position()), mover: problem.mover(), moves: target.within }
+}
+
+/// From the exact bounds of the position after the move.
+fn root_move_bounds(problem: &Problem, exact: Entry) -> Bounds {
+    let moves = exact.proved.saturating_add(u8::from(problem.mover() == Mover::Attacks));
+    Bounds { disproved: moves - 1, proved: Some(moves) }.within(problem.horizon())
 }

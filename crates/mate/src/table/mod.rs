@@ -8,6 +8,7 @@ pub use entry::Fact;
 use entry::priority;
 pub(crate) use entry::{Entry, Hint};
 
+use crate::endings::Endings;
 use crate::hunt::GraphPool;
 use crate::solve::Drafts;
 
@@ -50,16 +51,18 @@ pub struct Table {
     /// An estimate of the slots taken since the table was made.
     taken: Padded,
     pub(crate) graphs: GraphPool,
+    pub(crate) endings: Endings,
     pub(crate) drafts: Drafts,
 }
 
 impl Table {
     /// The memory for the searches of so many threads. Half of it goes to the hunts for long mates, which get
-    /// a graph for each question that the threads may hold.
+    /// a graph for each question that the threads may hold. The tables of endings borrow up to three quarters of that.
     pub fn new(bytes: usize, threads: usize) -> Table {
         let questions = threads + threads.div_ceil(4);
         Table {
             graphs: GraphPool::new(bytes / 2, questions),
+            endings: Endings::new(bytes / 8 * 3, threads),
             drafts: Drafts::new(2 * questions),
             ..Table::without_hunts(bytes / 2)
         }
@@ -84,6 +87,7 @@ impl Table {
             halvings: first_halvings(capacity).into(),
             taken: Padded(0.into()),
             graphs: GraphPool::new(0, 1),
+            endings: Endings::new(0, 1),
             drafts: Drafts::new(0),
         }
     }
