@@ -77,6 +77,16 @@ impl Board {
         self.hash
     }
 
+    pub(crate) fn hash_without_pawns_of(&self, color: Color) -> u64 {
+        let pawns = self.pawns & if color == self.turn { self.us } else { self.them };
+        pawns.into_iter().fold(self.hash, |hash, pawn| hash ^ zobrist::piece(color, Role::Pawn, pawn))
+    }
+
+    /// The waiting side's men other than its king and pawns.
+    pub(crate) fn their_pieces(&self) -> Bitboard {
+        self.them & (self.knights | self.diagonal | self.straight)
+    }
+
     pub(crate) fn in_check(&self) -> bool {
         self.checkers.any()
     }

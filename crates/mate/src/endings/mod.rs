@@ -78,7 +78,6 @@ impl Endings {
     }
 
     /// The same for a position that would otherwise be searched so many moves deep. That may build its table.
-    #[inline(never)]
     pub(crate) fn probe_or_build(
         &self,
         board: &Board,

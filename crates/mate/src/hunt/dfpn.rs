@@ -4,7 +4,7 @@ use plymill_chess::Mover;
 
 use super::Subproblem;
 use super::graph::Graph;
-use super::method::{Attacks, METHODS};
+use super::method::Attacks;
 use super::numbers::{self, Choice, Solved, Status, Thresholds};
 use crate::board::Move;
 use crate::search::PROOF_WORK;
@@ -15,12 +15,13 @@ pub(super) struct Dfpn<'a, 'b> {
     pub searcher: &'a mut Searcher,
     pub graph: &'a mut Graph,
     pub method: usize,
+    pub attacks: Attacks,
     pub budget: &'a mut Budget<'b>,
 }
 
 impl Dfpn<'_, '_> {
     pub(super) fn attacks(&self) -> Attacks {
-        METHODS[self.method].attacks
+        self.attacks
     }
 
     /// Searches until the position is solved or one of its numbers reaches its threshold.

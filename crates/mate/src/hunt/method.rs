@@ -1,8 +1,10 @@
 //! The ways to hunt. They solve different problems, so sharing the time among them beats any one.
 
+use plymill_chess::MAX_DISTANCE;
+
 /// The attacks that a method tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Attacks {
+pub(crate) enum Attacks {
     All,
     /// Those that leave the king at most so many flights.
     Confining(usize),
@@ -11,17 +13,36 @@ pub(super) enum Attacks {
     Checks,
 }
 
-pub(crate) struct Method {
-    pub(super) attacks: Attacks,
-    /// Of the hunts' time.
-    pub(crate) share: f64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Method {
+    /// With its share of the time that these get together.
+    ProofNumbers(Attacks, f64),
+    SmallWorld,
 }
 
-/// The narrowest go first, since they are soon done.
-pub(crate) const METHODS: [Method; 5] = [
-    Method { attacks: Attacks::Checks, share: 0.04 },
-    Method { attacks: Attacks::Forcing, share: 0.07 },
-    Method { attacks: Attacks::Confining(0), share: 0.12 },
-    Method { attacks: Attacks::Confining(1), share: 0.27 },
-    Method { attacks: Attacks::All, share: 0.5 },
+/// Questions name a method by its place here. The narrowest go first, since they are soon done.
+pub(crate) const METHODS: [Method; 6] = [
+    Method::ProofNumbers(Attacks::Checks, 0.04),
+    Method::ProofNumbers(Attacks::Forcing, 0.07),
+    Method::ProofNumbers(Attacks::Confining(0), 0.12),
+    Method::ProofNumbers(Attacks::Confining(1), 0.27),
+    Method::ProofNumbers(Attacks::All, 0.5),
+    Method::SmallWorld,
 ];
+
+impl Method {
+    /// Of the time of the hunts for a mate within so many moves.
+    pub(crate) fn share(self, within: u8) -> f64 {
+        let of_small_worlds = match within {
+            ..12 => 0.05,
+            12..20 => 0.2,
+            // Nothing is claimed, and most mates are short.
+            MAX_DISTANCE => 0.3,
+            _ => 0.6,
+        };
+        match self {
+            Self::ProofNumbers(_, share) => share * (1.0 - of_small_worlds),
+            Self::SmallWorld => of_small_worlds,
+        }
+    }
+}

@@ -1,7 +1,8 @@
-//! Hunts for long mates: depth-bounded proof-number search, depth first, over all attacks or a narrow choice.
+//! Hunts for long mates: depth-bounded proof-number search, depth first, over all attacks or a narrow choice,
+//! and the graph of a small world.
 //!
-//! The moves left are part of a node's key, so there are no cycles. A proof covers every defence, whatever the
-//! method, and so goes to the table. A failure does so only if the method tries every attack.
+//! A proof covers every defence, whatever the method, and so goes to the table.
+//! A failure does so only if the method tries every attack.
 
 mod dfpn;
 mod expansion;
@@ -14,16 +15,17 @@ mod prior;
 mod tests;
 mod weights;
 mod witness;
+mod world;
 
 use std::sync::Arc;
 
 use dfpn::Dfpn;
-use graph::Graph;
-use method::Attacks;
 pub(crate) use method::METHODS;
+use method::{Attacks, Method};
 use numbers::{Solved, Status, Thresholds};
 use plymill_chess::Mover;
 pub(crate) use pool::GraphPool;
+use pool::Graphs;
 pub use prior::{TRAITS, traits_of_attacks};
 
 use crate::board::{Board, Move};
@@ -62,12 +64,12 @@ pub(crate) enum Verdict {
 /// Holds one of the process's graphs, and puts it back when it is dropped.
 pub(crate) struct Hunt {
     table: Arc<Table>,
-    graph: Graph,
+    graphs: Graphs,
 }
 
 impl Drop for Hunt {
     fn drop(&mut self) {
-        self.table.graphs.put_back(std::mem::take(&mut self.graph));
+        self.table.graphs.put_back(std::mem::take(&mut self.graphs));
     }
 }
 
@@ -75,7 +77,8 @@ impl Hunt {
     /// It goes on from where the last hunt of this position, with this one method or with all, has stopped.
     pub(crate) fn new(searcher: &Searcher, subproblem: &Subproblem, method: Option<usize>) -> Self {
         let label = subproblem.table_key(searcher) ^ method.map_or(u64::MAX, |method| method as u64);
-        Self { table: searcher.table().clone(), graph: searcher.table().graphs.take(label) }
+        let table = searcher.table().clone();
+        Self { graphs: table.graphs.take(label, table.endings.bytes()), table }
     }
 
     /// Shares so many nodes among the methods.
@@ -87,7 +90,7 @@ impl Hunt {
         budget: &mut Budget,
     ) -> Result<Option<Verdict>, Stopped> {
         for (index, method) in METHODS.iter().enumerate() {
-            let nodes = (nodes as f64 * method.share) as u64;
+            let nodes = (nodes as f64 * method.share(subproblem.moves)) as u64;
             if let Some(verdict) = budget
                 .portion(nodes, |budget| self.run_method(searcher, subproblem, index, budget))?
                 .flatten()
@@ -106,20 +109,25 @@ impl Hunt {
         method: usize,
         budget: &mut Budget,
     ) -> Result<Option<Verdict>, Stopped> {
+        let Method::ProofNumbers(attacks, _) = METHODS[method] else {
+            let bytes = self.graphs.bytes_for_worlds();
+            return self.graphs.worlds.hunt(subproblem, bytes, searcher, budget);
+        };
+        self.graphs.share_memory();
+        let graph = &mut self.graphs.graph;
         loop {
-            let mut dfpn = Dfpn { searcher, graph: &mut self.graph, method, budget };
-            let is_complete = dfpn.attacks() == Attacks::All;
+            let mut dfpn = Dfpn { searcher, graph, method, attacks, budget };
             let Ok((status, winner)) = dfpn.search(subproblem, Entry::UNKNOWN, Thresholds::UNLIMITED) else {
-                if !self.graph.is_full() {
+                if !graph.is_full() {
                     return Err(Stopped);
                 }
-                self.graph.collect();
+                graph.collect();
                 budget.spend()?;
                 continue;
             };
             return Ok(match status {
                 Status::Solved(Solved::Proved { moves }) => Some(Verdict::Proved { moves, key: winner }),
-                Status::Solved(Solved::Disproved) if is_complete => {
+                Status::Solved(Solved::Disproved) if attacks == Attacks::All => {
                     Some(Verdict::Disproved { defence: winner })
                 }
                 _ => None,

@@ -156,7 +156,7 @@ impl Searcher {
     ) -> Result<Entry, Stopped> {
         if is_ending(board.occupied())
             && depth.quiet.is_none()
-            && let Some(exact) = self.table.endings.probe_or_build(board, mover, depth.moves, budget)?
+            && let Some(exact) = self.table.ending_or_build(board, mover, depth.moves, budget)?
         {
             return Ok(exact);
         }

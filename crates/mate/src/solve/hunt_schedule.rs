@@ -66,7 +66,13 @@ impl HuntSchedule {
     /// Each method that can go on, and its virtual time.
     pub(super) fn hunts(&self) -> impl Iterator<Item = (usize, u64)> {
         let ranked = |(method, time): (usize, &Option<Duration>)| {
-            Some((method, virtual_time((*time)?, (1.0 - self.target.exact_share) * METHODS[method].share)))
+            Some((
+                method,
+                virtual_time(
+                    (*time)?,
+                    (1.0 - self.target.exact_share) * METHODS[method].share(self.target.within),
+                ),
+            ))
         };
         self.hunts.iter().enumerate().filter_map(ranked)
     }

@@ -8,9 +8,12 @@ pub use entry::Fact;
 use entry::priority;
 pub(crate) use entry::{Entry, Hint};
 
+use crate::board::Board;
 use crate::endings::Endings;
 use crate::hunt::GraphPool;
 use crate::solve::Drafts;
+use crate::{Budget, Stopped};
+use plymill_chess::Mover;
 
 const WORDS_PER_BUCKET: usize = 8;
 const BUCKET_BYTES: usize = WORDS_PER_BUCKET * size_of::<AtomicU64>();
@@ -92,6 +95,23 @@ impl Table {
         }
     }
 
+    /// As [`Endings::probe_or_build`]. The hunts give up the memory that a new table takes.
+    #[inline(never)]
+    pub(crate) fn ending_or_build(
+        &self,
+        board: &Board,
+        mover: Mover,
+        moves: u8,
+        budget: &mut Budget,
+    ) -> Result<Option<Entry>, Stopped> {
+        let before = self.endings.bytes();
+        let found = self.endings.probe_or_build(board, mover, moves, budget);
+        if self.endings.bytes() > before {
+            self.graphs.lend(self.endings.bytes());
+        }
+        found
+    }
+
     /// Makes it as it was new, in time that follows the part in use. No other thread may be using it.
     pub(crate) fn clear(&self) {
         let in_use = self.capacity >> self.halvings.swap(first_halvings(self.capacity), Relaxed);
@@ -144,13 +164,26 @@ impl Table {
         if halvings == 0 {
             return;
         }
-        let buckets = self.capacity >> halvings;
-        let taken = self.taken.0.fetch_add(SAMPLING, Relaxed);
-        if taken < 2 * buckets
-            || self.halvings.compare_exchange(halvings, halvings - 1, Relaxed, Relaxed).is_err()
+        if self.taken.0.fetch_add(SAMPLING, Relaxed) >= 2 * (self.capacity >> halvings) {
+            self.double(halvings);
+        }
+    }
+
+    /// Grows until so many new entries will seldom drive each other out.
+    pub(crate) fn reserve(&self, entries: usize) {
+        while let halvings @ 1.. = self.halvings.load(Relaxed)
+            && self.capacity >> halvings < 2 * entries
         {
+            self.double(halvings);
+        }
+    }
+
+    /// Unless another thread has done it since `halvings` was read.
+    fn double(&self, halvings: usize) {
+        if self.halvings.compare_exchange(halvings, halvings - 1, Relaxed, Relaxed).is_err() {
             return;
         }
+        let buckets = self.capacity >> halvings;
         // Entries only move up, so going down moves each once. A race with another thread can lose
         // an entry, but every slot still holds a true one or matches no key.
         for index in (0..buckets).rev() {
