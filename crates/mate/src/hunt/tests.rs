@@ -6,7 +6,7 @@ use fastrand::Rng;
 use plymill_chess::Mover;
 use shakmaty::Position;
 
-use super::{Hunt, METHODS, Subproblem, Verdict};
+use super::{Hunt, METHODS, Method, Subproblem, Verdict};
 use crate::board::Board;
 use crate::testing::{after, fen, random_position, samples};
 use crate::{Budget, Control, Searcher, Table};
@@ -20,7 +20,7 @@ fn what_a_hunt_shows_is_true_in_any_memory_and_in_any_slices() {
     let mut long_mates = [0; METHODS.len()];
     let mut escapes = 0;
     let mut misses = 0;
-    for _ in 0..samples(4000) {
+    for _ in 0..samples(4500) {
         let position = random_position(&mut rng);
         let mover = if rng.u8(..4) > 0 { Mover::Attacks } else { Mover::GetsMated };
         let moves = rng.u8(1..=4);
@@ -49,7 +49,12 @@ fn what_a_hunt_shows_is_true_in_any_memory_and_in_any_slices() {
                     .unwrap()
             };
             let played = |m| after(&position, subproblem.board.export(m));
-            match (0..10_000).find_map(slice).expect("the hunt ends") {
+            // A world that has no mate goes on until its memory has been filled many times.
+            let verdict = match METHODS[method] {
+                Method::SmallWorld => (0..if won { 20 } else { 1 }).find_map(slice).flatten(),
+                Method::ProofNumbers(..) => (0..10_000).find_map(slice).expect("the hunt ends"),
+            };
+            match verdict {
                 Some(Verdict::Proved { moves: length, key }) => {
                     let next = key.map_or(position.clone(), played);
                     assert!(length <= moves && key.is_some() == (mover == Mover::Attacks));
@@ -75,7 +80,7 @@ fn what_a_hunt_shows_is_true_in_any_memory_and_in_any_slices() {
                     );
                     escapes += 1;
                 }
-                None => misses += usize::from(won),
+                None => misses += usize::from(won && METHODS[method] != Method::SmallWorld),
             }
         }
     }

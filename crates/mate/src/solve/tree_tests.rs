@@ -129,6 +129,23 @@ fn trees_match_the_naive_unfolding() {
     assert!(mates >= 10 && mated >= 5 && hindered >= 5, "too few of a kind: {mates} {mated} {hindered}");
 }
 
+#[test]
+fn long_mates_from_tables_and_small_worlds_have_trees_that_the_referee_accepts() {
+    let roomy = || Searcher::new(Arc::new(Table::new(256 << 20, 1)));
+    for (fen, mover, within, goal) in [
+        ("8/8/8/8/8/2k5/1R6/K7 w - -", Mover::Attacks, 16, Goal::Keys),
+        ("8/8/8/8/2B5/2NK4/8/2k5 b - -", Mover::GetsMated, 33, Goal::Shortest),
+        ("8/1k6/8/8/5Q2/8/3p1pp1/3Kbrrb w - -", Mover::Attacks, 29, Goal::Any),
+        ("3k4/1Q6/8/8/8/8/3p1pp1/3Kbrrb b - -", Mover::GetsMated, 25, Goal::Any),
+    ] {
+        let problem = Problem::new(parse(fen), mover, Some(within), goal);
+        // The second has to find the proofs again.
+        let tree = build(&mut [roomy(), roomy()], &problem, Extent::Proof, &mut Rng::with_seed(3));
+        plymill_referee::verify(&tree).unwrap();
+        assert!(tree.nodes[0].mate_in.is_some_and(|moves| (10..=within).contains(&moves)), "{fen}");
+    }
+}
+
 const ROOK_MATE_IN_FOUR: &str = "6k1/8/8/4K3/8/8/8/R7 w - -";
 
 #[test]

@@ -86,8 +86,8 @@ impl<T> Arena<T> {
         self.0.iter().enumerate().map(|(index, item)| (Id::at(index), item))
     }
 
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.0.iter_mut()
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
+        (0..self.0.len()).map(Id::at)
     }
 }
 

@@ -68,8 +68,9 @@ impl Distances {
         board.legal_moves().moves().find(|&attack| board.play(attack).hash() == reached.hash())
     }
 
-    /// The nodes of the root's proof that are on a line which is longer than `within`. With 0, that is all of them.
-    pub(super) fn too_slow(&self, graph: &Graph, root: Node, within: u8) -> Vec<Node> {
+    /// The nodes of the root's proof that are on a line which is longer than `within`, and the moves that this leaves
+    /// them. With 0, that is all of them.
+    pub(super) fn too_slow(&self, graph: &Graph, root: Node, within: u8) -> Vec<(Node, u8)> {
         // The fewest moves that a line leaves to each node. A node's parents have longer mates, so they come first.
         let mut left = Self { ors: vec![None; self.ors.len()], ands: vec![None; self.ands.len()] };
         let mut by_ply = vec![Vec::new(); 2 * usize::from(MAX_DISTANCE) + 1];
@@ -85,8 +86,9 @@ impl Distances {
         reach(&mut by_ply, &mut left, root, within);
         let mut nodes = Vec::new();
         while let Some(of_ply) = by_ply.pop() {
-            for &node in &of_ply {
+            for node in of_ply {
                 let moves = left.of(node).unwrap_or(0);
+                nodes.push((node, moves));
                 match node {
                     Node::Or(or) => {
                         if let Some(and) = self.best_attack(graph, or) {
@@ -105,19 +107,13 @@ impl Distances {
                     }
                 }
             }
-            nodes.extend(of_ply);
         }
         nodes
     }
 
     /// Every node that has a mate.
     pub(super) fn won(&self, graph: &Graph) -> Vec<Node> {
-        let nodes = graph
-            .ors
-            .iter()
-            .map(|(or, _)| Node::Or(or))
-            .chain(graph.ands.iter().map(|(and, _)| Node::And(and)));
-        nodes.filter(|&node| self.of(node).is_some()).collect()
+        graph.nodes().filter(|&node| self.of(node).is_some()).collect()
     }
 
     /// Puts the mates of these nodes in the table, from which lines and trees are read.

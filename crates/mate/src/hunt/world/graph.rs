@@ -15,11 +15,51 @@ pub(super) enum Node {
 /// What both kinds of node have.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
-    /// Of the cheapest way to it in this round, if there is one.
-    pub cost: Option<Cost>,
-    /// That cost has been passed on to the nodes after it.
+    /// The cheapest in this round, if there is one.
+    pub way: Option<Way>,
+    /// That way has been passed on to the nodes after it.
     pub is_passed_on: bool,
-    pub is_won: bool,
+    pub standing: Standing,
+}
+
+impl Mark {
+    pub(super) fn is_won(self) -> bool {
+        self.standing != Standing::Open
+    }
+
+    /// Whether it may still lack a mate that is quick enough for this way.
+    pub(super) fn matters_to(self, way: Way) -> bool {
+        match self.standing {
+            Standing::Open => true,
+            Standing::JustWon => false,
+            Standing::Won { moves } => moves > way.left,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Standing {
+    #[default]
+    Open,
+    /// Its distance is worked out when the round ends.
+    JustWon,
+    Won {
+        moves: u8,
+    },
+}
+
+/// A way from the root to a node.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    pub cost: Cost,
+    /// The attacker's moves that it leaves.
+    pub left: u8,
+}
+
+impl Way {
+    pub(super) fn plus(self, toll: Cost) -> Self {
+        Self { cost: self.cost.saturating_add(toll), ..self }
+    }
 }
 
 /// The attacker is to move.
@@ -120,6 +160,10 @@ impl Graph {
             + self.defences.bytes()
             + self.attack_links.bytes()
             + self.defence_links.bytes()
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        self.ors.ids().map(Node::Or).chain(self.ands.ids().map(Node::And))
     }
 
     pub(super) fn mark(&mut self, node: Node) -> &mut Mark {

@@ -9,7 +9,7 @@ use shakmaty::{Bitboard, Role};
 
 use super::arena::Id;
 use super::frontier::Frontier;
-use super::graph::{And, Defence, Graph, Node, Or, Stage, map_bytes};
+use super::graph::{And, Defence, Graph, Node, Or, Stage, Standing, Way, map_bytes};
 use super::tolls::{Cost, Risk, Tolls, admission};
 use crate::board::{Board, Move};
 use crate::{Budget, Searcher, Stopped};
@@ -26,8 +26,7 @@ pub(super) struct Growth {
     pub graph: Graph,
     pub tolls: &'static Tolls,
     pub frontier: Frontier,
-    /// The root is won, but too slowly, so won nodes are grown too.
-    pub is_shortening: bool,
+
     /// The won positions, without the defender's pawns. What wins once tends to win wherever those stand.
     pub familiar: FxHashSet<u64>,
     /// By the squares of the defender's men and the attacker's last move.
@@ -55,8 +54,7 @@ impl Growth {
     ) -> Option<(Self, Node)> {
         let (frontier, repetitions, woken) = Default::default();
         let graph = Graph::new(board);
-        let mut growth =
-            Self { graph, tolls, frontier, is_shortening: false, familiar, repetitions, woken, unpaid: 0 };
+        let mut growth = Self { graph, tolls, frontier, familiar, repetitions, woken, unpaid: 0 };
         let root = match mover {
             Mover::Attacks => {
                 // Its key has to be a move of the graph.
@@ -75,14 +73,12 @@ impl Growth {
     }
 
     /// Notes a way to a node, and has it visited at the cost `due` if that way is the cheapest.
-    pub(super) fn reach(&mut self, node: Node, cost: Cost, due: Cost) {
+    pub(super) fn reach(&mut self, node: Node, way: Way, due: Cost) {
         self.unpaid += 1;
         let mark = self.graph.mark(node);
         let margin = if mark.is_passed_on { MARGIN } else { 0 };
-        if (!mark.is_won || self.is_shortening)
-            && mark.cost.is_none_or(|old| cost.saturating_add(margin) < old)
-        {
-            (mark.cost, mark.is_passed_on) = (Some(cost), false);
+        if mark.matters_to(way) && mark.way.is_none_or(|old| way.plus(margin).cost < old.cost) {
+            (mark.way, mark.is_passed_on) = (Some(way), false);
             self.frontier.push(node, due);
         }
     }
@@ -95,13 +91,13 @@ impl Growth {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         let mark = *self.graph.mark(node);
-        let Some(cost) = mark.cost.filter(|_| !mark.is_won || self.is_shortening) else { return Ok(()) };
+        let Some(way) = mark.way.filter(|&way| mark.matters_to(way)) else { return Ok(()) };
         match node {
             Node::Or(or) if self.graph.ors[or].stage == Stage::New => {
                 self.examine(or, searcher, budget)?;
-                self.frontier.push(node, cost);
+                self.frontier.push(node, way.cost);
             }
-            Node::Or(or) => self.attack(or, cost),
+            Node::Or(or) => self.attack(or, way),
             Node::And(and) if !mark.is_passed_on => self.defend(and),
             Node::And(_) => {}
         }
@@ -127,40 +123,42 @@ impl Growth {
         self.graph.ors[or].mate_in = mate_in;
         self.graph.ors[or].stage =
             if is_settled || board.has_bare_king() { Stage::Complete } else { Stage::Narrowed(0) };
-        if mate_in.is_some() {
+        if let Some(moves) = mate_in {
             self.win(Node::Or(or));
+            self.graph.ors[or].mark.standing = Standing::Won { moves };
         }
         Ok(())
     }
 
-    fn attack(&mut self, or: Id<Or>, cost: Cost) {
+    fn attack(&mut self, or: Id<Or>, way: Way) {
         let is_news = !std::mem::replace(&mut self.graph.ors[or].mark.is_passed_on, true);
         if is_news {
             self.graph.ors[or]
                 .attacks
                 .ids()
-                .for_each(|attack| self.reach_attack(self.graph.attacks[attack], cost));
+                .for_each(|attack| self.reach_attack(self.graph.attacks[attack], way));
         }
-        let most = self.frontier.reached().saturating_add(MARGIN).saturating_sub(cost);
+        let most = self.frontier.reached().saturating_add(MARGIN).saturating_sub(way.cost);
         let is_due = matches!(self.graph.ors[or].stage, Stage::Narrowed(least) if least <= most);
         if is_due {
-            self.widen(or, cost, most);
+            self.widen(or, way, most);
         }
         if let Stage::Narrowed(least) = self.graph.ors[or].stage
-            && let Some(due) = cost.checked_add(least).filter(|_| is_news || is_due)
+            && let Some(due) = way.cost.checked_add(least).filter(|_| is_news || is_due)
         {
             self.frontier.push(Node::Or(or), due);
         }
     }
 
-    fn reach_attack(&mut self, and: Id<And>, cost: Cost) {
+    fn reach_attack(&mut self, and: Id<And>, way: Way) {
         let And { toll, risk, .. } = self.graph.ands[and];
-        let cost = cost.saturating_add(toll);
-        self.reach(Node::And(and), cost, cost.saturating_add(admission(risk)));
+        let overtime = if way.left == 0 { self.tolls.overtime } else { 0 };
+        let way = Way { left: way.left.saturating_sub(1), ..way.plus(toll + overtime) };
+        self.reach(Node::And(and), way, way.plus(admission(risk)).cost);
     }
 
     /// Lets in the attacks that cost no more than `most`.
-    fn widen(&mut self, or: Id<Or>, cost: Cost, most: Cost) {
+    fn widen(&mut self, or: Id<Or>, way: Way, most: Cost) {
         let Or { board, attacks: earlier, .. } = self.graph.ors[or];
         let mut attacks: ArrayVec<_, MOST_MOVES> = self.graph.attacks.run(earlier).iter().copied().collect();
         let mut least_left_out: Option<Cost> = None;
@@ -176,10 +174,10 @@ impl Growth {
             };
             attacks.push(and);
             self.graph.link_attack(or, and);
-            if self.graph.ands[and].mark.is_won {
+            if self.graph.ands[and].mark.is_won() {
                 self.win(Node::Or(or));
             }
-            self.reach_attack(and, cost);
+            self.reach_attack(and, way);
         }
         if attacks.len() > earlier.len() {
             self.graph.ors[or].attacks = self.graph.attacks.add_run(attacks);
@@ -269,7 +267,7 @@ impl Growth {
             self.unpaid += 1;
             if holding.is_none() {
                 let or = to.unwrap_or_else(|| self.follow(and, &board, id));
-                if self.graph.ors[or].mark.is_won {
+                if self.graph.ors[or].mark.is_won() {
                     continue;
                 }
                 holding = Some(or);
@@ -281,22 +279,20 @@ impl Growth {
             );
         }
         self.graph.ands[and].risk = risk.cost;
-        match (holding, mark.cost) {
-            (Some(or), Some(cost)) => {
-                let due =
-                    if self.graph.ors[or].stage == Stage::New { admission(risk.cost) } else { risk.cost };
-                self.reach(Node::Or(or), cost.saturating_add(risk.cost), cost.saturating_add(due));
-            }
-            (Some(_), None) => {}
-            (None, cost) => {
-                self.win(Node::And(and));
-                for (id, cost) in defences.ids().zip(cost.filter(|_| self.is_shortening).into_iter().cycle())
-                {
-                    let Defence { danger, to, .. } = self.graph.defences[id];
-                    let cost = cost.saturating_add(danger.toll());
-                    to.into_iter().for_each(|or| self.reach(Node::Or(or), cost, cost));
-                }
-            }
+        if holding.is_none() {
+            self.win(Node::And(and));
+        }
+        let Some(way) = mark.way else { return };
+        if let Some(or) = holding {
+            let due = if self.graph.ors[or].stage == Stage::New { admission(risk.cost) } else { risk.cost };
+            self.reach(Node::Or(or), way.plus(risk.cost), way.plus(due).cost);
+            return;
+        }
+        // Every defence is refuted, but some may last too long.
+        for id in defences.ids() {
+            let Defence { danger, to, .. } = self.graph.defences[id];
+            let way = way.plus(danger.toll());
+            to.into_iter().for_each(|or| self.reach(Node::Or(or), way, way.cost));
         }
     }
 
@@ -309,9 +305,10 @@ impl Growth {
     }
 
     fn win(&mut self, node: Node) {
-        if std::mem::replace(&mut self.graph.mark(node).is_won, true) {
+        if self.graph.mark(node).is_won() {
             return;
         }
+        self.graph.mark(node).standing = Standing::JustWon;
         let likeness = match node {
             Node::Or(or) => {
                 self.woken.extend(self.graph.parents_of_or(or).map(Node::And));

@@ -8,20 +8,22 @@ mod distances;
 mod frontier;
 mod graph;
 mod growth;
+#[cfg(test)]
+mod tests;
 mod tolls;
 
 use rustc_hash::FxHashSet;
 
 use self::distances::Distances;
 use self::frontier::Frontier;
-use self::graph::{Mark, Node, map_bytes};
+use self::graph::{Mark, Node, Standing, Way, map_bytes};
 use self::growth::Growth;
 use self::tolls::TOLLS;
 use super::{Subproblem, Verdict};
 use crate::{Budget, Searcher, Stopped};
 
-/// A world that outgrows this gives way to one with other tolls. It doubles when all have had their turn.
-const FIRST_BYTES: usize = 24 << 20;
+/// A world that outgrows this gives way to one with other tolls. Each may be twice as large as the last.
+const FIRST_BYTES: usize = 32 << 20;
 /// Solving a graph takes up to a third as much memory again.
 const GRAPH_SHARE: f64 = 0.75;
 /// Then the other hunts get the time.
@@ -39,16 +41,25 @@ pub(super) struct Worlds {
 struct World {
     growth: Growth,
     root: Node,
-    /// The work so far, and the work at which the next round begins.
     work: u64,
-    next_round: u64,
-    /// The distance that this round looks for.
+    round: Round,
+}
+
+#[derive(Default)]
+struct Round {
+    number: usize,
+    /// The work at which it ends.
+    end: u64,
+    /// The distance that it looks for.
     within: u8,
+    began_won: bool,
+    /// The size of the graph at its start.
+    began_bytes: usize,
 }
 
 enum Outcome {
     Proved(Verdict),
-    Full,
+    Full(Distances),
     Exhausted,
 }
 
@@ -72,18 +83,17 @@ impl Worlds {
                 self.current = World::new(subproblem, self.earlier, std::mem::take(&mut familiar));
             }
             let Some(world) = &mut self.current else { return Ok(None) };
-            let turn = FIRST_BYTES.saturating_mul(1 << (self.earlier / TOLLS.len()));
-            match world.grow(subproblem.moves, turn.min(room), room, searcher, budget)? {
+            let turn = FIRST_BYTES.saturating_mul(1 << self.earlier);
+            let distances = match world.grow(subproblem.moves, turn.min(room), room, searcher, budget)? {
                 Outcome::Proved(verdict) => return Ok(Some(verdict)),
                 Outcome::Exhausted => {
                     *self = Self { current: None, earlier: MOST_WORLDS };
                     return Ok(None);
                 }
-                Outcome::Full => {}
-            }
+                Outcome::Full(distances) => distances,
+            };
             // The next world finds these mates in the table, and needs no nodes below them.
             let Growth { graph, familiar: learnt, .. } = &mut world.growth;
-            let distances = Distances::new(graph);
             distances.store(graph, &distances.won(graph), searcher);
             if map_bytes(learnt.capacity()) < room / 4 {
                 familiar = std::mem::take(learnt);
@@ -97,7 +107,7 @@ impl World {
     fn new(subproblem: &Subproblem, earlier: usize, familiar: FxHashSet<u64>) -> Option<Self> {
         let (growth, root) =
             Growth::new(subproblem.board, subproblem.mover, &TOLLS[earlier % TOLLS.len()], familiar)?;
-        Some(Self { growth, root, work: 0, next_round: 0, within: subproblem.moves })
+        Some(Self { growth, root, work: 0, round: Round::default() })
     }
 
     /// It is full at `turn` bytes, or at `room` once it has a mate to shorten.
@@ -110,61 +120,67 @@ impl World {
         budget: &mut Budget,
     ) -> Result<Outcome, Stopped> {
         loop {
-            let is_won = self.growth.graph.mark(self.root).is_won;
-            if self.work >= self.next_round || is_won != self.growth.is_shortening || within != self.within {
-                self.within = within;
-                if let Some(verdict) = self.begin_round(searcher) {
+            let is_won = self.growth.graph.mark(self.root).is_won();
+            let is_full = self.growth.bytes() > if is_won { room } else { turn };
+            let Round { end, began_won, began_bytes, .. } = self.round;
+            let goes_on = self.work < end && is_won == began_won && within == self.round.within && !is_full;
+            if let Some(node) = goes_on.then(|| self.growth.frontier.pop()).flatten() {
+                let visited = self.growth.visit(node, searcher, budget);
+                visited.inspect_err(|Stopped| self.growth.frontier.push(node, 0))?;
+            } else {
+                let distances = Distances::new(&self.growth.graph);
+                if let Some(verdict) = self.verdict(&distances, within, searcher) {
                     return Ok(Outcome::Proved(verdict));
+                } else if is_full {
+                    return Ok(Outcome::Full(distances));
+                } else if goes_on && self.has_roots_on_proof() && self.growth.graph.bytes() == began_bytes {
+                    return Ok(Outcome::Exhausted);
                 }
+                self.begin_round(&distances, within);
             }
-            let Some(node) = self.growth.frontier.pop() else {
-                return Ok(self.verdict(searcher).map_or(Outcome::Exhausted, Outcome::Proved));
-            };
-            let visited = self.growth.visit(node, searcher, budget);
-            visited.inspect_err(|Stopped| self.growth.frontier.push(node, 0))?;
             // Work is paid for afterwards, so that the smallest budget gets further too.
             let work = std::mem::take(&mut self.growth.unpaid);
             self.work += work;
             budget.spend_many(work)?;
-            if self.growth.bytes() > if is_won { room } else { turn } {
-                return Ok(self.verdict(searcher).map_or(Outcome::Full, Outcome::Proved));
-            }
         }
     }
 
     /// Works out the costs anew, so that nothing grows below a node that has been won meanwhile.
-    fn begin_round(&mut self, searcher: &Searcher) -> Option<Verdict> {
-        let distances = self.solve();
-        if let Some(verdict) = distances.as_ref().and_then(|distances| self.verdict_of(distances, searcher)) {
-            return Some(verdict);
+    fn begin_round(&mut self, distances: &Distances, within: u8) {
+        let graph = &mut self.growth.graph;
+        for node in graph.nodes() {
+            let mark = graph.mark(node);
+            let moves = distances.of(node).unwrap_or(u8::MAX);
+            let standing = if mark.is_won() { Standing::Won { moves } } else { Standing::Open };
+            *mark = Mark { standing, ..Mark::default() };
         }
-        let growth = &mut self.growth;
-        let marks = growth.graph.ors.iter_mut().map(|or| &mut or.mark);
-        for mark in marks.chain(growth.graph.ands.iter_mut().map(|and| &mut and.mark)) {
-            *mark = Mark { is_won: mark.is_won, ..Mark::default() };
+        self.round = Round {
+            number: self.round.number + 1,
+            end: FIRST_ROUND + self.work * 7 / 4,
+            within,
+            began_won: graph.mark(self.root).is_won(),
+            began_bytes: graph.bytes(),
+        };
+        self.growth.unpaid += (graph.ors.len() + graph.ands.len()) as u64;
+        self.growth.frontier = Frontier::default();
+        let too_slow =
+            self.has_roots_on_proof().then(|| distances.too_slow(&self.growth.graph, self.root, within));
+        for (node, left) in too_slow.into_iter().flatten().chain([(self.root, within)]) {
+            self.growth.reach(node, Way { cost: 0, left }, 0);
         }
-        (growth.frontier, growth.is_shortening) = (Frontier::default(), distances.is_some());
-        // Any line of the proof that is too long may be the one to leave, so all of them count as roots.
-        let too_slow = distances.map(|distances| distances.too_slow(&growth.graph, self.root, self.within));
-        too_slow.into_iter().flatten().chain([self.root]).for_each(|node| growth.reach(node, 0, 0));
-        self.next_round = FIRST_ROUND + self.work * 7 / 4;
-        None
     }
 
-    /// `None` while the root is not won.
-    fn solve(&mut self) -> Option<Distances> {
-        self.growth.graph.mark(self.root).is_won.then(|| Distances::new(&self.growth.graph))
+    /// A mate that is too slow may be mended anywhere on its long lines, or a quicker one may lie far from them.
+    /// So the nodes of those lines count as roots in every other round.
+    fn has_roots_on_proof(&self) -> bool {
+        self.round.number.is_multiple_of(2)
     }
 
-    fn verdict(&mut self, searcher: &Searcher) -> Option<Verdict> {
-        let distances = self.solve()?;
-        self.verdict_of(&distances, searcher)
-    }
-
-    fn verdict_of(&self, distances: &Distances, searcher: &Searcher) -> Option<Verdict> {
+    fn verdict(&self, distances: &Distances, within: u8, searcher: &Searcher) -> Option<Verdict> {
         let graph = &self.growth.graph;
-        let moves = distances.of(self.root).filter(|&moves| moves <= self.within)?;
-        distances.store(graph, &distances.too_slow(graph, self.root, 0), searcher);
+        let moves = distances.of(self.root).filter(|&moves| moves <= within)?;
+        let proof = Vec::from_iter(distances.too_slow(graph, self.root, 0).into_iter().map(|(node, _)| node));
+        distances.store(graph, &proof, searcher);
         let key = if let Node::Or(or) = self.root { distances.key(graph, or) } else { None };
         Some(Verdict::Proved { moves, key })
     }

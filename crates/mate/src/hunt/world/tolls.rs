@@ -18,6 +18,8 @@ const ADMISSION: Cost = 4;
 pub(super) struct Tolls {
     /// Of the attacker.
     pub step: Cost,
+    /// For a move past the distance that is looked for.
+    pub overtime: Cost,
     pub take: Cost,
     pub push: Cost,
     pub underpromotion: Cost,
@@ -26,8 +28,9 @@ pub(super) struct Tolls {
     /// Of the defender.
     pub piece_move: Cost,
     pub check: Cost,
-    /// For each of the attacker's pieces but one, up to three.
     pub flight: Cost,
+    /// More for a flight, for each of the attacker's pieces but one, up to three.
+    pub open_flight: Cost,
     pub capture: Cost,
     pub exchange: Cost,
     pub promotion: Cost,
@@ -37,19 +40,21 @@ pub(super) struct Tolls {
 /// They solve different problems, so each new world takes the next.
 pub(super) const TOLLS: [Tolls; 3] = [
     USUAL,
-    Tolls { take: 30, repetition: 10, flight: 4, ..USUAL },
+    Tolls { take: 30, repetition: 10, flight: 3, open_flight: 3, ..USUAL },
     Tolls { push: 20, piece_move: 5, check: 10, capture: 45, exchange: 20, promotion: 50, ..USUAL },
 ];
 
 const USUAL: Tolls = Tolls {
     step: 1,
+    overtime: 5,
     take: 20,
     push: 10,
     underpromotion: 10,
     repetition: 6,
     piece_move: 10,
     check: 20,
-    flight: 7,
+    flight: 0,
+    open_flight: 7,
     capture: 70,
     exchange: 40,
     promotion: 80,
@@ -118,7 +123,8 @@ impl Tolls {
             toll += self.check;
         }
         if m.role == Role::King {
-            toll += self.flight * board.their_pieces().count().saturating_sub(1).min(3) as Cost;
+            toll += self.flight
+                + self.open_flight * board.their_pieces().count().saturating_sub(1).min(3) as Cost;
         }
         let is_piece_move = !matches!(m.role, Role::King | Role::Pawn);
         Danger { toll, is_piece_move, is_wild: takes || promotes || next.in_check() }
