@@ -79,6 +79,8 @@ impl Placement {
 pub(super) struct Layout {
     material: Material,
     kings: ArrayVec<Square, 32>,
+    /// The placements for each of them.
+    king_stride: usize,
     /// By the king's square: how to mirror the board, and the king's place in `kings` then.
     views: [(Mirror, u8); 64],
 }
@@ -93,7 +95,7 @@ impl Layout {
             let mirror = mirrors[king as usize];
             (mirror, kings.partition_point(|&other| other < mirror.square(king)) as u8)
         });
-        Self { material, kings, views }
+        Self { king_stride: Self::count_for(&material) / kings.len(), material, kings, views }
     }
 
     pub(super) fn count_for(material: &Material) -> usize {
@@ -106,7 +108,7 @@ impl Layout {
     }
 
     pub(super) fn count(&self) -> usize {
-        Self::count_for(&self.material)
+        self.kings.len() * self.king_stride
     }
 
     /// The number of the placement's mirror image.
@@ -120,22 +122,47 @@ impl Layout {
         (index, mirror)
     }
 
+    /// As `index`, after a step of the king from the placement with this number. Most steps need no mirror.
+    #[inline]
+    pub(super) fn index_after_step(
+        &self,
+        index: usize,
+        placement: &Placement,
+        king: Square,
+    ) -> (usize, Mirror) {
+        let (mirror, place) = self.views[king as usize];
+        if mirror != Mirror::NONE {
+            return self.index(king, &placement.men);
+        }
+        let (_, before) = self.views[placement.king as usize];
+        (index + usize::from(place) * self.king_stride - usize::from(before) * self.king_stride, mirror)
+    }
+
     /// How far the number moves when this man goes on by one square.
     #[inline]
     pub(super) fn stride(&self, man: usize) -> usize {
-        self.material.pieces()[man + 1..].iter().map(|piece| squares_of(piece.role).len()).product()
+        self.material.pieces().get(man + 1).map_or(1, |last| squares_of(last.role).len())
     }
 
     /// `None` if two men share a square.
-    #[inline]
+    #[inline(always)]
     pub(super) fn placement(&self, mut index: usize) -> Option<Placement> {
+        let mut next_man = |piece: Piece| {
+            // Dividing by a constant is far quicker.
+            let square;
+            (index, square) = if piece.role == Role::Pawn {
+                (index / 48, 8 + index % 48)
+            } else {
+                (index / 64, index % 64)
+            };
+            Man { piece, square: Square::ALL[square] }
+        };
         let mut men = ArrayVec::new();
-        for &piece in self.material.pieces().iter().rev() {
-            let squares = squares_of(piece.role);
-            men.push(Man { piece, square: Square::ALL[squares.start + index % squares.len()] });
-            index /= squares.len();
+        if let [first, rest @ ..] = self.material.pieces() {
+            let last = rest.first().map(|&piece| next_man(piece));
+            men.push(next_man(*first));
+            men.extend(last);
         }
-        men.reverse();
         let placement = Placement { king: self.kings[index], men };
         (placement.occupied().count() == placement.men.len() + 1).then_some(placement)
     }
@@ -147,7 +174,7 @@ fn squares_of(role: Role) -> std::ops::Range<usize> {
 }
 
 /// One of the board's eight symmetries. The diagonal is flipped last.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Mirror {
     files: bool,
     ranks: bool,
@@ -155,6 +182,8 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
+    const NONE: Self = Self { files: false, ranks: false, diagonal: false };
+
     fn for_king(king: Square, has_pawns: bool) -> Self {
         let (files, ranks) = (king.file() as u8 > 3, !has_pawns && king.rank() as u8 > 3);
         let cornered = Self { files, ranks, diagonal: false }.square(king);

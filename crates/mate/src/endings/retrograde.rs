@@ -91,7 +91,7 @@ impl Analysis {
         let mut won = Bitboard::EMPTY;
         let steps = attacks::king_attacks(placement.king);
         for king in steps & !occupied {
-            let (next, mirror) = self.ending.layout.index(king, &placement.men);
+            let (next, mirror) = self.ending.layout.index_after_step(index, placement, king);
             won |= mirror.undo(self.lost[next].get());
         }
         for king in steps & black {
