@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
 """Time `plymill solve` on a file of puzzles that claim a distance, beside Popeye if its path is given."""
 
+import argparse
+import hashlib
 import json
 import re
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import chess
@@ -41,12 +45,18 @@ def time_popeye(binary: str, rows: list[Row]) -> float:
     return seconds
 
 
-def main() -> None:
-    parser = timing.parser(__doc__)
-    parser.add_argument("file")
-    parser.add_argument("--popeye", metavar="PATH")
-    args = parser.parse_args()
+def held_out(path: str, count: int) -> str:
+    """Of the mates in 2 to 5 whose four FEN fields have an odd SHA-256, those with the lowest hashes, as EPD."""
+    problems = []
+    for line in Path(path).read_text(encoding="utf-8").splitlines():
+        fen = " ".join(line.split()[:4])
+        digest = hashlib.sha256(fen.encode()).digest()
+        if digest[-1] % 2 and (claim := re.search(r"bm #[2-5];", line)):
+            problems.append((digest, f"{fen} {claim[0]}\n"))
+    return "".join(record for _, record in sorted(problems)[:count])
 
+
+def measure(args: argparse.Namespace) -> None:
     solve = [args.plymill, "solve", args.file, "--format", "jsonl", "--time", "0", "--threads"]
     bare, one, pinned, two = [], [], [], []
     for _ in range(args.repeat):
@@ -65,6 +75,20 @@ def main() -> None:
             raise SystemExit("to be compared with Popeye, every record must claim a mate by the side to move")
         seconds = time_popeye(args.popeye, rows)
         print(f"Popeye                {seconds:8.3f} s  {seconds / whole:.0f} times solve on one thread")
+
+
+def main() -> None:
+    parser = timing.parser(__doc__)
+    parser.add_argument("file")
+    parser.add_argument("--popeye", metavar="PATH")
+    parser.add_argument("--held-out", type=int, metavar="N", help="only N short problems that nothing was fitted on")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if args.held_out:
+            chosen = Path(folder, "held-out.epd")
+            chosen.write_text(held_out(args.file, args.held_out), encoding="utf-8")
+            args.file = str(chosen)
+        measure(args)
 
 
 if __name__ == "__main__":

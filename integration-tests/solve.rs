@@ -185,7 +185,7 @@ fn perft_counts_moves() {
 #[test]
 fn bench_visits_the_pinned_number_of_nodes() {
     let bench = run(&["bench", "--json"]).exits(0).json();
-    assert_eq!(pick(&bench, &["puzzles", "mates", "nodes"]), json!([20, 20, 1_473_286]));
+    assert_eq!(pick(&bench, &["puzzles", "mates", "nodes"]), json!([20, 20, 990_935]));
 }
 
 #[test]

@@ -83,3 +83,40 @@ pub(crate) fn origins(color: Color, square: Square, occupied: Bitboard) -> Targe
     let knight = attacks::knight_attacks(square);
     Targets([pawn, knight, diagonal, straight, diagonal | straight, attacks::king_attacks(square)])
 }
+
+/// As [`origins`], on the empty board.
+#[inline(always)]
+pub(crate) fn open_origins(color: Color, square: Square) -> Targets {
+    let (diagonal, straight) = (diagonals(square), straights(square));
+    let pawn = attacks::pawn_attacks(!color, square);
+    let knight = attacks::knight_attacks(square);
+    Targets([pawn, knight, diagonal, straight, diagonal | straight, attacks::king_attacks(square)])
+}
+
+/// The squares and their neighbours.
+#[inline(always)]
+pub(crate) fn spread(squares: Bitboard) -> Bitboard {
+    let row =
+        squares.0 | (squares & !Bitboard::from(File::A)).0 >> 1 | (squares & !Bitboard::from(File::H)).0 << 1;
+    Bitboard(row | row << 8 | row >> 8)
+}
+
+/// The squares from which a knight, a bishop and a rook attack a neighbour of `king` on the empty board.
+#[inline(always)]
+pub(crate) fn ring_origins(king: Square) -> [Bitboard; 3] {
+    static ORIGINS: [[Bitboard; 3]; 64] = {
+        let mut table = [[Bitboard::EMPTY; 3]; 64];
+        let mut index = 0;
+        while index < 64 * 64 {
+            let (king, square) = (index / 64, Square::ALL[index % 64]);
+            if attacks::king_attacks(Square::ALL[king]).0 >> (index % 64) & 1 == 1 {
+                table[king][0].0 |= attacks::knight_attacks(square).0;
+                table[king][1].0 |= DIAGONALS[index % 64].0;
+                table[king][2].0 |= STRAIGHTS[index % 64].0;
+            }
+            index += 1;
+        }
+        table
+    };
+    ORIGINS[king as usize]
+}

@@ -3,9 +3,10 @@
 //! A mating move checks and takes every flight from the king. Few moves pass both tests, which need
 //! only bitboards, and those few are played.
 
-use shakmaty::{Bitboard, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, Rank, Role, attacks};
 
-use super::{Board, Checks, Move, MoveSet, geometry};
+use super::shifts::Shifts;
+use super::{Board, Checks, Move, MoveSet, Targets, geometry};
 
 impl Board {
     /// A move that mates at once, if there is one.
@@ -26,42 +27,47 @@ impl Board {
         }
 
         // One pass finds the guarded squares and the men that can check.
-        let mut guarded = geometry::pawn_attacks(self.turn, pawns) | attacks::king_attacks(self.our_king);
         let mut checking =
             checks.discoverers | pawns & self.pawn_origins(checks.direct[Role::Pawn] & landing);
-        let mut note = |from: Square, reach: Bitboard, checking_squares: Bitboard| {
-            guarded |= reach;
-            checking |= Bitboard(u64::from((reach & checking_squares & landing).any()) << from as u32);
+        let mut reach_of = |role, men: Bitboard| {
+            let mut reached = Bitboard::EMPTY;
+            for from in self.us & men {
+                let reach = geometry::reach(self.turn, role, from, occupied);
+                reached |= reach;
+                checking |= Bitboard(u64::from((reach & checks.direct[role] & landing).any()) << from as u32);
+            }
+            reached
         };
-        let slider_checks = |from, role, other: Bitboard| {
-            checks.direct[if other.contains(from) { Role::Queen } else { role }]
-        };
-        for from in self.us & self.knights {
-            note(from, attacks::knight_attacks(from), checks.direct[Role::Knight]);
-        }
-        for from in self.us & self.diagonal {
-            note(
-                from,
-                attacks::bishop_attacks(from, occupied),
-                slider_checks(from, Role::Bishop, self.straight),
-            );
-        }
-        for from in self.us & self.straight {
-            note(from, attacks::rook_attacks(from, occupied), slider_checks(from, Role::Rook, self.diagonal));
-        }
-        let flights = attacks::king_attacks(self.their_king) & !self.them & !guarded;
+        let reached = Targets([
+            geometry::pawn_attacks(self.turn, pawns),
+            reach_of(Role::Knight, self.knights),
+            reach_of(Role::Bishop, self.diagonal & !self.straight),
+            reach_of(Role::Rook, self.straight & !self.diagonal),
+            reach_of(Role::Queen, self.straight & self.diagonal),
+            attacks::king_attacks(self.our_king),
+        ]);
+        let flights = attacks::king_attacks(self.their_king) & !self.them & !reached.union();
 
-        for from in checking & !promoting {
-            let role = self.role_at(from);
-            let targets = match role {
-                Role::Pawn => self.pawn_targets(from) & landing,
-                Role::King => attacks::king_attacks(from) & !self.us,
-                _ => geometry::reach(self.turn, role, from, occupied) & landing,
-            };
-            for to in targets & checks.targets(role, from) {
-                let m = Move::plain(role, from, to);
-                if self.may_cover(m, flights) && self.traps_king(m) && self.mates(m) {
-                    return Some(m);
+        if checking.any() {
+            let Shifts { men, onto } = Shifts::covering(self, flights);
+            let (uncovering, wanted) = (men | checks.discoverers, onto & checks.direct);
+            if ((reached & wanted).union() & landing).is_empty() {
+                checking &= uncovering | pawns;
+            }
+            for from in checking & !promoting {
+                let role = self.role_at(from);
+                let targets = match role {
+                    Role::Pawn => self.pawn_targets(from) & landing,
+                    Role::King => attacks::king_attacks(from) & !self.us,
+                    _ => geometry::reach(self.turn, role, from, occupied) & landing,
+                };
+                let wanted =
+                    if uncovering.contains(from) { checks.targets(role, from) } else { wanted[role] };
+                for to in targets & wanted {
+                    let m = Move::plain(role, from, to);
+                    if self.may_cover(m, flights) && self.traps_king(m) && self.is_unparried(m) {
+                        return Some(m);
+                    }
                 }
             }
         }
@@ -125,6 +131,13 @@ impl Board {
         let guarded = |step| self.attackers(step, self.turn, guards & !self.pawns, occupied).any();
         // The likeliest way out is to take the checking man.
         (!steps.contains(m.to) || guarded(m.to)) && steps.without(m.to).into_iter().all(guarded)
+    }
+
+    /// Whether a check, which may leave our king in check, is legal and can be met only by the king.
+    #[inline(never)]
+    fn is_unparried(&self, check: Move) -> bool {
+        let next = self.peek(check);
+        next.parry().is_none() && next.is_valid()
     }
 
     /// Whether a move, which may leave our king in check, is legal and mates.

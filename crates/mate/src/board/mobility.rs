@@ -1,35 +1,11 @@
-//! Counts what the side to move can do, for estimates. No answer rests on these.
+//! Tells what single men attack and take, for estimates. No answer rests on these.
 
 use plymill_chess::worth;
 use shakmaty::{Bitboard, Role, Square};
 
-use super::{Board, Move, Targets, geometry};
-
-pub(crate) struct Mobility {
-    pub moves: usize,
-    pub flights: usize,
-    /// Direct checks only.
-    pub checks: usize,
-    pub can_take: bool,
-}
+use super::{Board, Move, geometry};
 
 impl Board {
-    /// `can_take` is about the man on `square`.
-    #[inline(always)]
-    pub(crate) fn mobility(&self, square: Square) -> Mobility {
-        let checking = geometry::origins(self.turn, self.their_king, self.occupied());
-        let king = self.king_moves();
-        let mut moves = king.size();
-        let mut checks = 0;
-        let mut reached = king.targets;
-        self.visit_other_moves(&Targets::ALL, |set| {
-            moves += set.size();
-            checks += (set.targets & checking[set.role]).count();
-            reached |= set.targets;
-        });
-        Mobility { moves, flights: king.size(), checks, can_take: reached.contains(square) }
-    }
-
     /// Whether the waiting side guards its man on `square`.
     pub(crate) fn is_guarded(&self, square: Square) -> bool {
         self.they_attack(square, self.occupied())

@@ -1,12 +1,14 @@
 //! The lean position that the search copies and plays moves on.
 
 mod checks;
+pub(crate) mod cpu;
 mod crossfire;
 pub(crate) mod geometry;
 mod mate_in_one;
 mod mobility;
 mod movegen;
 mod moves;
+mod outlook;
 mod reflexmate_in_one;
 mod selfmate_in_one;
 mod selfmate_sieve;

@@ -60,6 +60,7 @@ impl Board {
         count
     }
 
+    #[inline(always)]
     pub(crate) fn is_checkmate(&self) -> bool {
         if !self.in_check() {
             return false;
@@ -75,7 +76,10 @@ impl Board {
     /// A legal move that ends the check, and a parry if there is one.
     #[inline(always)]
     pub(crate) fn some_evasion(&self) -> Option<Move> {
-        self.parry().or_else(|| self.king_moves().next())
+        match self.parry() {
+            None => self.king_moves().next(),
+            parry => parry,
+        }
     }
 
     /// A legal move that ends the check by a capture or a block, not made by the king.
@@ -128,9 +132,14 @@ impl Board {
                 .is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn king_moves(&self) -> MoveSet {
-        let mut targets = self.flights();
+        self.king_moves_with(self.flights())
+    }
+
+    #[inline(always)]
+    pub(super) fn king_moves_with(&self, flights: Bitboard) -> MoveSet {
+        let mut targets = flights;
         if (self.castling & self.us).any() && !self.in_check() {
             targets |= self.castling_targets();
         }
@@ -141,16 +150,20 @@ impl Board {
     #[inline(always)]
     pub(crate) fn flights(&self) -> Bitboard {
         let occupied = self.occupied().without(self.our_king);
-        let steps = attacks::king_attacks(self.our_king)
-            & !self.us
-            & !attacks::king_attacks(self.their_king)
-            & !geometry::pawn_attacks(!self.turn, self.pawns & self.them);
-        let mut flights = Bitboard::EMPTY;
-        for to in steps {
-            let safe = self.attackers(to, !self.turn, self.them & !self.pawns, occupied).is_empty();
-            flights |= Bitboard(u64::from(safe) << to as u32);
+        let ring = attacks::king_attacks(self.our_king) & !self.us;
+        let mut guarded = attacks::king_attacks(self.their_king)
+            | geometry::pawn_attacks(!self.turn, self.pawns & self.them);
+        let [jumps, diagonals, straights] = geometry::ring_origins(self.our_king);
+        for from in self.them & self.knights & jumps {
+            guarded |= attacks::knight_attacks(from);
         }
-        flights
+        for from in self.them & self.diagonal & diagonals {
+            guarded |= attacks::bishop_attacks(from, occupied);
+        }
+        for from in self.them & self.straight & straights {
+            guarded |= attacks::rook_attacks(from, occupied);
+        }
+        ring & !guarded
     }
 
     /// Where our king, which is not in check, may go by castling.
@@ -241,7 +254,7 @@ impl Board {
     }
 
     /// Every square that the waiting side attacks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn danger(&self) -> Bitboard {
         self.reach_of_theirs(self.them) | attacks::king_attacks(self.their_king)
     }

@@ -67,6 +67,12 @@ impl Targets {
     pub(crate) const fn every_role(squares: Bitboard) -> Targets {
         Targets([squares; 6])
     }
+
+    /// The squares of any role.
+    #[inline(always)]
+    pub(super) fn union(self) -> Bitboard {
+        self.0.into_iter().fold(Bitboard::EMPTY, BitOr::bitor)
+    }
 }
 
 impl Index<Role> for Targets {
@@ -203,6 +209,7 @@ impl MoveSets {
         });
     }
 
+    #[inline(always)]
     pub(crate) fn size(&self) -> usize {
         self.iter().map(MoveSet::size).sum()
     }

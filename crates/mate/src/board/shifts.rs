@@ -27,6 +27,21 @@ impl Shifts {
         }
     }
 
+    /// The shifts after which the side to move might guard all `flights`, none of which it guards now.
+    ///
+    /// Sound because a square gains a guard only from the shifted man, or from a slider that it screened.
+    #[inline(always)]
+    pub(super) fn covering(board: &Board, flights: Bitboard) -> Shifts {
+        let (Some(first), Some(last)) = (flights.first(), flights.last()) else {
+            return Shifts { men: Bitboard::EMPTY, onto: Targets::ALL };
+        };
+        let occupied = board.occupied().without(board.their_king);
+        Shifts {
+            men: board.screens(first, board.us, occupied) | board.screens(last, board.us, occupied),
+            onto: geometry::open_origins(board.turn, first) & geometry::open_origins(board.turn, last),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn targets(&self, set: &MoveSet) -> Bitboard {
         self.onto[set.role] | Bitboard(u64::from(self.men.contains(set.from)).wrapping_neg())

@@ -36,6 +36,7 @@ struct Sieve<'a> {
 impl Board {
     /// Removes from `sets`, legal moves that give no direct or discovered check, some that `reply` refutes.
     /// We are not in check, and `reply` is legal in `passed`, this position with the other side to move.
+    #[inline(never)]
     pub(crate) fn sieve(&self, passed: &Board, reply: Move, sets: &mut MoveSets) {
         // A double step could be taken en passant, and castling depends on more than the king's safety.
         if reply.is_double_step() || reply.is_castling() {
@@ -200,7 +201,8 @@ impl<'a> Sieve<'a> {
 
         // A man off those lines cannot be pinned, so it takes whatever checks within its reach.
         let unanswered = !board.reach_of_theirs(board.them & !lines);
-        let mut flights = None;
+        let flights = board.pass().flights();
+        let covering = Shifts::covering(board, flights);
         for (set, kept) in self.sets.iter().zip(&mut self.kept_by_set) {
             let MoveSet { from, role, .. } = *set;
             let open = set.targets & !*kept & !self.kept.targets(set);
@@ -218,11 +220,11 @@ impl<'a> Sieve<'a> {
                     kept.add(taken);
                 }
             }
-            for to in checking & unanswered {
+            for to in checking & unanswered & covering.targets(set) {
                 let via = open & !*kept & onward(to, !board.turn);
                 let leap = Move::plain(role, from, to);
                 if via.any()
-                    && board.may_cover(leap, *flights.get_or_insert_with(|| board.pass().flights()))
+                    && board.may_cover(leap, flights)
                     && board.traps_king(leap)
                     && board.leap(leap).is_checkmate()
                 {

@@ -36,7 +36,7 @@ impl Experience {
         for m in board.legal_moves().moves() {
             // Playing every defence would cost as much as searching a selfmate's last two moves.
             let promise = if left > 2 || rules != Rules::Selfmate {
-                promise(&board.peek(m), rules, left, m)
+                promise(&board.peek(m), rules, left)
             } else {
                 200 * i32::from(checks.targets(m.becomes, m.from).contains(m.to))
             };
@@ -46,12 +46,12 @@ impl Experience {
 }
 
 /// How little seems left to search in the position after a defence.
-fn promise(next: &Board, rules: Rules, left: u8, defence: Move) -> i32 {
+fn promise(next: &Board, rules: Rules, left: u8) -> i32 {
     const DECIDED: i32 = 10_000;
     if let Some(attacker_wins) = rules.before_attack(next, left) {
         return if attacker_wins { -DECIDED } else { DECIDED };
     }
-    let keeps_a_check = !next.in_check() && next.pass().mobility(defence.to).checks > 0;
+    let keeps_a_check = !next.in_check() && next.pass().outlook().checks > 0;
     40 * i32::from(keeps_a_check) - 4 * next.count_moves() as i32
 }
 

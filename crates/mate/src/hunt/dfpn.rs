@@ -24,6 +24,12 @@ impl Dfpn<'_, '_> {
         self.attacks
     }
 
+    /// Of the graph's node.
+    pub(super) fn key(&self, subproblem: &Subproblem) -> u64 {
+        let salt = (self.method as u64) << 8 | u64::from(subproblem.moves);
+        subproblem.table_key(self.searcher) ^ salt.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
     /// Searches until the position is solved or one of its numbers reaches its threshold.
     fn visit(&mut self, subproblem: &Subproblem, thresholds: Thresholds) -> Result<Status, Stopped> {
         self.budget.spend_many(4)?;
@@ -47,19 +53,14 @@ impl Dfpn<'_, '_> {
         known: Entry,
         thresholds: Thresholds,
     ) -> Result<(Status, Option<Move>), Stopped> {
-        let salt =
-            ((self.method as u64) << 8 | u64::from(subproblem.moves)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let key = subproblem.table_key(self.searcher) ^ salt;
+        let key = self.key(subproblem);
         let before = self.budget.nodes();
         let node = match self.graph.node(key) {
             Some(node) => node,
             None if self.graph.is_full() => return Err(Stopped),
             None => {
                 let first = self.graph.edges.len();
-                let expanded = match subproblem.mover {
-                    Mover::Attacks => self.expand_attacks(subproblem, known).map(|()| 0),
-                    Mover::GetsMated => self.expand_defences(subproblem),
-                };
+                let expanded = self.expand(subproblem, known);
                 let settled = expanded.inspect_err(|Stopped| self.graph.edges.truncate(first))?;
                 self.graph.add_node(key, first, settled)
             }
@@ -92,9 +93,6 @@ impl Dfpn<'_, '_> {
             Status::Solved(Solved::Proved { moves }) => {
                 let entry = Entry { proved: moves, ..Entry::UNKNOWN };
                 self.searcher.table().store(subproblem.table_key(self.searcher), entry, work.max(PROOF_WORK));
-                if let Some(attack) = winner {
-                    self.searcher.note_mate(subproblem.moves, attack);
-                }
             }
             Status::Solved(Solved::Disproved) if self.attacks() == Attacks::All => {
                 let entry = Entry { disproved: subproblem.moves, ..Entry::UNKNOWN };

@@ -23,7 +23,7 @@ pub(super) struct Edge {
 pub(super) struct Node {
     first: u32,
     /// The nodes spent under it.
-    work: u32,
+    pub work: u32,
     count: u16,
     /// The longest mate after a defence that needed no edge.
     pub settled: u8,

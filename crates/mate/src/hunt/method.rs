@@ -22,11 +22,11 @@ pub(crate) enum Method {
 
 /// Questions name a method by its place here. The narrowest go first, since they are soon done.
 pub(crate) const METHODS: [Method; 6] = [
-    Method::ProofNumbers(Attacks::Checks, 0.04),
-    Method::ProofNumbers(Attacks::Forcing, 0.07),
-    Method::ProofNumbers(Attacks::Confining(0), 0.12),
-    Method::ProofNumbers(Attacks::Confining(1), 0.27),
-    Method::ProofNumbers(Attacks::All, 0.5),
+    Method::ProofNumbers(Attacks::Checks, 0.02),
+    Method::ProofNumbers(Attacks::Forcing, 0.03),
+    Method::ProofNumbers(Attacks::Confining(0), 0.02),
+    Method::ProofNumbers(Attacks::Confining(1), 0.03),
+    Method::ProofNumbers(Attacks::All, 0.9),
     Method::SmallWorld,
 ];
 

@@ -10,10 +10,9 @@ mod graph;
 mod method;
 mod numbers;
 mod pool;
-mod prior;
 #[cfg(test)]
 mod tests;
-mod weights;
+mod trials;
 mod witness;
 mod world;
 
@@ -26,7 +25,7 @@ use numbers::{Solved, Status, Thresholds};
 use plymill_chess::Mover;
 pub(crate) use pool::GraphPool;
 use pool::Graphs;
-pub use prior::{TRAITS, traits_of_attacks};
+pub use trials::HuntTrials;
 
 use crate::board::{Board, Move};
 use crate::table::Entry;

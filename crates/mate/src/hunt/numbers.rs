@@ -7,10 +7,10 @@ use super::graph::Edge;
 /// Sums over transpositions count a position many times, and must stay finite.
 const LARGEST: f32 = 1e30;
 /// Added for each attack on the way, so that an endless series of checks loses its appeal.
-const STEP: f32 = 0.1;
+const STEP: f32 = 0.05;
 /// How far a move may fall behind the next best before the search leaves it. Coming back has a cost.
-const ATTACK_MARGIN: f32 = 1.2;
-const DEFENCE_MARGIN: f32 = 2.0;
+const ATTACK_MARGIN: f32 = 1.15;
+const DEFENCE_MARGIN: f32 = 2.8;
 
 /// Where the proof of a node stands.
 #[derive(Clone, Copy)]
@@ -57,6 +57,10 @@ impl Numbers {
 
     pub(super) fn disproof(self) -> f32 {
         self.disproof
+    }
+
+    pub(super) fn harder(self, factor: f32) -> Self {
+        Self::new((self.proof() * factor).min(LARGEST), self.disproof)
     }
 
     pub(super) fn is_below(self, thresholds: Thresholds) -> bool {

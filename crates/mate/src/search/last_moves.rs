@@ -46,9 +46,20 @@ impl Searcher {
         sets: &MoveSets,
         budget: &mut Budget,
     ) -> Result<Option<Move>, Stopped> {
+        let mut queen_is_refuted = false;
         for m in sets.moves() {
-            if self.last_defence_fails(&board.peek(m), budget)? {
+            // A reply that refutes a new queen is legal against a new rook or bishop, and the queen would give
+            // any mate that follows. So these are tried only if the queen, which comes first, stalemates.
+            if m.role == Role::Pawn && matches!(m.becomes, Role::Rook | Role::Bishop) && queen_is_refuted {
+                continue;
+            }
+            let next = board.peek(m);
+            let refutation = self.last_defence(&next, budget)?;
+            if refutation.is_none() && (next.in_check() || next.count_moves() > 0) {
                 return Ok(Some(m));
+            }
+            if m.becomes == Role::Queen {
+                queen_is_refuted = refutation.is_some();
             }
         }
         Ok(None)

@@ -20,7 +20,9 @@ use crate::endings::is_ending;
 use crate::forced::Experience;
 use crate::table::{Entry, Fact, Hint, Table};
 pub(crate) use depth::Depth;
+pub use ordering::DefenceSampler;
 pub(crate) use ordering::{MoveOrdering, Ranked, hinted};
+use scout::Transpositions;
 
 /// Sets a position with the defender to move apart from the same one with the attacker to move.
 const DEFENDING: u64 = 0xd1b5_4a32_d192_ed03;
@@ -92,15 +94,6 @@ impl Searcher {
 
     pub(crate) fn table(&self) -> &Arc<Table> {
         &self.table
-    }
-
-    pub(crate) fn note_mate(&mut self, moves: u8, m: Move) {
-        self.ordering.note_attack(moves, m);
-    }
-
-    /// The attacks that last mated with so many moves left, with one more and with one fewer.
-    pub(crate) fn mating_moves(&self, moves: u8) -> [Option<Move>; 3] {
-        [moves, moves + 1, moves - 1].map(|moves| self.ordering.attack_killers[usize::from(moves)])
     }
 
     /// The side to move attacks: some move that forces mate within `depth`, if any.
@@ -198,18 +191,32 @@ impl Searcher {
         mated
     }
 
-    /// The OR node, with two moves or more.
-    fn attack_succeeds(&mut self, board: &Board, depth: Depth, budget: &mut Budget) -> Result<bool, Stopped> {
+    /// The OR node, with two moves or more. If it `should_fail`, shorter mates are not looked for first.
+    fn attack_succeeds(
+        &mut self,
+        board: &Board,
+        depth: Depth,
+        should_fail: bool,
+        budget: &mut Budget,
+    ) -> Result<bool, Stopped> {
         budget.spend()?;
         // A king alone can give no check.
         if board.has_bare_king() {
             return Ok(false);
         }
-        let known = self.look_up(board, Mover::Attacks, depth, budget)?;
-        match known.verdict(depth.moves) {
-            Some(verdict) => Ok(verdict),
-            None => Ok(self.find_shortest_attack(board, depth, known, budget)?.is_some()),
+        // The table would seldom know it.
+        if depth.moves == 2 && !depth.must_check() {
+            return Ok(self.mate_in_two(board, budget)?.is_some());
         }
+        let mut known = self.look_up(board, Mover::Attacks, depth, budget)?;
+        if let Some(verdict) = known.verdict(depth.moves) {
+            return Ok(verdict);
+        }
+        // The search of the whole depth finds a shorter mate too, and this bound is not stored.
+        if should_fail && depth.moves <= 4 && (known.disproved > 0 || board.mate_in_one().is_none()) {
+            known.disproved = depth.moves - 1;
+        }
+        Ok(self.find_shortest_attack(board, depth, known, budget)?.is_some())
     }
 
     /// Tries each distance within `depth` that is not yet disproved.
@@ -230,6 +237,9 @@ impl Searcher {
             let before = budget.nodes();
             let outcome = if distance == 2 && !depth.must_check() {
                 self.mate_in_two(board, budget).map_err(|Stopped| Interrupted(None))
+            } else if distance == 3 && depth.quiet.is_none() && !known.hint.is_unfinished() {
+                // It cannot resume, so a node that was stopped is left to the plain search.
+                self.mate_in_three(board, Transpositions::Common, budget)
             } else {
                 self.find_attack(board, depth.within(distance), known.hint, budget)
             };
@@ -279,11 +289,13 @@ impl Searcher {
         } else {
             self.ordering.likely_defences(board, depth.moves)
         };
+        let mut is_first = true;
         for wanted in [likely, !likely] {
             let start = self.stack.len();
             self.ordering.rank_defences(board, depth.moves, hint, &wanted, &mut self.stack);
             let refutation = self.first_ranked(start, |searcher, m| {
-                let refutes = !searcher.attack_succeeds(&board.play(m), depth, budget)?;
+                let refutes = !searcher.attack_succeeds(&board.play(m), depth, is_first, budget)?;
+                is_first = false;
                 searcher.ordering.note_defence(board, depth.moves, m, refutes);
                 Ok(refutes)
             })?;

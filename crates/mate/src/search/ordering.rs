@@ -1,12 +1,18 @@
 //! Guesses which move decides a node. The order changes the cost of an answer, never the answer.
 //!
 //! Most nodes are disproofs, in which every attack is searched and nearly any defence refutes. So the
-//! best defence is the one that leaves the least to search. The weights were fitted to node counts.
+//! best defence is the one that leaves the least to search. Far from the leaves a fitted network guesses which.
+
+mod trials;
 
 use plymill_chess::worth;
 use shakmaty::{Bitboard, Role, attacks};
 
+pub use trials::DefenceSampler;
+
+use crate::board::cpu::accelerated;
 use crate::board::{Board, Checks, Move, Targets};
+use crate::model::{DEFENCE_RANK, RANKED_DEFENCE_TRAITS, defence};
 use crate::table::Hint;
 
 /// Puts the move at which a search was stopped before all others, so that its work is not stranded.
@@ -34,9 +40,10 @@ pub(super) fn pick(rest: &mut [Ranked]) -> Move {
 }
 
 /// What the search has learnt about which moves work.
+#[derive(Clone)]
 pub(crate) struct MoveOrdering {
     /// The attacks that last mated, by moves left.
-    pub(super) attack_killers: [Option<Move>; 256],
+    attack_killers: [Option<Move>; 256],
     /// The defences that last refuted, by moves left.
     pub(super) defence_killers: [Option<Move>; 256],
     /// The reply that last let the sieve drop many moves.
@@ -107,33 +114,38 @@ impl MoveOrdering {
         wanted: &Targets,
         out: &mut Vec<Ranked>,
     ) {
+        let sets = board.legal_moves_onto(wanted);
+        if moves > 2 {
+            return accelerated!({
+                for m in sets.moves() {
+                    let score = DEFENCE_RANK.output(&self.rows_of(board, moves, m)) + hinted(hint, m, 50);
+                    out.push(Ranked { score, m });
+                }
+            });
+        }
+        // Playing each defence would cost as much as searching it.
         let checks = Checks::new(board);
         let danger = board.danger();
         let killer = self.defence_killers[usize::from(moves)];
-        for m in board.legal_moves_onto(wanted).moves() {
-            let taken = board.worth_taken(m);
-            let check = i32::from(checks.targets(m.becomes, m.from).contains(m.to));
+        for m in sets.moves() {
             let mut score = self.history_of(board, m)
                 + 20 * (worth(m.becomes) - worth(m.role))
                 + 50 * i32::from(Some(m) == killer)
-                + hinted(hint, m, 20);
-            if moves > 2 {
-                let next = board.play(m);
-                score += 20 * taken + 80 * check - 10 * next.count_moves() as i32;
-                if !next.in_check() {
-                    // A check in hand makes the next defence cheap.
-                    let again = next.pass();
-                    score += 60 * again.legal_moves_onto(&Checks::new(&again).direct).size().min(2) as i32;
-                }
-            } else {
-                // Counting the attacker's moves would cost as much as searching them.
-                score += 35 * taken + 450 * check - 30 * i32::from(danger.contains(m.to));
-                if m.role == Role::King {
-                    score += 20 + 10 * (attacks::king_attacks(m.to) & !danger & !board.us()).count() as i32;
-                }
+                + hinted(hint, m, 20)
+                + 35 * board.worth_taken(m)
+                + 450 * i32::from(checks.targets(m.becomes, m.from).contains(m.to))
+                - 30 * i32::from(danger.contains(m.to));
+            if m.role == Role::King {
+                score += 20 + 10 * (attacks::king_attacks(m.to) & !danger & !board.us()).count() as i32;
             }
             out.push(Ranked { score, m });
         }
+    }
+
+    #[inline(always)]
+    fn rows_of(&self, board: &Board, moves: u8, m: Move) -> [usize; RANKED_DEFENCE_TRAITS.len()] {
+        let is_killer = Some(m) == self.defence_killers[usize::from(moves)];
+        defence::ranked(board, m, is_killer, self.history_of(board, m))
     }
 }
 

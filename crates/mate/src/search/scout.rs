@@ -1,18 +1,30 @@
-//! Mate in three for the positions of games, where one reply refutes nearly every first move.
+//! Mate in three, where as a rule one reply refutes nearly every first move.
 //!
 //! That reply is chosen once, and what follows it is mostly the same whichever first move came before. So a
 //! second move is not searched if the two moves were already tried in the other order, or if the sieve shows
 //! that the first move has no bearing on its refutation.
 
 use arrayvec::ArrayVec;
+use plymill_chess::Mover;
 use shakmaty::{Bitboard, Square, attacks};
 
-use super::Searcher;
+use super::{Interrupted, Outcome, Searcher, entry};
 use crate::board::{Board, Checks, Move, MoveSets};
 use crate::budget::{Budget, Stopped};
 
 const REPLIES: usize = 3;
 const MOST_LEMMAS: usize = 8;
+/// With no more first moves than this, a lemma costs more than it saves.
+const FEW_FIRSTS: usize = 6;
+
+/// How often the position after a first move has been met before, and so whether the table is worth asking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Transpositions {
+    /// As in the positions of a game.
+    Rare,
+    /// As inside a deeper search.
+    Common,
+}
 
 /// A set of moves: for each origin, the targets.
 struct MoveTable([Bitboard; 64]);
@@ -45,32 +57,70 @@ struct Sequel {
 impl Searcher {
     /// Whether the side to move mates within three.
     pub(crate) fn mates_within_three(&mut self, board: &Board, budget: &mut Budget) -> Result<bool, Stopped> {
+        Ok(self.mate_in_three(board, Transpositions::Rare, budget).map_err(|_| Stopped)?.is_some())
+    }
+
+    /// A move that mates within three.
+    #[inline(never)]
+    pub(super) fn mate_in_three(
+        &mut self,
+        board: &Board,
+        transpositions: Transpositions,
+        budget: &mut Budget,
+    ) -> Outcome {
         let (mut checks, mut firsts) = (MoveSets::new(), MoveSets::new());
         board.collect_checks_and_others(|_| Bitboard::FULL, &mut checks, &mut firsts);
+        let under = |first| move |Stopped| Interrupted(Some(first));
         for first in checks.moves() {
-            if self.is_mated_in_two(&board.play(first), &[], budget)? {
-                return Ok(true);
+            if self.is_mated_in_two(&board.play(first), &[], budget).map_err(under(first))? {
+                return Ok(Some(first));
             }
         }
+        if transpositions == Transpositions::Common {
+            self.drop_refuted(board, &mut firsts);
+        }
+        let Some(next_up) = firsts.moves().next() else { return Ok(None) };
         let mut replies = if board.in_check() { ArrayVec::new() } else { likely_replies(&board.pass()) };
         let mut sequel = Sequel { lemmas: ArrayVec::new(), refuted: MoveTable::EMPTY };
         let mut chosen = None;
         while chosen.is_none()
             && let Some(reply) = replies.pop_at(0)
         {
-            chosen = self.learn_lemmas(board, reply, &firsts, &mut sequel, budget)?.then_some(reply);
+            let refutes =
+                self.learn_lemmas(board, reply, &firsts, &mut sequel, budget).map_err(under(next_up))?;
+            chosen = refutes.then_some(reply);
         }
         for first in firsts.moves() {
+            let before = budget.nodes();
             if let Some(reply) = chosen
-                && self.refutes_first(board, first, reply, &mut sequel, budget)?
+                && self.refutes_first(board, first, reply, &mut sequel, budget).map_err(under(first))?
             {
-                continue;
-            }
-            if self.is_mated_in_two(&board.play(first), &replies, budget)? {
-                return Ok(true);
+                if transpositions == Transpositions::Common {
+                    let refuted = entry(&Ok(Some(reply)), false, 2);
+                    self.near.store(self.key_after(board, first), refuted, budget.nodes() - before);
+                }
+            } else if self.is_mated_in_two(&board.play(first), &replies, budget).map_err(under(first))? {
+                return Ok(Some(first));
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    /// Drops the first moves that the table knows to fail. In one loop, the probes wait for memory together.
+    fn drop_refuted(&self, board: &Board, firsts: &mut MoveSets) {
+        firsts.narrow(|_, &set| {
+            let mut open = Bitboard::EMPTY;
+            for first in set {
+                let is_open = self.near.probe(self.key_after(board, first)).disproved < 2;
+                open |= Bitboard(u64::from(is_open) << first.to as u32);
+            }
+            open
+        });
+    }
+
+    #[inline(always)]
+    fn key_after(&self, board: &Board, first: Move) -> u64 {
+        self.key(&board.play(first), Mover::GetsMated, 2.into())
     }
 
     #[inline(always)]
@@ -139,10 +189,11 @@ impl Searcher {
             self.sift(&board, &mut others);
         }
         sequel.lemmas.clear();
+        let lemmas_pay = firsts.size() > FEW_FIRSTS;
         for second in checks.moves().chain(others.moves()) {
             let next = board.peek(second);
             let Some(refutation) = self.last_defence(&next, budget)? else { return Ok(false) };
-            if board.is_plain(second) && !sequel.lemmas.is_full() {
+            if lemmas_pay && board.is_plain(second) && !sequel.lemmas.is_full() {
                 // These first moves only shift one man in the position before the refutation.
                 let gone = Bitboard::from(second.from).with(reply.to);
                 let taken = Bitboard::from(second.to).with(reply.to).with(reply.from);

@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use plymill_chess::MAX_DISTANCE;
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Position, Role};
 
-use super::Searcher;
+use super::{Depth, Searcher};
+use crate::board::Board;
 use crate::testing::{after, fen, naive_gets_mated, naive_mates, parse, random_position, samples};
 use crate::{Budget, Control, Stopped, Table};
 
@@ -78,6 +79,39 @@ fn mates_in_four_match_the_naive_search() {
     let close = random_positions(3, 5).filter(|p| !mates(&mut scout, p, 3) && mates(&mut scout, p, 5));
     let exact = compare_with_naive(close.take(samples(8)), 4);
     assert!((1..samples(8)).contains(&exact[0]), "{exact:?}");
+}
+
+/// The naive search is too slow for this many. An attacker with quiet moves to spare is searched move by move.
+#[test]
+fn one_reply_for_many_first_moves_changes_no_answer() {
+    let (mut scouting, mut plain) = (searcher(1 << 20), searcher(1 << 20));
+    let mut exact = [0; 2];
+    for (index, position) in random_positions(8, 32).take(samples(6000)).enumerate() {
+        let moves = if index % 8 == 0 { 4 } else { 3 };
+        let board = Board::new(&position);
+        let shortest = |searcher: &mut Searcher, quiet| {
+            unlimited(|budget| searcher.shortest_attack(&board, Depth { moves, quiet }, budget)).0
+        };
+        let found = shortest(&mut scouting, None);
+        let distance = shortest(&mut plain, Some(moves)).map(|(_, distance)| distance);
+        assert_eq!(found.map(|(_, distance)| distance), distance, "{}", fen(&position));
+        let within_three = unlimited(|budget| searcher(0).mates_within_three(&board, budget)).0;
+        assert_eq!(within_three, distance.is_some_and(|distance| distance <= 3), "{}", fen(&position));
+        if let Some((key, distance @ 3..)) = found {
+            let (next, left) =
+                (after(&position, board.export(key)), Depth { moves: distance - 1, quiet: Some(moves) });
+            assert!(unlimited(|budget| plain.gets_mated(&next, left, budget)).0, "{}", fen(&position));
+            exact[usize::from(distance) - 3] += 1;
+        }
+    }
+    assert!(exact[0] > 100 && exact[1] > 10, "{exact:?}");
+}
+
+#[test]
+fn a_rook_is_tried_where_a_new_queen_stalemates() {
+    let position = parse("8/k1P5/2K5/8/8/8/8/8 w - -");
+    let key = unlimited(|budget| searcher(1 << 20).mating_move(&position, 2, budget)).0;
+    assert_eq!(key.and_then(|key| key.promotion()), Some(Role::Rook));
 }
 
 #[test]
@@ -193,7 +227,7 @@ fn stopping_changes_no_answer() {
     let mut whole = searcher(1 << 20);
     let mut sliced = searcher(1 << 20);
     let mut interrupted_mates = 0;
-    for _ in 0..samples(200) {
+    for _ in 0..samples(800) {
         let position = random_position(&mut rng);
         let (mate, nodes) = in_slices(&mut sliced, &position, 4, 2000);
         assert_eq!(mate, mates(&mut whole, &position, 4), "{}", fen(&position));

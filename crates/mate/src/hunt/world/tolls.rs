@@ -4,7 +4,7 @@
 
 use shakmaty::Role;
 
-use crate::board::{Board, Move};
+use crate::board::{Board, Move, Targets};
 
 pub(super) type Cost = u16;
 
@@ -112,7 +112,7 @@ impl Tolls {
 
     pub(super) fn of_defence(&self, board: &Board, m: Move, next: &Board) -> Danger {
         let (takes, promotes) = (board.them().contains(m.to), m.becomes != m.role);
-        let is_doomed = || next.mobility(m.to).can_take;
+        let is_doomed = || !next.legal_moves_onto(&Targets::every_role(m.to.into())).is_empty();
         let mut toll = 0;
         if takes {
             toll += if is_doomed() { self.exchange } else { self.capture };
