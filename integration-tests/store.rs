@@ -230,10 +230,10 @@ fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
         on(command, &server.store()).exits(3).says("is in use by another process");
     }
     server.process.kill();
-    fs::write(server.store().join("plymill-format"), "2\n").unwrap();
+    fs::write(server.store().join("plymill-format"), "3\n").unwrap();
     let before = contents(&server.store());
     for command in readers.iter().chain(&makers) {
-        on(command, &server.store()).exits(3).says("has format 2, and this release reads format 1");
+        on(command, &server.store()).exits(3).says("has format 3, and this release reads format 2");
     }
     assert!(contents(&server.store()) == before && !backup.exists());
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::mem;
 
-use plymill_job_api::{BadSettings, Chunk, Contents, Intake, Job, JobId, NewJob, Refusal, Table, guarded};
+use plymill_job_api::{BadSettings, Chunk, Contents, Intake, Job, JobId, NewJob, Refusal, guarded};
 use plymill_proto::PRIORITIES;
 use prost::Message;
 
@@ -113,7 +113,7 @@ impl Engine {
         let keeps_inputs = self.kinds.keep_inputs(&job.spec);
         for (item, input) in (job.total + 1..).zip(inputs) {
             if keeps_inputs {
-                self.changes.add_record(id, Table::Inputs, item, input);
+                self.changes.keep_input(id, item, input);
             } else {
                 self.changes.spool_input(id, item, input);
             }

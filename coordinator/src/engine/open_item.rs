@@ -78,7 +78,7 @@ impl OpenItem {
     }
 
     pub(super) fn finish(self, Finished { result, blob }: Finished, changes: &mut Changes) {
-        changes.add_record(self.job, Table::Results, self.item, &result);
+        changes.add_result(self.job, self.item, result);
         if let Some(blob) = blob {
             changes.add_record(self.job, Table::Blobs, self.item, &blob);
         }

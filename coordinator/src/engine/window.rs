@@ -8,7 +8,7 @@ use plymill_scheduler::{Effect, JobTracker, Scheduler};
 
 use super::Engine;
 use super::open_item::OpenItem;
-use crate::store::StoreError;
+use crate::store::{InputReader, StoreError};
 
 /// Units that the scheduler holds for each thread, and the least and most for all jobs together.
 const WINDOW_PER_THREAD: usize = 1024;
@@ -91,8 +91,7 @@ impl Engine {
         let stored = self.book.get(id).map_or(0, |entry| entry.durable.borrow().total);
         let JobTracker { loaded, inherited, .. } = self.served[&id].tracker;
         let mut read = 0;
-        // Many items in a row may start from one input.
-        let mut latest: Option<(u64, Option<Vec<u8>>)> = None;
+        let mut inputs = InputReader::new(&self.store, id);
         for item in loaded + 1..=stored.min(loaded + ITEMS_PER_LOAD) {
             if read >= BYTES_PER_LOAD || !self.has_room_for(id) {
                 break;
@@ -104,17 +103,12 @@ impl Engine {
             }
             let (progress, pieces) =
                 if item <= inherited { self.store.progress(id, item)?.unzip() } else { (None, None) };
-            let number = served.tracker.input_of(item);
-            let input = match latest.take() {
-                Some((known, input)) if known == number => input,
-                _ => self.store.input(id, number)?,
-            };
-            let open = OpenItem::new(id, item, input.as_ref().map_or(0, Vec::len), pieces.unwrap_or(0));
+            let input = inputs.read(served.tracker.input_of(item))?;
+            let open = OpenItem::new(id, item, input.map_or(0, <[u8]>::len), pieces.unwrap_or(0));
             read += open.bytes() + progress.as_ref().map_or(0, Vec::len);
             self.window.bytes += open.bytes();
             served.items.insert(item, open);
-            served.tracker.open(item, input.as_deref(), progress.as_deref(), &mut self.scheduler);
-            latest = Some((number, input));
+            served.tracker.open(item, input, progress.as_deref(), &mut self.scheduler);
         }
         self.carry_out(id);
         Ok(())

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::changes::PIECE_BYTES;
 use super::keys::{self, RecordId, StoreKey};
 use super::snapshot::Snapshot;
-use super::{FORMAT_VERSION, Store, StoreError};
+use super::{RECORDS_VERSION, Store, StoreError};
 
 const MAGIC: &[u8; 16] = b"plymill backup\n\0";
 const VERSION: u64 = 1;
@@ -93,7 +93,7 @@ struct BackupWriter<W: Write> {
 
 impl<W: Write> BackupWriter<W> {
     fn start(mut output: W) -> io::Result<Self> {
-        output.write_all(&[&MAGIC[..], &VERSION.to_be_bytes(), &FORMAT_VERSION.to_be_bytes()].concat())?;
+        output.write_all(&[&MAGIC[..], &VERSION.to_be_bytes(), &RECORDS_VERSION.to_be_bytes()].concat())?;
         let body = BufWriter::new(zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?);
         Ok(Self { body, hash: Sha256::new() })
     }
@@ -132,7 +132,7 @@ impl<R: BufRead> BackupReader<R> {
         if !MAGIC.starts_with(&magic) {
             return Err(BackupError::NotABackup);
         }
-        for (what, known) in [("backup version", VERSION), ("store format", FORMAT_VERSION)] {
+        for (what, known) in [("backup version", VERSION), ("store format", RECORDS_VERSION)] {
             match u64::from_be_bytes(array(&mut input)?) {
                 0 => return Err(BackupError::Altered(format!("its {what} is 0"))),
                 found if found > known => return Err(BackupError::Newer { what, found, known }),

@@ -7,6 +7,7 @@ use plymill_job_api::{JobId, Table};
 use super::JobRecord;
 use super::aside::AsideChange;
 use super::keys::{self, FileSlot, RecordId};
+use super::packs::{self, SmallRecord};
 use super::spool::Spooled;
 
 /// sled moves a leaf with large values to a file that it never syncs, so records are cut up.
@@ -16,6 +17,8 @@ pub(super) const PIECE_BYTES: usize = 1024;
 pub(crate) struct Changes {
     /// A value of `None` removes the key.
     pub(super) writes: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    /// The writer packs those of a whole group of changes.
+    pub(super) small: Vec<SmallRecord>,
     pub(super) spooled: Vec<(Spooled, Vec<u8>)>,
     /// Inputs that are needed no more.
     pub(super) spent: Vec<SpentInput>,
@@ -44,6 +47,7 @@ pub(super) fn pieces_of(record: &[u8]) -> impl Iterator<Item = &[u8]> {
 impl Changes {
     pub(crate) fn is_empty(&self) -> bool {
         self.writes.is_empty()
+            && self.small.is_empty()
             && self.spent.is_empty()
             && self.aside.is_empty()
             && self.when_durable.is_empty()
@@ -70,6 +74,15 @@ impl Changes {
 
     pub(crate) fn add_record(&mut self, job: JobId, table: Table, item: u64, record: &[u8]) {
         self.add(job, RecordId::Item(table, item), record);
+    }
+
+    /// For an input that stays until its job is deleted.
+    pub(crate) fn keep_input(&mut self, job: JobId, item: u64, input: &[u8]) {
+        self.add_packable(job, Table::Inputs, item, input.to_vec());
+    }
+
+    pub(crate) fn add_result(&mut self, job: JobId, item: u64, result: Vec<u8>) {
+        self.add_packable(job, Table::Results, item, result);
     }
 
     pub(crate) fn add_file(&mut self, job: JobId, slot: FileSlot, file: &[u8]) {
@@ -102,6 +115,14 @@ impl Changes {
 
     pub(crate) fn remove_aside(&mut self, job: JobId, item: u64) {
         self.aside.push((job, item, AsideChange::Remove));
+    }
+
+    fn add_packable(&mut self, job: JobId, table: Table, item: u64, bytes: Vec<u8>) {
+        if packs::is_small(&bytes) {
+            self.small.push(SmallRecord { job, table, item, bytes });
+        } else {
+            self.add_record(job, table, item, &bytes);
+        }
     }
 
     /// A record may be of any size, and must never be replaced.

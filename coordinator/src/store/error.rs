@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use plymill_disk::Full;
 use plymill_job_api::ReadError;
 
-use super::FORMAT_VERSION;
 use super::file_system::Lack;
 use super::folder::COMMITS;
+use super::label::FORMAT;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -21,9 +21,7 @@ pub enum StoreError {
     Locked(PathBuf),
     #[error("cannot open the store in {0}: {1}")]
     Open(PathBuf, io::Error),
-    #[error(
-        "the store in {0} has format {1}, and this release reads format {FORMAT_VERSION}; use a newer Plymill"
-    )]
+    #[error("the store in {0} has format {1}, and this release reads format {FORMAT}; use a newer Plymill")]
     Newer(PathBuf, u64),
     #[error(
         "a store cannot be in {folder}: its file system {lack}; {} a folder on a local disk",

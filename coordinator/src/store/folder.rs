@@ -1,10 +1,10 @@
 //! The files in a store's folder, and what must be done to them before and after sled opens it.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{FORMAT_VERSION, StoreError};
+use super::StoreError;
 
 /// sled's names for its log and its settings.
 pub(super) const LOG: &str = "db";
@@ -41,19 +41,6 @@ pub(super) fn lock(file: &File, store: &Path) -> Result<(), StoreError> {
     })
 }
 
-/// Refuses a newer store. Returns whether the store has its label, and so was once complete.
-pub(super) fn read_label(folder: &Path) -> Result<bool, StoreError> {
-    let label = match fs::read(folder.join(LABEL)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
-        read => read?,
-    };
-    match String::from_utf8_lossy(&label).trim().parse() {
-        Ok(FORMAT_VERSION) => Ok(true),
-        Ok(version) if version > FORMAT_VERSION => Err(StoreError::Newer(folder.into(), version)),
-        _ => Err(StoreError::Broken(format!("the file {LABEL} names no format"))),
-    }
-}
-
 /// sled writes its settings piecemeal before it makes its log, and never recovers from a kill in between.
 fn forget_cut_settings(folder: &Path) {
     let settings = folder.join(SETTINGS);
@@ -78,16 +65,11 @@ fn forget_cut_snapshots(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Completes a new store, and syncs what sled does not: its settings, and the way to the folder.
-pub(super) fn label(folder: &Path) -> io::Result<()> {
+/// Syncs what sled does not of a new store: its settings, and the way to the folder.
+pub(super) fn sync_new(folder: &Path) -> io::Result<()> {
     File::options().write(true).open(folder.join(SETTINGS))?.sync_all()?;
     plymill_disk::sync_folder(folder)?;
-    let draft = folder.join(LABEL).with_extension("part");
-    let mut file = File::create(&draft)?;
-    writeln!(file, "{FORMAT_VERSION}")?;
-    file.sync_all()?;
-    sync_parents(folder)?;
-    fs::rename(draft, folder.join(LABEL))
+    sync_parents(folder)
 }
 
 /// Any of them may be as new as the folder. One that cannot be read or synced is not.

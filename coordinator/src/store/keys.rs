@@ -1,5 +1,7 @@
 //! The layout of the store's keys. Numbers are big-endian, so keys sort as the numbers do.
 
+use std::ops::RangeInclusive;
+
 use plymill_job_api::{JobId, Table};
 
 pub(super) const VERSION: &[u8] = b"\0version";
@@ -9,7 +11,8 @@ pub(super) const COMMITS: &[u8] = b"\0commits";
 pub(super) const JOBS: u8 = 1;
 /// Then the id of a deleted job whose records are still being removed.
 pub(super) const DELETED: u8 = 2;
-/// Then the job's id, the table, the item's index and the piece's number.
+/// Then the job's id, the table, the item's index and the piece's number. A pack has the key of its last
+/// record, and then the number of its records, so a scan that starts at any of its items comes to it.
 const RECORDS: u8 = 3;
 /// In the order of their bytes in a key.
 const TABLES: [Table; 4] = [Table::Inputs, Table::Progress, Table::Results, Table::Blobs];
@@ -56,6 +59,7 @@ pub(super) enum StoreKey {
     Job(JobId),
     Deleted,
     Piece { job: JobId, record: RecordId, piece: u32 },
+    Pack { job: JobId, table: Table, items: RangeInclusive<u64> },
 }
 
 impl StoreKey {
@@ -68,6 +72,13 @@ impl StoreKey {
             [DELETED, ..] if key.len() == 9 => Self::Deleted,
             [RECORDS, ..] if key.len() == 22 => {
                 Self::Piece { job: job_in(key)?, record: record_in(key)?, piece: piece_in(key)? }
+            }
+            [RECORDS, .., 0, 0, 0, 0, count] if key.len() == 23 => {
+                let RecordId::Item(table @ (Table::Inputs | Table::Results), last) = record_in(key)? else {
+                    return None;
+                };
+                let first = last.checked_sub(count.checked_sub(1)?.into())?;
+                Self::Pack { job: job_in(key)?, table, items: first..=last }
             }
             _ => return None,
         })
@@ -90,6 +101,10 @@ pub(super) fn piece(job: JobId, record: RecordId, piece: u32) -> Vec<u8> {
     let (table, item) = record.place();
     let table = TABLES.iter().position(|listed| *listed == table).expect("every table is listed") as u8;
     [&[RECORDS][..], &job.0.to_be_bytes(), &[table], &item.to_be_bytes(), &piece.to_be_bytes()].concat()
+}
+
+pub(super) fn pack(job: JobId, table: Table, last: u64, count: u8) -> Vec<u8> {
+    [&piece(job, RecordId::Item(table, last), 0)[..], &[count]].concat()
 }
 
 pub(super) fn record_in(piece: &[u8]) -> Option<RecordId> {

@@ -8,7 +8,10 @@ mod commits;
 mod error;
 mod file_system;
 mod folder;
+mod input_reader;
 mod keys;
+mod label;
+mod packs;
 mod records;
 mod restore;
 mod runs;
@@ -33,7 +36,9 @@ use self::commits::CommitCounter;
 pub use self::error::StoreError;
 use self::file_system::Lack;
 pub use self::folder::holds_store;
+pub(crate) use self::input_reader::InputReader;
 pub(crate) use self::keys::FileSlot;
+use self::label::Label;
 pub(crate) use self::records::JobRecord;
 pub use self::restore::restore_store;
 use self::snapshot::Snapshots;
@@ -41,7 +46,8 @@ use self::spool::Spool;
 use self::watchdog::Watchdog;
 pub(crate) use self::writer::Writer;
 
-const FORMAT_VERSION: u64 = 1;
+/// Of the plain keys and values, which are what a backup holds.
+const RECORDS_VERSION: u64 = 1;
 /// sled holds several times this in memory.
 const CACHE_BYTES: u64 = 16 << 20;
 
@@ -50,6 +56,8 @@ pub(crate) struct Store {
     db: sled::Db,
     /// A temporary store has none, as nothing need reach the disk.
     counter: Option<Arc<CommitCounter>>,
+    /// The one that it had when it was opened.
+    label: Option<Arc<Label>>,
     snapshots: Arc<Snapshots>,
     aside: Arc<AsideFolder>,
     spool: Arc<Spool>,
@@ -60,7 +68,8 @@ impl Store {
     /// Makes the store if it is missing.
     pub(crate) fn open(path: &Path, temporary: bool) -> Result<Self, StoreError> {
         let open = || -> Result<Self, StoreError> {
-            let labelled = folder::read_label(path)?;
+            let label = Label::read(path)?.map(Arc::new);
+            let labelled = label.is_some();
             let skips_syncs = match file_system::lack(path)? {
                 None => false,
                 Some(Lack::Syncs) if temporary => true,
@@ -75,16 +84,17 @@ impl Store {
                 _watchdog: Watchdog::start(db.clone())?,
                 db,
                 counter,
+                label,
                 aside,
                 spool: Arc::new(Spool::new(path, !temporary)),
                 snapshots: Arc::default(),
             };
             match store.number(keys::VERSION)? {
-                Some(FORMAT_VERSION) => {}
+                Some(RECORDS_VERSION) => {}
                 Some(version) => return Err(StoreError::Newer(path.into(), version)),
                 // Or else a store whose log was wiped would pass for a new one.
                 None if labelled => return Err(StoreError::Broken("the log has lost its contents".into())),
-                None => drop(store.db.insert(keys::VERSION, &FORMAT_VERSION.to_be_bytes())?),
+                None => drop(store.db.insert(keys::VERSION, &RECORDS_VERSION.to_be_bytes())?),
             }
             if let Some(counter) = &store.counter {
                 if let lost @ 1.. = counter.commits()?.saturating_sub(store.commits()?) {
@@ -92,7 +102,8 @@ impl Store {
                 }
                 if !labelled {
                     store.sync()?;
-                    folder::label(path)?;
+                    folder::sync_new(path)?;
+                    Label::write(path)?;
                 }
                 // It has a new snapshot or a new label.
                 plymill_disk::sync_folder(path)?;

@@ -1,14 +1,16 @@
-//! Reads records, and joins their pieces.
+//! Reads records, joining their pieces and opening their packs.
 
+use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 
 use plymill_job_api::{Job, JobId, ReadError, RecordIter, Records, Table};
 use plymill_proto::v1;
 use prost::{DecodeError, Message};
+use sled::IVec;
 
 use super::changes::PIECE_BYTES;
-use super::keys::{self, FileSlot, RecordId};
-use super::{Store, StoreError};
+use super::keys::{self, FileSlot, RecordId, StoreKey};
+use super::{Store, StoreError, packs};
 
 pub(crate) struct JobRecord {
     pub job: Job,
@@ -46,8 +48,17 @@ impl Store {
         table: Table,
         items: RangeInclusive<u64>,
     ) -> impl Iterator<Item = Result<(u64, Vec<u8>), StoreError>> + use<> {
-        let [first, last] = [items.start(), items.end()].map(|&item| RecordId::Item(table, item));
-        self.between(job, first, last).filter_map(|record| match record {
+        let (first, last) = items.clone().into_inner();
+        // The pack that holds the last item may lie under a later one.
+        let end = last.saturating_add(packs::MOST_RECORDS.into());
+        let is_wanted = move |key: &[u8]| match StoreKey::parse(key) {
+            Some(StoreKey::Piece { record: RecordId::Item(_, item), .. }) => item <= last,
+            Some(StoreKey::Pack { items, .. }) => *items.start() <= last,
+            _ => true,
+        };
+        let entries = self.entries(job, RecordId::Item(table, first), RecordId::Item(table, end));
+        let entries = entries.take_while(move |entry| entry.as_ref().map_or(true, |(key, _)| is_wanted(key)));
+        joined(entries, items).filter_map(|record| match record {
             Ok((RecordId::Item(_, item), bytes)) => Some(Ok((item, bytes))),
             Ok((RecordId::File(_), _)) => None,
             Err(error) => Some(Err(error)),
@@ -69,40 +80,56 @@ impl Store {
 
     pub(crate) fn file(&self, job: JobId, slot: FileSlot) -> Result<Option<Vec<u8>>, StoreError> {
         let file = RecordId::File(slot);
-        Ok(self.between(job, file, file).next().transpose()?.map(|(_, bytes)| bytes))
+        Ok(joined(self.entries(job, file, file), 0..=u64::MAX).next().transpose()?.map(|(_, bytes)| bytes))
     }
 
     pub(crate) fn records_of(&self, job: JobId) -> JobRecords {
         JobRecords { store: self.clone(), job }
     }
 
-    fn between(
+    fn entries(
         &self,
         job: JobId,
         first: RecordId,
         last: RecordId,
-    ) -> impl Iterator<Item = Result<(RecordId, Vec<u8>), StoreError>> + use<> {
+    ) -> impl Iterator<Item = sled::Result<(IVec, IVec)>> + use<> {
         // sled trims a shard of its cache only at every 64th use, and a scan uses each page once. So a long one
         // would keep 16,000 pages, whatever the cache's size. Using a page for each of its pieces trims in time.
         let db = self.db.clone();
-        let mut pieces = (self.db.range(keys::piece(job, first, 0)..=keys::piece(job, last, u32::MAX)))
+        (self.db.range(keys::piece(job, first, 0)..=keys::piece(job, last, u32::MAX)))
             .map(move |piece| piece.and_then(|(key, value)| db.contains_key(&key).map(|_| (key, value))))
-            .peekable();
-        std::iter::from_fn(move || {
-            let first = pieces.next()?;
-            Some(first.map_err(StoreError::from).and_then(|(key, value)| {
-                let id = keys::record_in(&key).ok_or(StoreError::Damaged)?;
-                let mut record = value.to_vec();
-                let ends_record = |next: &sled::Result<(sled::IVec, _)>| {
-                    next.as_ref().is_ok_and(|(key, _)| keys::record_in(key) != Some(id))
-                };
-                while let Some(piece) = pieces.next_if(|next| !ends_record(next)) {
-                    record.extend_from_slice(&piece?.1);
-                }
-                Ok((id, record))
-            }))
-        })
     }
+}
+
+/// The records that these entries hold. Of a pack, it gives only those of the `wanted` items.
+fn joined(
+    entries: impl Iterator<Item = sled::Result<(IVec, IVec)>>,
+    wanted: RangeInclusive<u64>,
+) -> impl Iterator<Item = Result<(RecordId, Vec<u8>), StoreError>> {
+    let mut entries = entries.peekable();
+    let mut unpacked = VecDeque::new();
+    let mut next = move || {
+        while unpacked.is_empty() {
+            let Some((key, value)) = entries.next().transpose()? else { break };
+            if let Some(StoreKey::Pack { table, items, .. }) = StoreKey::parse(&key) {
+                let records =
+                    packs::unpack(items, &value)?.into_iter().filter(|(item, _)| wanted.contains(item));
+                unpacked.extend(records.map(|(item, bytes)| (RecordId::Item(table, item), bytes.to_vec())));
+                continue;
+            }
+            let id = keys::record_in(&key).ok_or(StoreError::Damaged)?;
+            let mut record = value.to_vec();
+            let ends_record = |next: &sled::Result<(IVec, _)>| {
+                next.as_ref().is_ok_and(|(key, _)| keys::record_in(key) != Some(id))
+            };
+            while let Some(piece) = entries.next_if(|next| !ends_record(next)) {
+                record.extend_from_slice(&piece?.1);
+            }
+            return Ok(Some((id, record)));
+        }
+        Ok(unpacked.pop_front())
+    };
+    std::iter::from_fn(move || next().transpose())
 }
 
 pub(crate) struct JobRecords {

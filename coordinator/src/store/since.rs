@@ -76,6 +76,11 @@ impl Since {
                     }
                 }
             },
+            Some(StoreKey::Pack { job, table, items }) if job <= self.last_job => {
+                let NewItems { added, finished } = self.items.entry(job).or_default();
+                let new = if table == Table::Inputs { added } else { finished };
+                items.for_each(|item| new.insert(item));
+            }
             _ => {}
         }
         Ok(())

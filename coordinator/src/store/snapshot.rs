@@ -14,7 +14,7 @@ use super::changes::pieces_of;
 use super::keys::{self, RecordId, StoreKey};
 use super::since::{ProgressChange, Since, WatchedProgress};
 use super::spool::Spooled;
-use super::{Store, StoreError};
+use super::{Store, StoreError, packs};
 
 /// How often progress is read, if it is replaced each time, before it is left out.
 const PROGRESS_TRIES: usize = 3;
@@ -61,7 +61,7 @@ impl Store {
 
 impl Snapshot {
     /// Passes on each key and value in order, but for the count of commits and what is left of deleted jobs.
-    /// Spooled inputs come as records. Nothing is locked while `take` runs, so it may take any time.
+    /// Spooled inputs and packs come as plain records. Nothing is locked while `take` runs, so it may take any time.
     pub(super) fn read<E: From<StoreError>>(
         &self,
         mut take: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
@@ -105,6 +105,9 @@ impl Snapshot {
         while let Some((key, value)) = entries.next().transpose().map_err(StoreError::from)? {
             match StoreKey::parse(&key) {
                 Some(StoreKey::Piece { job, record, .. }) if !self.has(job, record) => {}
+                // A pack comes with one commit, so any of its items speaks for it.
+                Some(StoreKey::Pack { job, table, items })
+                    if !self.has(job, RecordId::Item(table, *items.end())) => {}
                 Some(StoreKey::Piece {
                     job, record: record @ RecordId::Item(Table::Progress, _), ..
                 }) => {
@@ -114,7 +117,7 @@ impl Snapshot {
                     let end = keys::piece(job, record, u32::MAX);
                     entries = self.store.db.range((Bound::Excluded(end), Bound::Unbounded));
                 }
-                _ => take(&key, &value)?,
+                _ => packs::as_plain(&key, &value, &mut take)?,
             }
         }
         Ok(())

@@ -101,7 +101,7 @@ impl Store {
     }
 
     /// An input that came from a backup is a record like any other.
-    pub(crate) fn input(&self, job: JobId, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
+    pub(super) fn input(&self, job: JobId, item: u64) -> Result<Option<Vec<u8>>, StoreError> {
         match self.record(job, Table::Inputs, item)? {
             None => Ok(self.spool.read((job, item))?),
             record => Ok(record),

@@ -55,6 +55,76 @@ fn records_of_any_size_come_back_whole_and_in_order() {
     assert_eq!(fs::read_dir(folder.path().join("blobs")).unwrap().count(), 0, "sled never syncs these");
 }
 
+/// Runs of small records of every size up to a piece, with gaps and a few large ones between them.
+fn assorted_records(rng: &mut fastrand::Rng) -> Vec<(u64, Vec<u8>)> {
+    let mut records = Vec::new();
+    let mut item = 0;
+    for (count, sizes) in [(600, 0..1), (200, 0..200), (30, 0..3000), (30, 1015..1030), (30, 505..515)] {
+        for _ in 0..count {
+            item += 1 + u64::from(count < 600 && rng.u8(..20) == 0);
+            records.push((item, (0..rng.usize(sizes.clone())).map(|_| rng.u8(..)).collect()));
+        }
+    }
+    records
+}
+
+#[test]
+fn packed_records_are_read_and_backed_up_as_plain_ones_are() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let records = assorted_records(&mut rng);
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [packed, plain] = folders.each_ref().map(|folder| Store::open(folder.path(), true).unwrap());
+    // Items finish out of order, and in several commits.
+    let mut turns = Vec::from_iter(records.chunks(300).flat_map(|turn| [&turn[..7], &turn[7..]]));
+    rng.shuffle(&mut turns);
+    for turn in turns {
+        commit(&packed, |changes| {
+            for (item, record) in turn.iter().rev() {
+                changes.add_result(JobId(1), *item, record.clone());
+                changes.keep_input(JobId(1), *item, record);
+            }
+        });
+    }
+    commit(&plain, |changes| {
+        for (item, record) in &records {
+            changes.add_record(JobId(1), Table::Results, *item, record);
+            changes.add_record(JobId(1), Table::Inputs, *item, record);
+        }
+    });
+    assert!(packed.db.len() < plain.db.len() / 4);
+    assert!(packed.db.iter().values().all(|value| value.unwrap().len() <= changes::PIECE_BYTES));
+
+    assert!(results(&packed, 1, 0..=u64::MAX) == records);
+    let mut inputs = InputReader::new(&packed, JobId(1));
+    for first in 0..records.last().unwrap().0 + 2 {
+        let items = first..=first + rng.u64(..40);
+        assert!(results(&packed, 1, items.clone()) == results(&plain, 1, items), "from {first}");
+        let number = if rng.u8(..10) == 0 { rng.u64(..=first) } else { first };
+        let expected = plain.input(JobId(1), number).unwrap();
+        assert!(packed.input(JobId(1), number).unwrap() == expected, "input {number}");
+        assert!(inputs.read(number).unwrap() == expected.as_deref(), "input {number}");
+    }
+    let [packed, plain] = [packed, plain].map(|store| {
+        let mut backup = Vec::new();
+        store.snapshot().unwrap().back_up(&mut backup).unwrap();
+        backup
+    });
+    assert!(packed == plain);
+}
+
+#[test]
+fn a_store_of_format_1_keeps_that_format_until_its_first_pack() {
+    let folder = stopped_store();
+    let label = folder.path().join(folder::LABEL);
+    fs::write(&label, "1\n").unwrap();
+    let store = Store::open(folder.path(), false).unwrap();
+    commit(&store, |changes| changes.add_result(JobId(1), 2, b"alone".into()));
+    assert_eq!(fs::read_to_string(&label).unwrap(), "1\n");
+    commit(&store, |changes| (3..=4).for_each(|item| changes.add_result(JobId(1), item, b"packed".into())));
+    assert_eq!(fs::read_to_string(&label).unwrap(), "2\n");
+    assert_eq!(results(&Store::open(copy_of(&folder).path(), false).unwrap(), 1, 1..=4).len(), 4);
+}
+
 #[test]
 fn a_sweep_keeps_only_the_spooled_inputs_of_unfinished_items() {
     let folder = tempfile::tempdir().unwrap();

@@ -7,7 +7,8 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use plymill_job_api::JobId;
 
 use super::changes::SpentInput;
-use super::{Changes, Store, StoreError, keys};
+use super::keys::StoreKey;
+use super::{Changes, Store, StoreError, keys, packs};
 
 /// Few enough that a commit never waits long behind the removal of a deleted job.
 const KEYS_PER_PURGE: usize = 1000;
@@ -69,39 +70,48 @@ impl Store {
         group: impl Iterator<Item = Changes>,
         spent: &mut Vec<SpentInput>,
     ) -> Result<(), StoreError> {
-        let mut batch = sled::Batch::default();
         let mut actions = Vec::new();
-        let mut writes = 0;
+        let mut writes = Vec::new();
+        let mut small = Vec::new();
         let mut spooled = Vec::new();
-        let mut snapshots = self.snapshots.lock();
         for changes in group {
             changes
                 .aside
                 .into_iter()
                 .try_for_each(|(job, item, change)| self.aside.change(job, item, change))?;
-            writes += changes.writes.len();
-            for (key, value) in changes.writes {
-                snapshots.values_mut().try_for_each(|since| since.note(&key, &self.db))?;
-                match value {
-                    Some(value) => batch.insert(key, value),
-                    None => batch.remove(key),
-                }
-            }
+            writes.extend(changes.writes);
+            small.extend(changes.small);
             spooled.extend(changes.spooled);
             spent.extend(changes.spent);
             actions.extend(changes.when_durable);
+        }
+        let packed = packs::pack(small);
+        if packed.iter().any(|(key, _)| matches!(StoreKey::parse(key), Some(StoreKey::Pack { .. }))) {
+            self.label.iter().try_for_each(|label| label.admit_packs())?;
+        }
+        writes.extend(packed.into_iter().map(|(key, value)| (key, Some(value))));
+
+        let mut batch = sled::Batch::default();
+        let mut has_writes = !writes.is_empty();
+        let mut snapshots = self.snapshots.lock();
+        for (key, value) in writes {
+            snapshots.values_mut().try_for_each(|since| since.note(&key, &self.db))?;
+            match value {
+                Some(value) => batch.insert(key, value),
+                None => batch.remove(key),
+            }
         }
         self.spool.add(&spooled)?;
         let removable = if snapshots.is_empty() { mem::take(spent) } else { Vec::new() };
         for key in removable.iter().filter(|spent| !self.spool.has(spent.input)).flat_map(SpentInput::keys) {
             batch.remove(key);
-            writes += 1;
+            has_writes = true;
         }
-        if writes > 0 {
+        if has_writes {
             self.db.apply_batch(batch)?;
         }
         drop(snapshots);
-        if writes > 0 {
+        if has_writes {
             self.sync()?;
         }
         removable.iter().for_each(|spent| self.spool.remove(spent.input));

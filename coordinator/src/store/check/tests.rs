@@ -104,6 +104,22 @@ fn missing_records_and_pieces_are_named() {
 }
 
 #[test]
+fn a_pack_must_be_whole_and_hold_what_nothing_else_does() {
+    let pack_inputs = |changes: &mut Changes, removed: &[u64]| {
+        removed.iter().for_each(|&item| remove(changes, Item(Table::Inputs, item), 0));
+        (1..=3).for_each(|item| changes.keep_input(JOB, item, b"input"));
+    };
+    finds(&[], |changes| pack_inputs(changes, &[1, 2, 3]));
+    finds(&["1/1: the input is stored twice"], |changes| pack_inputs(changes, &[2, 3]));
+    for value in [&b"\0\x01a"[..], b"\0\x01a\0\x02b", b"\0\x01a\0\x01bc"] {
+        finds(&["1/2: the inputs from here to 3 are not whole", "1/0: a record cannot be read"], |changes| {
+            (2..=3).for_each(|item| remove(changes, Item(Table::Inputs, item), 0));
+            changes.writes.push((keys::pack(JOB, Table::Inputs, 3, 2), Some(value.into())));
+        });
+    }
+}
+
+#[test]
 fn the_kind_is_shown_every_record() {
     for (table, item, fault) in [
         (Table::Inputs, 1, "1/1: the input does not decode: it is bad"),

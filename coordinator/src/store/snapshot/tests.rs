@@ -27,7 +27,7 @@ fn create_job(changes: &mut Changes, job: u64) {
     put_job(changes, job, 0);
     changes.add_file(JobId(job), FileSlot::First, b"file");
     for item in 1..=3 {
-        changes.add_record(JobId(job), Table::Inputs, item, b"input");
+        changes.keep_input(JobId(job), item, b"input");
     }
     finish(changes, job, 2);
 }
@@ -84,6 +84,28 @@ fn commits_at_any_point_of_the_reading_change_nothing() {
         });
         assert!(found == expected, "after {point} entries");
     }
+}
+
+#[test]
+fn a_later_pack_is_left_out_with_the_progress_and_the_blobs_of_its_items() {
+    let (_folder, store) = new_store();
+    commit(&store, |changes| {
+        put_job(changes, 1, 0);
+        changes.set_last_job(JobId(1));
+        (1..=3).for_each(|item| changes.keep_input(JobId(1), item, b"input"));
+    });
+    let snapshot = store.snapshot().unwrap();
+    let expected = read(&snapshot, |_| {});
+    assert_eq!(expected.len(), 2 + 3);
+    commit(&store, |changes| {
+        for item in 1..=3 {
+            changes.add_result(JobId(1), item, b"result".into());
+            changes.add_record(JobId(1), Table::Blobs, item, b"blob");
+            changes.keep_input(JobId(1), item + 3, b"later");
+            write_progress(changes, item + 3, 0..1, Some(0));
+        }
+    });
+    assert!(read(&snapshot, |_| {}) == expected);
 }
 
 #[test]
