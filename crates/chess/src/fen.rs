@@ -1,14 +1,22 @@
-//! Parses the fields of a FEN strictly: shakmaty's parser fills in missing fields and accepts variants.
+//! Writes a FEN, and parses its fields strictly: shakmaty's parser fills in missing fields and accepts variants.
 
 use std::num::NonZeroU32;
 
-use shakmaty::{Bitboard, Board, Color, Setup, Square};
+use shakmaty::fen::Fen;
+use shakmaty::{Bitboard, Board, Chess, Color, EnPassantMode, Setup, Square};
 
 use crate::{PositionError, excerpt};
 
 /// Each castling letter with the square of its rook.
 pub const CASTLING_RIGHTS: [(char, Square); 4] =
     [('K', Square::H1), ('Q', Square::A1), ('k', Square::H8), ('q', Square::A8)];
+
+/// Six fields, with an en passant square only if the capture is legal.
+pub fn fen_text(position: &Chess) -> String {
+    let mut text = String::with_capacity(96);
+    Fen::from_position(position, EnPassantMode::Legal).append_to_string(&mut text);
+    text
+}
 
 pub(crate) fn parse_setup(fen: &str) -> Result<Setup, PositionError> {
     let mut fields = fen.split_whitespace();

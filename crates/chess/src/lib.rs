@@ -20,7 +20,7 @@ mod stipulation;
 mod unopposed;
 
 pub use excerpt::{excerpt, printable};
-pub use fen::CASTLING_RIGHTS;
+pub use fen::{CASTLING_RIGHTS, fen_text};
 pub use forced::Turn;
 pub use mate_in::{DRAWING_CLOCK, MAX_DISTANCE, MateIn, Mover};
 pub use moves::{after, after_line, legal_move, moves_in_text_order, pass, uci_text, worth};

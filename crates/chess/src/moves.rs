@@ -1,23 +1,45 @@
 //! The text and the order of moves, where they lead, and what they win.
 
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position, Role};
+use shakmaty::{CastlingMode, Chess, Move, MoveList, Position, Role, Square};
+
+/// No list of moves holds more.
+const MOST_MOVES: usize = size_of::<MoveList>() / size_of::<Move>();
 
 /// The legal moves, sorted by their UCI text. This order settles every tie.
 pub fn moves_in_text_order(position: &Chess) -> Vec<Move> {
-    let mut moves = position.legal_moves().to_vec();
-    moves.sort_by_cached_key(|candidate| {
-        let uci = candidate.to_uci(CastlingMode::Standard);
-        let [from, to] =
-            [uci.from(), uci.to()].map(|square| square.map_or(0, |square| square.flip_diagonal() as u8));
-        u32::from_be_bytes([0, from, to, uci.promotion().map_or(0, |role| role.char() as u8)])
-    });
-    moves
+    let moves = position.legal_moves();
+    let mut keys = [0; MOST_MOVES];
+    let keys = &mut keys[..moves.len()];
+    keys.iter_mut().zip(&moves).for_each(|(key, &played)| *key = text_key(played));
+    // Counting the lesser keys has no branch to mispredict, so it is several times as fast as a sort.
+    let mut sorted = moves.to_vec();
+    for (&played, key) in moves.iter().zip(&*keys) {
+        sorted[usize::from(keys.iter().map(|other| u16::from(other < key)).sum::<u16>())] = played;
+    }
+    sorted
+}
+
+/// It sorts as the move's text does.
+fn text_key(played: Move) -> i16 {
+    let to = played
+        .castling_side()
+        .map_or(played.to(), |side| Square::from_coords(side.king_to_file(), played.to().rank()));
+    let [from, to] = [played.from().unwrap_or(to), to].map(|square| square.flip_diagonal() as i16);
+    let promotion = match played.promotion() {
+        Some(Role::Knight) => 1,
+        Some(Role::Queen) => 2,
+        Some(Role::Rook) => 3,
+        _ => 0,
+    };
+    from << 8 | to << 2 | promotion
 }
 
 /// Castling is `e1g1`.
 pub fn uci_text(played: Move) -> String {
-    played.to_uci(CastlingMode::Standard).to_string()
+    let mut text = String::with_capacity(5);
+    played.to_uci(CastlingMode::Standard).append_to_string(&mut text);
+    text
 }
 
 /// The move that `uci` names, if it is legal in `position`.

@@ -1,8 +1,7 @@
 //! Turns an unchecked record into a position to solve, or says why it is none.
 
-use plymill_chess::{Irregularity, MAX_DISTANCE, PositionError, excerpt, parse_position};
-use shakmaty::fen::Fen;
-use shakmaty::{Chess, EnPassantMode, Position};
+use plymill_chess::{Irregularity, MAX_DISTANCE, PositionError, excerpt, fen_text, parse_position};
+use shakmaty::{Chess, Position};
 
 use crate::move_notation::read_move;
 use crate::{Finding, FindingKind, Puzzle, Rejection};
@@ -62,7 +61,7 @@ impl Puzzle {
         let (position, irregularities) = self.start()?;
         let mut findings = Vec::from_iter(irregularities.into_iter().map(Finding::from));
         findings.extend(self.ignored.iter().map(|what| Finding::new(FindingKind::Ignored, what.clone())));
-        let fen = Fen::from_position(&position, EnPassantMode::Legal).to_string();
+        let fen = fen_text(&position);
         Ok(Admitted { position, fen, findings })
     }
 

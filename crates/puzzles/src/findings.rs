@@ -73,6 +73,9 @@ fn short(claimed: Option<MateIn>, mate_in: MateIn, verdict: &Verdict) -> Option<
 fn clock(position: &Chess, mate_in: MateIn, verdict: &Verdict) -> Option<Finding> {
     let moves = u64::from(mate_in.moves.get());
     let halfmoves = u64::from(position.halfmoves());
+    if halfmoves + 2 * moves < DRAWING_CLOCK.into() {
+        return None;
+    }
     let first = verdict.line.first().and_then(|uci| legal_move(position, uci));
     // The plies before the mating move.
     let highest = match mate_in.mover {

@@ -171,6 +171,12 @@ impl Knowledge {
 
     /// The root moves that the goal needs searched deeper.
     pub(crate) fn open_moves<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = usize> + 'a {
+        let is_open = self.openness(problem);
+        (0..self.moves.len()).filter(move |&index| is_open(index))
+    }
+
+    /// Tells whether a root move is open.
+    fn openness<'a>(&'a self, problem: &'a Problem) -> impl Fn(usize) -> bool + 'a {
         let best = self.best(problem);
         let escapes = problem.mover() == Mover::GetsMated && self.disproved(problem) >= problem.horizon();
         let needed_to = move |index: usize| match (problem.mover(), problem.goal(), best) {
@@ -183,29 +189,34 @@ impl Knowledge {
             // An earlier move that is as fast would win the tie; a later one must be faster.
             (_, Goal::Shortest | Goal::Any, Some((key, distance))) => distance - u8::from(index > key),
         };
-        (0..self.moves.len()).filter(move |&index| {
-            !self.moves[index].is_exact() && self.moves[index].disproved < needed_to(index)
-        })
+        move |index| !self.moves[index].is_exact() && self.moves[index].disproved < needed_to(index)
     }
 
     /// Attacks deepen together, so that a short mate shows early. One defence that holds settles
     /// everything, so the defence that has held longest goes on first.
     pub(super) fn next_open_move(&self, problem: &Problem) -> Option<usize> {
-        let open = self.open_moves(problem);
-        match problem.mover() {
-            Mover::Attacks => open.min_by_key(|&index| self.moves[index].disproved),
-            Mover::GetsMated => open.min_by_key(|&index| Reverse(self.moves[index].disproved)),
-        }
+        let is_open = self.openness(problem);
+        let depths = self.moves.iter().map(|bounds| bounds.disproved).enumerate();
+        let open = depths.clone().filter(|&(index, _)| is_open(index));
+        let next = match problem.mover() {
+            // An attack that is not searched at all ends the look, and most are so in a mate in 1.
+            Mover::Attacks => (depths.clone().find(|&(index, depth)| depth == 0 && is_open(index)))
+                .or_else(|| open.min_by_key(|&(_, depth)| depth)),
+            Mover::GetsMated => open.min_by_key(|&(_, depth)| Reverse(depth)),
+        };
+        next.map(|(index, _)| index)
     }
 
     /// The main line's first move and the mate's distance, once a mate is proved.
     pub(crate) fn best(&self, problem: &Problem) -> Option<(usize, u8)> {
-        let distances = self.moves.iter().map(|bounds| bounds.proved);
+        // A move that is not proved counts as longer than any, which lets the compiler do many at once.
+        const UNPROVED: u16 = 256;
+        let distances = self.moves.iter().map(|bounds| bounds.proved.map_or(UNPROVED, u16::from));
         let distance = match problem.mover() {
-            Mover::Attacks => distances.flatten().min()?,
-            Mover::GetsMated if distances.clone().any(|proved| proved.is_none()) => return None,
-            Mover::GetsMated => distances.flatten().max()?,
+            Mover::Attacks => distances.fold(UNPROVED, u16::min),
+            Mover::GetsMated => distances.fold(0, u16::max),
         };
+        let distance = u8::try_from(distance).ok()?;
         Some((self.moves.iter().position(|bounds| bounds.proved == Some(distance))?, distance))
     }
 

@@ -23,7 +23,7 @@ pub(super) fn record(line: &str) -> Option<Draft> {
         return Some(invalid(format!("the line does not start with a FEN: {}", excerpt(&line))).into());
     }
     let (fields, operations) = fen::split_fields(&line);
-    let mut record = Record { fields: fields.into_iter().map(str::to_owned).collect(), ..Record::default() };
+    let mut record = Record { fields: fields.into_iter().map(Cow::Borrowed).collect(), ..Record::default() };
     for operation in Operations::new(operations) {
         record.apply(operation).unwrap_or_else(|error| record.puzzle.fault(error));
     }
@@ -61,8 +61,8 @@ enum OperationError {
 
 /// A record while its operations are applied.
 #[derive(Default)]
-struct Record {
-    fields: Vec<String>,
+struct Record<'a> {
+    fields: Vec<Cow<'a, str>>,
     puzzle: Puzzle,
     /// By `dm` or `bm`.
     claim: Option<MateIn>,
@@ -72,7 +72,7 @@ struct Record {
     loose_claims: Claims,
 }
 
-impl Record {
+impl Record<'_> {
     fn apply(&mut self, operation: Operation) -> Result<(), OperationError> {
         let (name, operand, is_quoted) = match operation {
             Operation::Opcode { name, operand, is_quoted } => (name, operand, is_quoted),
@@ -140,8 +140,8 @@ impl Record {
     fn set_counter(&mut self, index: usize, count: i64) {
         // A FEN that lacks a required field must stay so.
         if self.fields.len() >= 4 {
-            self.fields.resize(self.fields.len().max(index + 1), "0".to_owned());
-            self.fields[index] = count.to_string();
+            self.fields.resize(self.fields.len().max(index + 1), "0".into());
+            self.fields[index] = count.to_string().into();
         }
     }
 

@@ -24,8 +24,8 @@ pub(super) fn starts_with_board(text: &str) -> bool {
 /// Whether the text starts with what is at least a damaged board.
 pub(super) fn starts_with_ranks(text: &str) -> bool {
     let ranks = leading_ranks(text);
-    let has_side = text.split_whitespace().nth(1).is_some_and(|side| matches!(side, "w" | "b"));
-    is_board(ranks) || (has_side && ranks.trim_matches('/').contains('/'))
+    let has_side = || text.split_whitespace().nth(1).is_some_and(|side| matches!(side, "w" | "b"));
+    is_board(ranks) || (has_side() && ranks.trim_matches('/').contains('/'))
 }
 
 fn leading_ranks(text: &str) -> &str {

@@ -1,9 +1,11 @@
 //! Defines the fields of a row once, for both JSON Lines and CSV.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use plymill_chess::MateIn;
 use plymill_grade::Theme;
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -58,6 +60,17 @@ impl RowKind {
     pub(super) fn fields(self) -> impl Iterator<Item = &'static (&'static str, Getter)> {
         let groups: [&[_]; 3] = [&FIELDS, &GRADE_FIELDS, &GAME_FIELDS];
         groups.into_iter().take(self as usize + 1).flatten()
+    }
+
+    /// It gives what `serialize` would, but does not look for escapes in the names.
+    pub(super) fn write_json_line(self, row: &Row, out: &mut impl Write) -> io::Result<()> {
+        for (at, (name, value)) in self.fields().enumerate() {
+            out.write_all(if at == 0 { b"{\"" } else { b",\"" })?;
+            out.write_all(name.as_bytes())?;
+            out.write_all(b"\":")?;
+            serde_json::to_writer(&mut *out, &value(row))?;
+        }
+        out.write_all(b"}\n")
     }
 
     pub(super) fn serialize<S: Serializer>(self, row: &Row, out: S) -> Result<S::Ok, S::Error> {
@@ -119,7 +132,7 @@ impl Serialize for Field<'_> {
             Field::Scalar(value) => value.serialize(out),
             Field::Text(text) => text.serialize(out),
             Field::Tags(tags) => out.collect_map(tags.iter().map(|(name, value)| (name, value))),
-            Field::Keys(keys) => out.collect_seq(keys.iter().map(key_json)),
+            Field::Keys(keys) => out.collect_seq(*keys),
             Field::Moves(moves) => moves.serialize(out),
             Field::Findings(verdict) => verdict.findings.serialize(out),
             Field::Themes(themes) => out.collect_seq(themes.iter().map(|theme| theme.name())),
@@ -127,8 +140,14 @@ impl Serialize for Field<'_> {
     }
 }
 
-fn key_json(key: &Key) -> Value {
-    json!({"uci": key.uci, "san": key.san, "mate_in": key.mate_in})
+impl Serialize for Key {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut object = out.serialize_struct("Key", 3)?;
+        object.serialize_field("uci", &self.uci)?;
+        object.serialize_field("san", &self.san)?;
+        object.serialize_field("mate_in", &self.mate_in)?;
+        object.end()
+    }
 }
 
 impl Serialize for Finding {

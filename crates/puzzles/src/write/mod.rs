@@ -152,10 +152,7 @@ impl<W: Write> RowWriter<W> {
         let out = &mut self.out;
         match &mut self.style {
             Style::Table(table) => table::write_row(table, out, row),
-            Style::Jsonl => {
-                self.options.rows.serialize(row, &mut serde_json::Serializer::new(&mut *out))?;
-                out.write_all(b"\n")
-            }
+            Style::Jsonl => self.options.rows.write_json_line(row, out),
             // A chapter of a study needs a position.
             Style::Pgn if self.options.rows == RowKind::Mined && row.verdict.status != Status::Mate => {
                 self.left_out.rejected += 1;

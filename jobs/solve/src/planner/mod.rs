@@ -11,7 +11,7 @@ mod settings;
 mod tests;
 mod verdict;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use plymill_job_api::{
     BadAnswer, BadRecord, BadSettings, Comparison, Finished, Planner, Progress, Question, Report, Source,
@@ -20,6 +20,7 @@ use plymill_job_api::{
 use plymill_proto::v1;
 use plymill_puzzles::Verdict;
 use prost::Message;
+use rustc_hash::FxHashMap;
 
 use self::gathering::MergedTree;
 use self::puzzle::{Next, OpenPuzzle};
@@ -31,7 +32,7 @@ const MOST_SHOWN: usize = 8;
 
 pub(crate) struct SolvePlanner {
     settings: Settings,
-    open: HashMap<u64, OpenPuzzle>,
+    open: FxHashMap<u64, Box<OpenPuzzle>>,
     /// The open puzzles whose search, review or tree has outlasted a slice.
     hard: BTreeSet<u64>,
     counts: v1::SolveSummary,
@@ -40,7 +41,7 @@ pub(crate) struct SolvePlanner {
 impl SolvePlanner {
     pub(crate) fn new(spec: &v1::SolveSpec, counts: v1::SolveSummary) -> Result<Self, BadSettings> {
         let settings = Settings::new(spec).map_err(BadSettings::new)?;
-        Ok(Self { settings, open: HashMap::new(), hard: BTreeSet::new(), counts })
+        Ok(Self { settings, open: FxHashMap::default(), hard: BTreeSet::new(), counts })
     }
 
     fn puzzle(&mut self, item: u64) -> &mut OpenPuzzle {
@@ -60,9 +61,8 @@ impl SolvePlanner {
     }
 
     fn finish(&mut self, item: u64, verdict: Verdict, tree: Option<Vec<u8>>) -> Finished {
-        let cut_short = self.open.get(&item).filter(|_| verdict.limit.is_some());
+        let cut_short = self.open.remove(&item).filter(|_| verdict.limit.is_some());
         let progress = cut_short.map(|puzzle| head_start::kept_of(&puzzle.plan));
-        self.open.remove(&item);
         self.hard.remove(&item);
         summary::count(&mut self.counts, &verdict);
         Finished {
@@ -81,7 +81,7 @@ impl Planner for SolvePlanner {
             Ok(admitted) => admitted,
             Err(refused) => return Ok(Step::Finished(self.finish(item, verdict::of_refusal(refused), None))),
         };
-        let mut puzzle = OpenPuzzle::new(&record, admitted, &self.settings);
+        let mut puzzle = Box::new(OpenPuzzle::new(&record, admitted, &self.settings));
         if let Some(progress) = progress {
             puzzle.resume(progress, &self.settings)?;
         } else if let Some(plan) = earlier.and_then(|earlier| head_start::resumed(&puzzle.plan, &earlier)) {

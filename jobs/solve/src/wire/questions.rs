@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use plymill_chess::{Mover, parse_position, uci_text};
+use plymill_chess::{Mover, fen_text, parse_position, uci_text};
 use plymill_mate::{
     Answer, Bounds, Fact, Goal, Knowledge, Notes, Part, Problem, Question, Slice, Split, SplitPoint,
 };
 use plymill_proto::v1::{self, mate_question};
-use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{Chess, EnPassantMode, Move, Position};
+use shakmaty::{Chess, Move, Position};
 
 use super::{Malformed, distance};
 
@@ -39,7 +38,7 @@ pub(crate) fn decode_split(split: v1::Split) -> Split {
 
 pub(super) fn encode_problem(problem: &Problem) -> v1::MateQuestion {
     v1::MateQuestion {
-        fen: Fen::from_position(problem.position(), EnPassantMode::Legal).to_string(),
+        fen: fen_text(problem.position()),
         mover_gets_mated: problem.mover() == Mover::GetsMated,
         within: problem.within().map(u32::from),
         goal: encode_goal(problem.goal()).into(),
@@ -59,8 +58,9 @@ pub(super) fn decode_problem(message: &v1::MateQuestion) -> Result<Problem, Malf
 pub(crate) fn encode_question(
     Question { problem, known, part, hunts, facts, share_from, slice }: &Question,
 ) -> v1::MateQuestion {
+    let has_facts = !known.line.is_empty() || known.moves.iter().any(|bounds| *bounds != Bounds::default());
     v1::MateQuestion {
-        known: (*known != Knowledge::new(problem)).then(|| encode_knowledge(known)),
+        known: has_facts.then(|| encode_knowledge(known)),
         part: match *part {
             Part::Whole => None,
             Part::RootMove(index) => Some(mate_question::Part::RootMove(index as u32)),
@@ -128,13 +128,14 @@ fn columns(moves: &[Bounds]) -> (Vec<u32>, Vec<u32>) {
 }
 
 fn bounds(disproved: &[u32], proved: &[u32]) -> Result<Vec<Bounds>, Malformed> {
-    let bounds = |(&disproved, &proved)| {
-        Ok(Bounds {
-            disproved: distance(disproved)?,
-            proved: Some(distance(proved)?).filter(|&moves| moves > 0),
-        })
+    let pairs = disproved.iter().zip(proved);
+    // With the greatest in range, all are.
+    distance(pairs.clone().map(|(&disproved, &proved)| disproved.max(proved)).max().unwrap_or(0))?;
+    let bounds = |(&disproved, &proved)| Bounds {
+        disproved: disproved as u8,
+        proved: (proved > 0).then_some(proved as u8),
     };
-    disproved.iter().zip(proved).map(bounds).collect()
+    Ok(pairs.map(bounds).collect())
 }
 
 fn encode_split_point(point: &SplitPoint) -> v1::MateSketch {
