@@ -36,7 +36,7 @@ impl JobTerms {
 }
 
 pub struct Client {
-    jobs: Jobs,
+    connection: Connection,
     /// `None` for a coordinator in this process.
     server: Option<ServerUrl>,
     kinds: Kinds,
@@ -72,7 +72,7 @@ enum Contact {
 impl Client {
     pub(crate) fn new(connection: Connection, server: Option<ServerUrl>, setup: &Setup) -> Self {
         Self {
-            jobs: JobsClient::new(connection),
+            connection,
             server,
             kinds: setup.kinds.clone(),
             on_notice: setup.on_notice,
@@ -80,6 +80,10 @@ impl Client {
             contact: Cell::new(Contact::Never),
             seen: RefCell::default(),
         }
+    }
+
+    pub(crate) fn connection(&self) -> Connection {
+        self.connection.clone()
     }
 
     pub fn kinds(&self) -> &Kinds {
@@ -253,7 +257,7 @@ impl Client {
             if let Some(Seen { stamp, .. }) = about.and_then(|job| self.seen(job)) {
                 request.metadata_mut().insert(JOB_METADATA, stamp.to_string().parse().expect("it is ASCII"));
             }
-            match call(self.jobs.clone(), request).await {
+            match call(JobsClient::new(self.connection()), request).await {
                 Ok(response) => {
                     self.contact.set(Contact::Present);
                     return Ok(response.into_inner());

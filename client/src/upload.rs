@@ -11,10 +11,12 @@ use plymill_puzzles::{Puzzle, ReadOptions};
 use plymill_rows::Chunks;
 use prost::Message;
 
-use crate::client::Jobs;
 use crate::origin::Origin;
 use crate::records::{self, Records, files_below, is_stdin, open_late};
 use crate::{Client, Error, InputError, JobTerms, RowJob, mining};
+
+const APPEND_PUZZLES: &str = "/plymill.v1.Jobs/AppendPuzzles";
+const APPEND_PROBLEMS: &str = "/plymill.v1.Jobs/AppendProblems";
 
 enum Items {
     Puzzles(Records<v1::Puzzle>),
@@ -133,38 +135,26 @@ impl Inputs {
     /// If another command is sending the same, the one that falls behind leaves the rest to the other.
     pub async fn upload(self, client: &Client, job: &Job) -> Result<(), Error> {
         match self.items {
-            Items::Puzzles(puzzles) => {
-                let append = async |chunk, puzzles| {
-                    let request = v1::AppendPuzzlesRequest { job: job.id.0, chunk, puzzles };
-                    let call = async |mut jobs: Jobs, request| jobs.append_puzzles(request).await;
-                    client.call_for_job(Some(job.id), request, call).await
-                };
-                upload_records(puzzles, client, job, append).await
-            }
-            Items::Problems(problems) => {
-                let append = async |chunk, problems| {
-                    let request = v1::AppendProblemsRequest { job: job.id.0, chunk, problems };
-                    let call = async |mut jobs: Jobs, request| jobs.append_problems(request).await;
-                    client.call_for_job(Some(job.id), request, call).await
-                };
-                upload_records(problems, client, job, append).await
-            }
+            Items::Puzzles(puzzles) => upload_records(puzzles, client, job, APPEND_PUZZLES).await,
+            Items::Problems(problems) => upload_records(problems, client, job, APPEND_PROBLEMS).await,
             Items::Games(games) => mining::upload(games, client, job).await,
         }
     }
 }
 
-/// `append` sends the chunk of a number.
+/// `append` is the path of the call that takes them.
 async fn upload_records<T: Message + 'static>(
     records: Records<T>,
     client: &Client,
     job: &Job,
-    append: impl AsyncFn(u64, Vec<T>) -> Result<Job, Error>,
+    append: &'static str,
 ) -> Result<(), Error> {
-    let mut chunks = Chunks::new(job.chunks, records.skip(job.total as usize));
+    let mut chunks = Chunks::new(job.id, job.chunks, records.skip(job.total as usize));
     let mut sent = Sent::to(job);
-    while let Some((number, chunk)) = chunks.next().await {
-        if sent.add_chunk(chunk.len(), &append(number, chunk).await?).is_break() {
+    while let Some(chunk) = chunks.next().await {
+        let items = chunk.records.len();
+        let call = |_, request| client.connection().unary(append, request);
+        if sent.add_chunk(items, &client.call_for_job(Some(job.id), chunk, call).await?).is_break() {
             return Ok(());
         }
     }

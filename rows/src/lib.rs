@@ -15,7 +15,7 @@ use plymill_puzzles::{
 use plymill_tree::Play;
 use shakmaty::uci::{ParseUciMoveError, UciMove};
 
-pub use crate::chunks::Chunks;
+pub use crate::chunks::{AppendRequest, Chunks};
 pub use crate::stream::{Blobs, RowsQuery, StoredRow};
 
 pub fn encode_puzzle(puzzle: Puzzle) -> v1::Puzzle {

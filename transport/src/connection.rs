@@ -4,12 +4,16 @@ use std::error::Error;
 use std::task::{Context, Poll};
 use std::{io, iter};
 
+use prost::Message;
 use tokio_rustls::rustls::{self, CertificateError};
-use tonic::Status;
 use tonic::body::Body;
+use tonic::client::Grpc;
+use tonic::codegen::http::uri::PathAndQuery;
 use tonic::codegen::http::{self, HeaderValue, header};
 use tonic::codegen::{BoxFuture, Service};
 use tonic::transport::{self, Channel};
+use tonic::{Request, Response, Status};
+use tonic_prost::ProstCodec;
 
 const LONGEST_TOKEN: usize = 256;
 
@@ -44,6 +48,18 @@ pub struct Connection {
 impl Connection {
     pub fn new(channel: Channel, token: Option<Token>) -> Self {
         Self { channel, token }
+    }
+
+    /// Makes a call as a generated client would, but with any message that encodes as the call's own does.
+    /// So a sender can encode the parts of a request where it makes them, and only once.
+    pub async fn unary<Q: Message + 'static, A: Message + Default + 'static>(
+        self,
+        path: &'static str,
+        request: Request<Q>,
+    ) -> Result<Response<A>, Status> {
+        let mut grpc = Grpc::new(self);
+        grpc.ready().await.map_err(|cause| Status::unknown(format!("Service was not ready: {cause}")))?;
+        grpc.unary(request, PathAndQuery::from_static(path), ProstCodec::default()).await
     }
 }
 

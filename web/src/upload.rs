@@ -96,9 +96,9 @@ async fn fill(visit: &Visit, new: NewJob, reader: Reader) -> Result<Job, EngineE
     let Visit { site, caller } = visit;
     let job = site.jobs.create(caller, new).await?.id;
     let append = async |request| site.jobs.append(caller, chunk_of(request)?).await;
-    let mut chunks = Chunks::new(0, reader.map(plymill_rows::encode_puzzle));
-    while let Some((chunk, puzzles)) = chunks.next().await {
-        if let Err(refusal) = append(v1::AppendPuzzlesRequest { job: job.0, chunk, puzzles }).await {
+    let mut chunks = Chunks::new(job, 0, reader.map(plymill_rows::encode_puzzle));
+    while let Some(request) = chunks.next().await {
+        if let Err(refusal) = append(request).await {
             site.jobs.seal(caller, job, true).await?;
             return Err(refusal);
         }

@@ -1,6 +1,7 @@
 //! The worker: it pulls units from a coordinator and runs them on its own threads.
 //! All that it knows of a kind of job is [`plymill_job_api::Kind`].
 
+mod completion;
 mod files;
 mod held;
 mod pool;
@@ -71,17 +72,18 @@ pub async fn run(
         tokio::time::sleep(HAND_BACK_TIME).await;
     };
     tokio::select! {
-        outcome = serve(WorkClient::new(channel).max_decoding_message_size(LARGEST_DELIVERY), options, &pool, &directives) => Ok(outcome?),
+        outcome = serve(channel, options, &pool, &directives) => Ok(outcome?),
         () = out_of_time => Ok(()),
     }
 }
 
 async fn serve(
-    client: WorkClient<Connection>,
+    connection: Connection,
     options: &Options,
     pool: &Pool,
     directives: &watch::Receiver<Directive>,
 ) -> Result<(), Status> {
+    let client = WorkClient::new(connection.clone()).max_decoding_message_size(LARGEST_DELIVERY);
     let names =
         options.kinds.iter().flat_map(|kind| [&[kind.name()], kind.skills()].concat()).map(String::from);
     let request = v1::RegisterRequest {
@@ -99,7 +101,10 @@ async fn serve(
             registered = retry(&client, &request, async |mut client, request| client.register(request).await) => registered?,
         };
         tracing::info!(worker = registration.worker, threads = options.resources.threads, "registered");
-        match Session::new(client.clone(), registration, pool).run(&mut files, directives).await {
+        match Session::new(client.clone(), connection.clone(), registration, pool)
+            .run(&mut files, directives)
+            .await
+        {
             Err(status) if status.code() == Code::NotFound => {
                 tracing::info!("the coordinator no longer knows this worker; registering again");
             }

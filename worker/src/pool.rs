@@ -8,6 +8,7 @@ use plymill_job_api::{Files, RunError};
 use plymill_proto::v1::{self, held_lease::Stage};
 use tokio::sync::{mpsc, watch};
 
+use crate::completion::Completion;
 use crate::held::Held;
 use crate::runners::{Factories, Runners};
 use crate::{Directive, Options};
@@ -21,7 +22,7 @@ pub(crate) struct Task {
     /// The job's files, or why they could not be had.
     pub files: Result<Files, RunError>,
     pub held: Arc<Held>,
-    pub done: mpsc::UnboundedSender<v1::CompletedLease>,
+    pub done: mpsc::UnboundedSender<Completion>,
 }
 
 /// Its threads end once it is dropped.
@@ -63,9 +64,10 @@ impl Pool {
                         task.held.enter(Stage::Running);
                         let results = runners.run(&mut task);
                         task.held.enter(Stage::InTransit);
+                        let completion = Completion::new(task.lease.id, results);
                         busy.send_modify(|tasks| *tasks -= 1);
                         // Nobody listens if the session has ended, and then the lease has too.
-                        task.done.send(v1::CompletedLease { id: task.lease.id, results }).ok();
+                        task.done.send(completion).ok();
                     }
                 },
             )?;

@@ -12,8 +12,9 @@ use plymill_proto::{PIECE_BYTES, v1};
 use plymill_transport::{Backoff, Connection, is_transient};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
-use tonic::{Response, Status};
+use tonic::{Request, Response, Status};
 
+use crate::completion::{COMPLETE, Completion, Completions};
 use crate::files::FileCache;
 use crate::held::Held;
 use crate::pool::{Pool, Task};
@@ -21,6 +22,8 @@ use crate::{Directive, directed};
 
 pub(crate) struct Session<'a> {
     client: WorkClient<Connection>,
+    /// The client's own.
+    connection: Connection,
     registration: v1::Registration,
     pool: &'a Pool,
     /// The leases received whose completion has not been acknowledged.
@@ -32,10 +35,18 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn new(
         client: WorkClient<Connection>,
+        connection: Connection,
         registration: v1::Registration,
         pool: &'a Pool,
     ) -> Self {
-        Self { client, registration, pool, held: watch::Sender::default(), past_nodes: AtomicU64::new(0) }
+        Self {
+            client,
+            connection,
+            registration,
+            pool,
+            held: watch::Sender::default(),
+            past_nodes: AtomicU64::new(0),
+        }
     }
 
     /// Ends when the worker has left as it was told, or with the coordinator's refusal.
@@ -58,7 +69,7 @@ impl<'a> Session<'a> {
     async fn work(
         &self,
         files: &mut FileCache,
-        done: &mpsc::UnboundedSender<v1::CompletedLease>,
+        done: &mpsc::UnboundedSender<Completion>,
         directives: &watch::Receiver<Directive>,
     ) -> Result<(), Status> {
         tokio::select! {
@@ -77,7 +88,7 @@ impl<'a> Session<'a> {
     async fn pull(
         &self,
         files: &mut FileCache,
-        done: &mpsc::UnboundedSender<v1::CompletedLease>,
+        done: &mpsc::UnboundedSender<Completion>,
     ) -> Result<Infallible, Status> {
         let request = v1::PullRequest { worker: self.registration.worker };
         loop {
@@ -115,24 +126,23 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn report(
-        &self,
-        mut completed: mpsc::UnboundedReceiver<v1::CompletedLease>,
-    ) -> Result<Infallible, Status> {
+    async fn report(&self, mut completed: mpsc::UnboundedReceiver<Completion>) -> Result<Infallible, Status> {
         loop {
-            let mut request = v1::CompleteRequest { worker: self.registration.worker, leases: Vec::new() };
-            request.leases.extend(completed.recv().await);
-            let mut bytes = request.encoded_len();
+            let mut batch = Vec::from_iter(completed.recv().await);
+            let mut bytes = batch.iter().map(|first| first.encoded.len()).sum::<usize>();
             while bytes < PIECE_BYTES
                 && let Ok(next) = completed.try_recv()
             {
-                bytes += next.encoded_len();
-                request.leases.push(next);
+                bytes += next.encoded.len();
+                batch.push(next);
             }
-            let completed: Vec<_> = request.leases.iter().map(|lease| lease.id).collect();
+            let (completed, leases): (Vec<_>, _) =
+                batch.into_iter().map(|each| (each.lease, each.encoded)).unzip();
+            let mut request = Completions { worker: self.registration.worker, leases };
             if bytes < 2 * PIECE_BYTES {
-                retry(&self.client, &request, async |mut client, request| client.complete(request).await)
-                    .await?;
+                let send =
+                    |connection: Connection, request| connection.unary(COMPLETE, Request::new(request));
+                let v1::CompleteResponse {} = retry(&self.connection, &request, send).await?;
             } else {
                 let whole: Arc<[u8]> = mem::take(&mut request).encode_to_vec().into();
                 let send = async |mut client: WorkClient<_>, whole: Arc<[u8]>| {
@@ -162,14 +172,14 @@ impl<'a> Session<'a> {
 
 /// Leases that have not reached the pool. They are handed back if pulling stops first.
 struct Unstarted<'a> {
-    done: &'a mpsc::UnboundedSender<v1::CompletedLease>,
+    done: &'a mpsc::UnboundedSender<Completion>,
     tasks: VecDeque<(v1::Lease, Arc<Held>)>,
 }
 
 impl Drop for Unstarted<'_> {
     fn drop(&mut self) {
         for (lease, _) in &self.tasks {
-            self.done.send(v1::CompletedLease { id: lease.id, results: Vec::new() }).ok();
+            self.done.send(Completion::new(lease.id, Vec::new())).ok();
         }
     }
 }
@@ -181,10 +191,10 @@ impl Drop for Session<'_> {
 }
 
 /// Repeats a call until the coordinator answers or refuses it.
-pub(crate) async fn retry<Q: Clone, A, F: Future<Output = Result<Response<A>, Status>>>(
-    client: &WorkClient<Connection>,
+pub(crate) async fn retry<C: Clone, Q: Clone, A, F: Future<Output = Result<Response<A>, Status>>>(
+    client: &C,
     request: &Q,
-    call: impl Fn(WorkClient<Connection>, Q) -> F,
+    call: impl Fn(C, Q) -> F,
 ) -> Result<A, Status> {
     let mut backoff = None;
     loop {
