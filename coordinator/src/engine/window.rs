@@ -11,14 +11,15 @@ use super::open_item::OpenItem;
 use crate::store::{InputReader, StoreError};
 
 /// Units that the scheduler holds for each thread, and the least and most for all jobs together.
-const WINDOW_PER_THREAD: usize = 1024;
+const WINDOW_PER_THREAD: usize = 4096;
 const WINDOW: (usize, usize) = (2048, 32_768);
 /// However many jobs there are, each may have this many.
 const SMALLEST_JOB_WINDOW: usize = 64;
 /// For the open items of all jobs. Past it, a job opens another only when it has no unit waiting.
 const WINDOW_BYTES: usize = 96 << 20;
-/// What is read of one job from the store between two rounds of commands.
-const ITEMS_PER_LOAD: u64 = 128;
+/// The least and most items that one job opens between two rounds of commands. Each load costs a commit, and
+/// small ones would leave too few units waiting to fill a bundle.
+const ITEMS_PER_LOAD: (usize, usize) = (128, 1024);
 const BYTES_PER_LOAD: usize = 1 << 20;
 
 /// An unfinished job that this coordinator is working on, or has paused.
@@ -74,12 +75,15 @@ impl Engine {
         let Some((ServedJob { tracker, .. }, entry)) = self.served.get(&id).zip(self.book.get(id)) else {
             return false;
         };
-        let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
-        let window = (window / self.served.len()).max(SMALLEST_JOB_WINDOW);
         entry.record.job.state == JobState::Running
             && tracker.loaded < entry.durable.borrow().total
-            && self.scheduler.units_of(id).max(tracker.open_items()) < window
+            && self.scheduler.units_of(id).max(tracker.open_items()) < self.window_of_each_job()
             && self.has_room_for(id)
+    }
+
+    fn window_of_each_job(&self) -> usize {
+        let window = (self.scheduler.threads() * WINDOW_PER_THREAD).clamp(WINDOW.0, WINDOW.1);
+        (window / self.served.len()).max(SMALLEST_JOB_WINDOW)
     }
 
     fn has_room_for(&self, id: JobId) -> bool {
@@ -90,9 +94,10 @@ impl Engine {
     fn load(&mut self, id: JobId) -> Result<(), StoreError> {
         let stored = self.book.get(id).map_or(0, |entry| entry.durable.borrow().total);
         let JobTracker { loaded, inherited, .. } = self.served[&id].tracker;
+        let most = (self.window_of_each_job() / 4).clamp(ITEMS_PER_LOAD.0, ITEMS_PER_LOAD.1) as u64;
         let mut read = 0;
         let mut inputs = InputReader::new(&self.store, id);
-        for item in loaded + 1..=stored.min(loaded + ITEMS_PER_LOAD) {
+        for item in loaded + 1..=stored.min(loaded + most) {
             if read >= BYTES_PER_LOAD || !self.has_room_for(id) {
                 break;
             }
@@ -105,7 +110,7 @@ impl Engine {
                 if item <= inherited { self.store.progress(id, item)?.unzip() } else { (None, None) };
             let input = inputs.read(served.tracker.input_of(item))?;
             let open = OpenItem::new(id, item, input.map_or(0, <[u8]>::len), pieces.unwrap_or(0));
-            read += open.bytes() + progress.as_ref().map_or(0, Vec::len);
+            read += input.map_or(0, <[u8]>::len) + progress.as_ref().map_or(0, Vec::len);
             self.window.bytes += open.bytes();
             served.items.insert(item, open);
             served.tracker.open(item, input, progress.as_deref(), &mut self.scheduler);

@@ -7,7 +7,8 @@ use plymill_job_api::{Offer, PartId, UnitId, WorkerId};
 use super::LeaseId;
 
 const SMALLEST_BUNDLE_LIMIT: usize = 8;
-const LARGEST_BUNDLE: usize = 256;
+/// A lease costs a round trip and a commit, which is as much as a few dozen mates in 1.
+const LARGEST_BUNDLE: usize = 1024;
 /// A unit's first loss takes it out of bundles, and this one gives it a whole worker.
 const LOSSES_UNTIL_ALONE: u8 = 2;
 pub(crate) const MOST_LOSSES_ALONE: u8 = 3;
@@ -41,18 +42,14 @@ struct Unit {
 }
 
 impl Unit {
-    fn lane(&self) -> Option<Lane> {
-        self.lease
-            .is_none()
-            .then_some(Lane { alone: self.losses >= LOSSES_UNTIL_ALONE, placement: self.placement })
+    /// Where it waits, unless it is leased.
+    fn place(&self, id: UnitId) -> Option<(Lane, Ticket)> {
+        let lane = Lane { alone: self.losses >= LOSSES_UNTIL_ALONE, placement: self.placement };
+        self.lease.is_none().then_some((lane, Ticket { item: id.item, rank: self.offer.rank, part: id.part }))
     }
 
     fn may_share_a_lease(&self) -> bool {
         self.offer.easy && self.losses == 0 && !self.has_failed
-    }
-
-    fn ticket(&self, id: UnitId) -> Ticket {
-        Ticket { item: id.item, rank: self.offer.rank, part: id.part }
     }
 }
 
@@ -103,26 +100,25 @@ impl Queue {
 
     /// Makes `offers` the item's only units. Returns the leased units that this drops.
     pub(super) fn replace_item(&mut self, item: u64, offers: &[Offer]) -> Vec<(LeaseId, UnitId)> {
-        let mut old: BTreeMap<UnitId, Unit> =
-            self.units.range(UnitId::all_of(item)).map(|(id, unit)| (*id, *unit)).collect();
+        // Sorted, each with whether it is still on offer.
+        let mut old = Vec::from_iter(self.units.range(UnitId::all_of(item)).map(|(id, _)| (*id, false)));
         for &offer in offers {
             let id = UnitId { item, part: offer.part };
-            match old.remove(&id) {
-                Some(unit) if unit.offer == offer => {}
-                unit => self.set(id, Some(Unit { offer, ..unit.unwrap_or_default() })),
+            match old.binary_search_by_key(&id, |&(id, _)| id) {
+                Ok(at) => {
+                    old[at].1 = true;
+                    self.change(id, |unit| unit.offer = offer);
+                }
+                Err(_) => self.insert(id, Unit { offer, ..Unit::default() }),
             }
         }
-        let mut dropped = Vec::new();
-        for (id, unit) in old {
-            self.set(id, None);
-            dropped.extend(unit.lease.map(|lease| (lease, id)));
-        }
-        dropped
+        let dropped = old.into_iter().filter(|&(_, is_offered)| !is_offered);
+        dropped.filter_map(|(id, _)| Some((self.remove(id)?.lease?, id))).collect()
     }
 
     pub(super) fn withdraw(&mut self, id: UnitId) {
         if self.is_waiting(id) {
-            self.set(id, None);
+            self.remove(id);
         }
     }
 
@@ -196,38 +192,46 @@ impl Queue {
     }
 
     fn change(&mut self, id: UnitId, change: impl FnOnce(&mut Unit)) {
-        if let Some(mut unit) = self.units.get(&id).copied() {
-            change(&mut unit);
-            self.set(id, Some(unit));
+        if let Some(unit) = self.units.get_mut(&id) {
+            let before = unit.place(id);
+            change(unit);
+            let after = unit.place(id);
+            self.move_ticket(before, after);
         }
     }
 
-    fn set(&mut self, id: UnitId, unit: Option<Unit>) {
-        let old = match unit {
-            Some(unit) => self.units.insert(id, unit),
-            None => self.units.remove(&id),
-        };
-        if let Some(old) = old
-            && let Some(lane) = old.lane()
-        {
+    fn insert(&mut self, id: UnitId, unit: Unit) {
+        let before = self.units.insert(id, unit).and_then(|old| old.place(id));
+        self.move_ticket(before, unit.place(id));
+    }
+
+    fn remove(&mut self, id: UnitId) -> Option<Unit> {
+        let unit = self.units.remove(&id)?;
+        self.move_ticket(unit.place(id), None);
+        Some(unit)
+    }
+
+    fn move_ticket(&mut self, from: Option<(Lane, Ticket)>, to: Option<(Lane, Ticket)>) {
+        if from == to {
+            return;
+        }
+        if let Some((lane, ticket)) = from {
             let tickets = self.lanes.entry(lane).or_default();
-            tickets.remove(&old.ticket(id));
+            tickets.remove(&ticket);
             if tickets.is_empty() {
                 self.lanes.remove(&lane);
             }
             self.waiting -= 1;
         }
-        if let Some(unit) = unit
-            && let Some(lane) = unit.lane()
-        {
-            self.lanes.entry(lane).or_default().insert(unit.ticket(id));
+        if let Some((lane, ticket)) = to {
+            self.lanes.entry(lane).or_default().insert(ticket);
             self.waiting += 1;
         }
     }
 
     /// Returns the leased units.
     pub(super) fn check_invariants(&self) -> impl Iterator<Item = (LeaseId, UnitId)> {
-        let waiting = self.units.iter().filter_map(|(id, unit)| Some((unit.lane()?, unit.ticket(*id))));
+        let waiting = self.units.iter().filter_map(|(id, unit)| unit.place(*id));
         assert!(waiting.clone().all(|(lane, ticket)| self.lanes[&lane].contains(&ticket)));
         assert_eq!(self.waiting, waiting.count());
         assert_eq!(self.waiting, self.lanes.values().map(BTreeSet::len).sum::<usize>());

@@ -67,7 +67,11 @@ impl JobTracker {
             Ok(Ok(step)) => {
                 let has_new_units = matches!(step, Step::Open(_));
                 self.item(unit.item).sources = sources;
+                let is_finished = matches!(step, Step::Finished(_));
                 self.take(unit.item, step, scheduler);
+                if is_finished {
+                    return;
+                }
                 scheduler.place(
                     self.id,
                     unit,
