@@ -4,8 +4,12 @@ use std::time::Duration;
 
 /// Short, so that a hard problem does not hold up the easy ones that travel with it.
 pub(super) const FIRST_SLICE: Duration = Duration::from_millis(50);
-const SHORTEST_SLICE: Duration = Duration::from_millis(5);
+const SHORTEST_SLICE: Duration = Duration::from_millis(2);
 const LONGEST_SLICE: Duration = Duration::from_secs(1);
+/// A shared search has about so many slices in the time that it has taken by the clock.
+const SLICES_SO_FAR: u32 = 128;
+/// Somewhat more than the coordinator takes for an answer. Slices end no more often than this.
+const TIME_BETWEEN_ANSWERS: Duration = Duration::from_micros(130);
 /// Sharing out the last of a budget more finely than this would only make more questions.
 const SMALLEST_NODE_SHARE: u64 = 1000;
 
@@ -45,6 +49,19 @@ pub fn slice_after(spent: Duration) -> Duration {
     spent.clamp(FIRST_SLICE, LONGEST_SLICE / 2)
 }
 
+/// How long a slice is, in a search that has taken `spent` and has so many questions for so many threads.
+///
+/// Other workers learn nothing of a slice until it ends, and a thread that falls idle waits as long for a search
+/// to be split. So slices are as short as the coordinator can bear, and shorter while threads lack questions.
+pub(super) fn slice_time(spent: Duration, threads: u32, questions: u32) -> Duration {
+    let busy = questions.min(threads);
+    let time = match threads {
+        1 => (spent / 4).max(FIRST_SLICE),
+        _ => (spent / SLICES_SO_FAR).max(2 * FIRST_SLICE) / threads / threads * busy,
+    };
+    time.max(TIME_BETWEEN_ANSWERS * busy).clamp(SHORTEST_SLICE, LONGEST_SLICE)
+}
+
 /// A problem's limits, and what it has cost so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Allowance {
@@ -70,18 +87,8 @@ impl Allowance {
         nodes.then_some(Limit::Nodes).or(time.then_some(Limit::Time))
     }
 
-    /// For a search on so many threads. A thread that falls idle waits for the end of a slice before a
-    /// search is split for it, so a slice is a small part of the time that the problem has taken by the clock.
-    pub(super) fn unlimited_slice(&self, threads: u32) -> Slice {
-        let time = match threads {
-            1 => (self.time / 4).max(FIRST_SLICE),
-            _ => (self.time / 32).max(2 * FIRST_SLICE) / threads,
-        };
-        Slice { time: time.clamp(SHORTEST_SLICE, LONGEST_SLICE), nodes: None }
-    }
-
-    /// For one of so many questions that share what is left.
-    pub(super) fn slice(&self, threads: u32, sharers: u32) -> Slice {
+    /// For one of so many questions that share what is left. It takes no longer than `time`.
+    pub(super) fn slice(&self, time: Duration, sharers: u32) -> Slice {
         let time_share = self.limits.time.map(|limit| {
             let left = limit.saturating_sub(self.time);
             (left / sharers).max(SHORTEST_SLICE).min(left)
@@ -90,6 +97,6 @@ impl Allowance {
             let left = limit.saturating_sub(self.nodes);
             (left / u64::from(sharers)).max(SMALLEST_NODE_SHARE).min(left)
         });
-        Slice { time: self.unlimited_slice(threads).time.min(time_share.unwrap_or(Duration::MAX)), nodes }
+        Slice { time: time.min(time_share.unwrap_or(Duration::MAX)), nodes }
     }
 }

@@ -34,8 +34,10 @@ pub(super) struct Leaves {
 /// What a branch is searched for.
 #[derive(Clone, Debug, PartialEq)]
 enum Purpose {
-    /// Its problem's goal: it is the root, or on the main line.
+    /// Its problem's goal: it is the root.
     Goal,
+    /// To find the next move of the main line. Its mate is known to take the whole distance.
+    Line,
     /// To settle one distance for its parent. The move that is likeliest to decide that comes first.
     OneDistance { order: Vec<usize> },
 }
@@ -47,6 +49,8 @@ pub(super) struct Branch {
     purpose: Purpose,
     /// For each move, the slices that it has used up.
     slices: Vec<u16>,
+    /// For each move, the hash of the position after it. Only `OneDistance` needs them.
+    hashes: Arc<[u64]>,
     /// Shared, so that a copy to fall back on costs only the branches that then change.
     below: BTreeMap<usize, Arc<Branch>>,
 }
@@ -55,7 +59,14 @@ impl Branch {
     pub(super) fn new(problem: Problem) -> Self {
         let known = Knowledge::new(&problem);
         let slices = vec![0; known.moves.len()];
-        Self { problem, known, purpose: Purpose::Goal, slices, below: BTreeMap::new() }
+        Self {
+            problem,
+            known,
+            purpose: Purpose::Goal,
+            slices,
+            hashes: Arc::default(),
+            below: BTreeMap::new(),
+        }
     }
 
     pub(super) fn at(&self, path: &[usize]) -> &Self {
@@ -93,6 +104,10 @@ impl Branch {
         let order =
             if point.order.is_empty() { (0..point.moves.len()).collect() } else { point.order.clone() };
         branch.purpose = Purpose::OneDistance { order };
+        if branch.hashes.is_empty() {
+            let hash = |&played| Board::new(&after(branch.problem.position(), played)).hash();
+            branch.hashes = branch.problem.root_moves().iter().map(hash).collect();
+        }
         parent.below.insert(index, branch.into());
         Ok(())
     }
@@ -121,6 +136,7 @@ impl Branch {
             next.below = kept.below.clone();
         }
         next.problem = next.problem.with_goal(Goal::Shortest);
+        next.purpose = Purpose::Line;
         self.below.insert(index, next.into());
         Ok(Some(index))
     }
@@ -163,7 +179,7 @@ impl Branch {
         }
         let open = self.open_moves();
         let matters = |&index: &usize| {
-            let is_kept = |branch: &Self| depth < KEPT_DEPTH || branch.purpose == Purpose::Goal;
+            let is_kept = |branch: &Self| depth < KEPT_DEPTH || branch.purpose == Purpose::Line;
             self.current(index).is_some_and(|branch| {
                 open.contains(&index) || (self.known.moves[index].is_exact() && is_kept(branch))
             })
@@ -184,12 +200,32 @@ impl Branch {
         u8::from(self.problem.mover() == Mover::Attacks)
     }
 
+    fn seeks_longest_defence(&self) -> bool {
+        self.purpose == Purpose::Line && self.problem.mover() == Mover::GetsMated
+    }
+
+    /// What a question about a move is to search, and what it is told.
+    pub(super) fn search_of(&self, index: usize) -> (Problem, Knowledge) {
+        if !self.seeks_longest_defence() {
+            return (self.problem.clone(), self.known.clone());
+        }
+        // The branch's own goal would take up one defence at a time, and ask anew for each distance.
+        let shorter = self.problem.clone().with_distance(self.problem.horizon() - 1).with_goal(Goal::Keys);
+        let mut known = Knowledge::new(&shorter);
+        known.moves[index] = self.known.moves[index].within(shorter.horizon());
+        (shorter, known)
+    }
+
     fn open_moves(&self) -> Vec<usize> {
+        let moves = &self.known.moves;
+        let distance = self.problem.horizon();
+        if self.seeks_longest_defence() {
+            let may_be_longest = (0..moves.len()).filter(|&index| moves[index].proved == Some(distance));
+            return may_be_longest.take_while(|&index| !moves[index].is_exact()).collect();
+        }
         let Purpose::OneDistance { order } = &self.purpose else {
             return self.known.open_moves(&self.problem).collect();
         };
-        let moves = &self.known.moves;
-        let distance = self.problem.horizon();
         if self.known.best(&self.problem).is_some() || self.known.disproved(&self.problem) >= distance {
             return Vec::new();
         }
@@ -201,14 +237,11 @@ impl Branch {
     pub(super) fn leaves(&self, path: &mut Vec<usize>, above: Rank, out: &mut Leaves) {
         let mated = self.known.moves.iter().filter(|bounds| bounds.proved.is_some()).count();
         // The first defence nearly always refutes. Each one that does not makes it likelier that all are needed.
-        let is_inner = self.purpose != Purpose::Goal;
-        let width =
-            if is_inner && self.problem.mover() == Mover::GetsMated { 1 + 3 * mated } else { usize::MAX };
+        let is_inner = matches!(self.purpose, Purpose::OneDistance { .. });
+        let width = if is_inner && self.problem.mover() == Mover::GetsMated { 1 + mated } else { usize::MAX };
         for (place, index) in self.open_moves().into_iter().take(width).enumerate() {
             // Of two ways to one position, the second waits for the first, whose results its worker will be sent.
-            let position =
-                || Board::new(&after(self.problem.position(), self.problem.root_moves()[index])).hash();
-            if is_inner && !out.reached.insert((position(), self.problem.horizon())) {
+            if is_inner && !out.reached.insert((self.hashes[index], self.problem.horizon())) {
                 continue;
             }
             let rank = if is_inner {
@@ -242,7 +275,7 @@ impl Branch {
     pub(super) fn split_points(&self, along: &[usize]) -> Vec<SplitPoint> {
         let of_move = |(index, branch): (usize, &Self)| {
             let order = match &branch.purpose {
-                Purpose::Goal => Vec::new(),
+                Purpose::Goal | Purpose::Line => Vec::new(),
                 Purpose::OneDistance { order } => order.clone(),
             };
             let own = SplitPoint { path: Vec::new(), moves: branch.known.moves.clone(), order };
@@ -281,7 +314,8 @@ impl Branch {
     }
 }
 
-/// Root moves take turns, shallowest first, so that one hard move cannot spend the whole budget.
+/// What may prove needless goes last. Otherwise root moves take turns, shallowest first, so that one hard move
+/// cannot spend the whole budget.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rank {
     slices: u16,
@@ -294,6 +328,6 @@ pub(super) struct Rank {
 
 impl Rank {
     fn number(self) -> u64 {
-        u64::from(self.slices) << 24 | u64::from(self.distance) << 16 | u64::from(self.guess)
+        u64::from(self.guess) << 24 | u64::from(self.slices) << 8 | u64::from(self.distance)
     }
 }

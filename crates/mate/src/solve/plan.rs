@@ -1,11 +1,17 @@
 //! The state machine that takes one problem from its first question to its solution.
 
+mod pace;
 mod progress;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
+use plymill_chess::Mover;
+
+use self::pace::Pace;
 pub use self::progress::Standing;
-use super::allowance::{Allowance, FIRST_SLICE, Limit, Limits};
+use super::allowance::{Allowance, FIRST_SLICE, Limit, Limits, Slice, slice_time};
 use super::branch::{Branch, Leaves, Rank};
 use super::hunt_schedule::{HuntSchedule, HuntTarget};
 use super::knowledge::{BadAnswer, Knowledge, Solution};
@@ -14,10 +20,6 @@ use super::question::{Answer, Part, Question};
 use super::split_point::SplitPoint;
 use super::stage::Stage;
 
-const QUESTIONS_PER_THREAD: usize = 3;
-/// The wanted questions are worked out anew after each answer, or after one answer for every so many of them.
-/// So an answer costs no more in a large search than in one of this size.
-const QUESTIONS_PER_ANSWER: usize = 128;
 /// Questions rank by virtual time first, and then by their leaves' ranks, which take the bits below.
 const VIRTUAL_TIME_SHIFT: u32 = 40;
 
@@ -68,9 +70,8 @@ pub struct Plan {
     allowance: Allowance,
     stage: Stage,
     wanted: Vec<Wanted>,
-    /// Those since the questions were worked out.
-    answers: usize,
-    /// As of then, once the problem is split.
+    pace: Pace,
+    /// As of when the questions were worked out, once the problem is split.
     standing: Option<Standing>,
 }
 
@@ -82,7 +83,7 @@ impl Plan {
             allowance: Allowance { limits, ..Allowance::default() },
             stage: Stage::Whole,
             wanted: Vec::new(),
-            answers: 0,
+            pace: Pace::default(),
             standing: None,
         };
         if policy == Split::Always {
@@ -141,25 +142,38 @@ impl Plan {
     }
 
     pub fn question(&self, wanted: &Wanted) -> Question {
-        let Branch { problem, known, .. } = self.root.at(&wanted.path);
-        let threads = self.stage.threads();
+        let branch = self.root.at(&wanted.path);
+        let (problem, known) = match wanted.part {
+            Part::RootMove(index) => branch.search_of(index),
+            _ => (branch.problem.clone(), branch.known.clone()),
+        };
         // An easy problem is left to the exact search, which has to be made anyway.
         let hunts = problem.goal() == Goal::Any || self.allowance.nodes > 0;
-        let slice = match wanted.part {
-            // A proved mate is worth little without its line, so the limits do not apply.
-            part if part == Part::Line || self.stage.is_on_line() => self.allowance.unlimited_slice(threads),
-            Part::Whole => self.allowance.slice(1, if hunts { 1 } else { 4 }),
-            Part::Hunt(_) => self.allowance.slice(threads, threads.min(self.wanted.len() as u32)),
-            _ => self.allowance.slice(threads, self.wanted.len() as u32),
-        };
-        Question {
-            problem: problem.clone(),
-            known: known.clone(),
-            part: wanted.part,
-            hunts,
-            facts: Vec::new(),
-            share_from: None,
-            slice,
+        let slice = self.slice(wanted, hunts);
+        Question { problem, known, part: wanted.part, hunts, facts: Vec::new(), share_from: None, slice }
+    }
+
+    fn slice(&self, wanted: &Wanted, hunts: bool) -> Slice {
+        let (threads, questions) = (self.stage.threads(), self.wanted.len() as u32);
+        let spent = self.allowance.time;
+        // Shorter slices would not help to share out a search that is never split.
+        let undivided = slice_time(spent, threads, threads);
+        match wanted.part {
+            part if part == Part::Line || self.stage.line_has(&wanted.path) => {
+                let time = match self.stage {
+                    _ if threads == 1 || !self.root.known.is_shortest(&self.root.problem) => undivided,
+                    // Each move of the line is a search of its own, and far smaller than the problem's.
+                    Stage::SplitLine { since, .. } => {
+                        slice_time(spent.saturating_sub(since), threads, questions)
+                    }
+                    _ => slice_time(Duration::ZERO, threads, questions),
+                };
+                // A proved mate is worth little without its line, so the limits do not apply.
+                Slice { time, nodes: None }
+            }
+            Part::Whole => self.allowance.slice(slice_time(spent, 1, 1), if hunts { 1 } else { 4 }),
+            Part::Hunt(_) => self.allowance.slice(undivided, threads.min(questions)),
+            _ => self.allowance.slice(slice_time(spent, threads, questions), questions),
         }
     }
 
@@ -196,19 +210,20 @@ impl Plan {
         if self.is_split() || self.may_split(answer, capacity) {
             self.stage.split_among(capacity.threads.clamp(1, u32::MAX as usize) as u32);
         }
-        self.answers += 1;
-        let can_wait =
-            self.answers * QUESTIONS_PER_ANSWER < self.wanted.len() && !is_news_for_root && !self.is_spent();
-        Ok(match wanted.part {
-            Part::RootMove(index) if can_wait => {
-                let goes_on = answer.unfinished && !self.root.at(&wanted.path).is_split_at(index);
-                if goes_on { Change::Nothing } else { Change::Settled }
+        if let Part::RootMove(index) = wanted.part
+            && !is_news_for_root
+            && !self.is_spent()
+        {
+            let branch = self.root.at(&wanted.path);
+            let is_split = branch.is_split_at(index);
+            let settles = is_split || !answer.unfinished;
+            if self.pace.lets_pass(is_split || branch.known.moves[index].proved.is_some(), settles, capacity)
+            {
+                return Ok(if settles { Change::Settled } else { Change::Nothing });
             }
-            _ => {
-                self.reconsider();
-                Change::Replanned
-            }
-        })
+        }
+        self.reconsider();
+        Ok(Change::Replanned)
     }
 
     fn is_spent(&self) -> bool {
@@ -216,9 +231,7 @@ impl Plan {
     }
 
     fn may_split(&self, answer: &Answer, capacity: Capacity) -> bool {
-        // With a few questions in hand for each thread, none waits for a round trip.
-        let runs_low =
-            self.is_split() && self.wanted.len() < QUESTIONS_PER_THREAD * capacity.threads.saturating_sub(1);
+        let runs_low = self.is_split() && self.pace.runs_low(capacity);
         answer.unfinished && (capacity.has_idle || runs_low) && self.policy != Split::Never
     }
 
@@ -244,7 +257,7 @@ impl Plan {
             Part::Line if splits && branch.known.is_shortest(&branch.problem) => {
                 if let Some(index) = branch.follow_line()? {
                     branch.at_mut(&[index]).map_or(Ok(()), Branch::merge_upward)?;
-                    self.stage.extend_line(index);
+                    self.stage.extend_line(index, self.allowance.time);
                 }
             }
             _ => {}
@@ -258,16 +271,38 @@ impl Plan {
 
     fn reconsider(&mut self) {
         self.root.prune(0);
-        self.answers = 0;
         self.standing = self.is_split().then(|| self.work_out_standing());
-        let is_spent = self.is_spent();
-        let branch = self.root.at(self.stage.path());
-        let Branch { problem, known, .. } = branch;
-        self.wanted.clear();
-        if is_spent || known.open_moves(problem).next().is_none() {
-            let line = Wanted { path: self.stage.path().to_vec(), part: Part::Line, rank: 0 };
-            return self.wanted.extend(self.root.known.lacks_line(&self.root.problem).then_some(line));
+        let Branch { problem, known, .. } = &self.root;
+        let is_open = known.open_moves(problem).next().is_some();
+        let is_line_early = is_open && self.may_seek_line_early();
+        let is_searching = is_open && self.allowance.spent(1.0).is_none();
+        let is_line_current = known.lacks_line(problem)
+            && self.stage.path().first().copied() == known.best(problem).map(|(key, _)| key);
+        if !is_line_current || (is_searching && !is_line_early) {
+            self.stage.return_to_root();
         }
+        self.wanted.clear();
+        if is_searching {
+            self.want_search();
+        }
+        if !is_searching || is_line_early {
+            self.want_line();
+        }
+        self.pace = Pace::new(self.wanted.len());
+    }
+
+    /// The line keeps few threads busy, so it is best found while other keys are still looked for. It is found
+    /// in vain only if one of those comes first. Under a limit it waits, so as to take nothing from the keys.
+    fn may_seek_line_early(&self) -> bool {
+        let Branch { problem, known, .. } = &self.root;
+        self.stage.threads() > 1
+            && self.allowance.limits == Limits::default()
+            && (problem.goal(), problem.mover()) == (Goal::Keys, Mover::Attacks)
+            && known.is_shortest(problem)
+    }
+
+    fn want_search(&mut self) {
+        let Branch { problem, known, .. } = &self.root;
         let may_hunt = problem.goal() == Goal::Any || !self.is_easy();
         match &mut self.stage {
             Stage::Whole => self.wanted.push(Wanted { path: Vec::new(), part: Part::Whole, rank: 0 }),
@@ -278,10 +313,20 @@ impl Plan {
                 }
                 self.wanted.extend(schedule.iter().flat_map(wanted_hunts));
                 if let Some(virtual_time) = schedule.as_ref().map_or(Some(0), HuntSchedule::exact) {
-                    self.wanted.extend(wanted_moves(branch, Vec::new(), virtual_time));
+                    self.wanted.extend(wanted_moves(&self.root, Vec::new(), virtual_time));
                 }
             }
-            Stage::SplitLine { settled, .. } => self.wanted.extend(wanted_moves(branch, settled.clone(), 0)),
+            Stage::SplitLine { .. } => self.wanted.extend(wanted_moves(&self.root, Vec::new(), 0)),
+        }
+    }
+
+    fn want_line(&mut self) {
+        let path = self.stage.path().to_vec();
+        let branch = self.root.at(&path);
+        if self.stage.is_on_line() && branch.known.open_moves(&branch.problem).next().is_some() {
+            self.wanted.extend(wanted_moves(branch, path, 0));
+        } else if self.root.known.lacks_line(&self.root.problem) {
+            self.wanted.push(Wanted { path, part: Part::Line, rank: 0 });
         }
     }
 

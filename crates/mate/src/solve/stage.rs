@@ -1,5 +1,7 @@
 //! How far a plan has shared out its problem.
 
+use std::time::Duration;
+
 use super::hunt_schedule::HuntSchedule;
 
 #[derive(Clone, Debug)]
@@ -8,8 +10,9 @@ pub(super) enum Stage {
     Whole,
     /// Each open move is a question, and so is each method of a hunt that is worth making.
     Split { threads: u32, schedule: Option<HuntSchedule> },
-    /// Finding the main line had to be split too. These of its moves are settled.
-    SplitLine { threads: u32, settled: Vec<usize> },
+    /// Finding the main line had to be split too. These of its moves are settled, the last of them when the
+    /// problem had taken the time `since`.
+    SplitLine { threads: u32, settled: Vec<usize>, since: Duration },
 }
 
 impl Stage {
@@ -40,12 +43,14 @@ impl Stage {
         }
     }
 
+    /// Whether this is the path to a branch of the main line, or to one below that.
+    pub(super) fn line_has(&self, path: &[usize]) -> bool {
+        self.is_on_line() && path.starts_with(self.path())
+    }
+
     /// Settles one more move of the main line.
-    pub(super) fn extend_line(&mut self, index: usize) {
-        match self {
-            Self::SplitLine { settled, .. } => settled.push(index),
-            _ => *self = Self::SplitLine { threads: self.threads(), settled: vec![index] },
-        }
+    pub(super) fn extend_line(&mut self, index: usize, since: Duration) {
+        *self = Self::SplitLine { threads: self.threads(), settled: [self.path(), &[index]].concat(), since };
     }
 
     pub(super) fn return_to_root(&mut self) {
