@@ -7,12 +7,14 @@ import os
 import statistics
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import cluster
 import timing
 
 
-def solve(args: argparse.Namespace, problem: str, workers: int) -> tuple[float, int]:
+def solve(args: argparse.Namespace, problem: str, workers: int) -> tuple[float, int, dict[str, Any]]:
+    """Gives the time, the nodes, and what must not depend on the workers."""
     with cluster.coordinator(args) as coordinator:
         quiet = {**os.environ, "RUST_LOG": "error"}
         command = coordinator.command("worker", "--threads", "1")
@@ -24,7 +26,8 @@ def solve(args: argparse.Namespace, problem: str, workers: int) -> tuple[float, 
         finally:
             for process in processes:
                 process.kill()
-    return solved.seconds, json.loads(solved.output)["nodes"]
+    row = json.loads(solved.output)
+    return solved.seconds, row["nodes"], {field: row[field] for field in row if field not in ("nodes", "seconds")}
 
 
 def main() -> None:
@@ -33,7 +36,9 @@ def main() -> None:
     args = parser.parse_args()
     speed_ups = []
     for problem in args.file.read_text().splitlines():
-        (one, nodes), (two, more_nodes) = (solve(args, problem, workers) for workers in (1, 2))
+        (one, nodes, answer), (two, more_nodes, other) = (solve(args, problem, workers) for workers in (1, 2))
+        if answer != other:
+            raise SystemExit(f"one worker gives {answer}, and two give {other}")
         speed_ups.append(one / two)
         print(f"{one:6.1f} s alone, {one / two:.2f} times as fast, {1 - nodes / more_nodes:4.0%} repeated  {problem}")
     print(f"median {statistics.median(speed_ups):.2f}")
