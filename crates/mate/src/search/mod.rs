@@ -83,9 +83,13 @@ impl Searcher {
         self.experience = Experience::new();
     }
 
-    /// Takes in what another worker has solved.
-    pub(crate) fn take_fact(&self, fact: Fact, work: u64) {
-        self.table.store(fact.key ^ self.salt, fact.entry(), work);
+    /// Takes in what other workers have solved.
+    pub(crate) fn take_facts(&self, facts: &[Fact], work: u64) {
+        // Nearly every fact misses the cache, so a few dozen wait for memory together.
+        for facts in facts.chunks(32) {
+            facts.iter().for_each(|fact| self.table.fetch(fact.key ^ self.salt));
+            facts.iter().for_each(|fact| self.table.store(fact.key ^ self.salt, fact.entry(), work));
+        }
     }
 
     pub(crate) fn key(&self, board: &Board, mover: Mover, depth: Depth) -> u64 {
@@ -279,6 +283,10 @@ impl Searcher {
         let mated = matches!(outcome, Ok(None)) && (board.in_check() || board.count_moves() > 0);
         let key = self.key(board, Mover::GetsMated, depth);
         self.store(key, depth, entry(&outcome, mated, depth.moves), budget.nodes() - before);
+        if outcome.is_err() && self.share_from.is_some() && depth.moves > 3 {
+            // A worker that comes to this position can use what is solved below it only if it tries the same defence.
+            self.facts.push(Fact::new(key ^ self.salt, entry(&outcome, false, depth.moves)));
+        }
         outcome.map(|_| mated).map_err(|_| Stopped)
     }
 

@@ -24,9 +24,7 @@ impl Searcher {
         let mut budget = Budget::new(control, slice.nodes, start.checked_add(slice.time));
         let mut known = question.known.clone();
         self.share_from = question.share_from;
-        for &fact in &question.facts {
-            self.take_fact(fact, question.share_from.unwrap_or(1));
-        }
+        self.take_facts(&question.facts, question.share_from.unwrap_or(1));
         let outcome = match *part {
             Part::Whole if question.hunts => self.solve_and_hunt(problem, &mut known, &mut budget),
             Part::Whole => self.solve_exactly(problem, &mut known, &mut budget),

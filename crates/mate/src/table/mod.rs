@@ -130,6 +130,11 @@ impl Table {
         Entry::unpack(found)
     }
 
+    /// Brings a key's bucket into the cache.
+    pub(crate) fn fetch(&self, key: u64) {
+        std::hint::black_box(self.bucket_of(key)[0][0].load(Relaxed));
+    }
+
     /// Records an entry that took `work` nodes to find.
     ///
     /// Replacement is Young's GreedyDual: the lowest priority in the bucket goes, and the newcomer's is
