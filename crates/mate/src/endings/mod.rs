@@ -124,15 +124,15 @@ impl Endings {
     fn build(&self, material: &Material, budget: &mut Budget) -> Result<(), Stopped> {
         let has_helpers = !self.is_helped.swap(true, Relaxed);
         let is_over = AtomicBool::new(false);
+        let pieces = || std::iter::from_fn(|| self.shelf.advance(material));
         let built = std::thread::scope(|scope| {
             for _ in (1..self.threads).filter(|_| has_helpers) {
                 // One that the system refuses only makes it slower.
-                let help = || while !is_over.load(Relaxed) && self.shelf.advance(material).is_some() {};
+                let help = || pieces().find(|_| is_over.load(Relaxed));
                 std::thread::Builder::new().spawn_scoped(scope, help).ok();
             }
             // A piece is paid for afterwards, so that the smallest budget gets further too.
-            let built = std::iter::from_fn(|| self.shelf.advance(material))
-                .try_for_each(|placements| budget.spend_many(placements as u64));
+            let built = pieces().try_for_each(|placements| budget.spend_many(placements as u64));
             is_over.store(true, Relaxed);
             built
         });

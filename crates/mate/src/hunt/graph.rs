@@ -9,6 +9,8 @@ use crate::board::Move;
 
 /// More than any position has moves.
 const MOST_MOVES: usize = 512;
+/// An easy puzzle needs no more, and the next hunt may need the memory for something else.
+const KEPT_EDGES: usize = 1 << 16;
 /// The map may be half empty, hold its old table while it grows, and be listed by a collection.
 const NODE_BYTES: usize = 5 * size_of::<(u64, Node)>();
 
@@ -56,6 +58,7 @@ impl Graph {
             // Clearing a large map would cost more than an easy puzzle does.
             self.nodes = FxHashMap::default();
             self.edges.clear();
+            self.edges.shrink_to(KEPT_EDGES);
         }
         self.label = label;
         self.bytes = bytes;
@@ -90,7 +93,7 @@ impl Graph {
 
     /// Keeps the costliest nodes, to half of the room. They age, so that those of an old question go in the end.
     pub(super) fn collect(&mut self) {
-        let mut kept: Vec<_> = self.nodes.drain().collect();
+        let mut kept: Vec<_> = std::mem::take(&mut self.nodes).into_iter().collect();
         kept.sort_unstable_by_key(|(_, node)| std::cmp::Reverse(node.work));
         let mut edges = 0;
         let fitting = kept.iter().enumerate().take_while(|(index, (_, node))| {
@@ -106,5 +109,7 @@ impl Graph {
             end += node.edges().len();
         }
         self.edges.truncate(end);
+        // Its share of the memory may have shrunk.
+        self.edges.shrink_to(self.bytes / 2 / size_of::<Edge>());
     }
 }

@@ -34,8 +34,8 @@ impl Method {
     /// Of the time of the hunts for a mate within so many moves.
     pub(crate) fn share(self, within: u8) -> f64 {
         let of_small_worlds = match within {
-            ..12 => 0.05,
-            12..20 => 0.2,
+            ..12 => 0.1,
+            12..20 => 0.25,
             // Nothing is claimed, and most mates are short.
             MAX_DISTANCE => 0.3,
             _ => 0.6,

@@ -63,6 +63,7 @@ impl Searcher {
         known: &mut Knowledge,
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
+        settle_mates_in_one(problem, known, budget)?;
         while let Some(index) = known.next_open_move(problem) {
             self.settle_next_distance(problem, known, index, budget)?;
         }
@@ -75,6 +76,7 @@ impl Searcher {
         known: &mut Knowledge,
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
+        settle_mates_in_one(problem, known, budget)?;
         while let Some(index) = known.next_open_move(problem) {
             let Some(target) = HuntTarget::new(problem, known) else {
                 self.settle_next_distance(problem, known, index, budget)?;
@@ -182,6 +184,23 @@ impl Searcher {
         known.learn(problem, index, bounds);
         Ok(())
     }
+}
+
+/// Settles the first distance of a new problem for all attacks at once, since most puzzles of a large file are easy.
+fn settle_mates_in_one(problem: &Problem, known: &mut Knowledge, budget: &mut Budget) -> Result<(), Stopped> {
+    if problem.mover() == Mover::GetsMated || known.moves.iter().any(|&bounds| bounds != Bounds::default()) {
+        return Ok(());
+    }
+    budget.spend_many(known.moves.len() as u64)?;
+    known.moves.fill(Bounds { disproved: 1, proved: None });
+    let board = Board::new(problem.position());
+    for mate in board.legal_moves().moves().filter(|&m| board.peek(m).is_checkmate()).map(|m| board.export(m))
+    {
+        let index = problem.root_moves().iter().position(|&played| played == mate);
+        known.moves[index.expect("a mate checks, so no attacker is kept from it")] =
+            Bounds { disproved: 0, proved: Some(1) };
+    }
+    Ok(())
 }
 
 fn subproblem(problem: &Problem, target: HuntTarget) -> Subproblem {

@@ -19,7 +19,12 @@ use super::problem::{Goal, Problem};
 use super::question::{Answer, Part, Question};
 use super::split_point::SplitPoint;
 use super::stage::Stage;
+use crate::endings::is_ending;
+use shakmaty::Position;
 
+/// An ending is left to one worker for so long, which builds its tables on all its threads. Split among many
+/// workers, it would spend its limit on building them once for each.
+const BUILDING_TIME: Duration = Duration::from_secs(20);
 /// Questions rank by virtual time first, and then by their leaves' ranks, which take the bits below.
 const VIRTUAL_TIME_SHIFT: u32 = 40;
 
@@ -232,7 +237,9 @@ impl Plan {
 
     fn may_split(&self, answer: &Answer, capacity: Capacity) -> bool {
         let runs_low = self.is_split() && self.pace.runs_low(capacity);
-        answer.unfinished && (capacity.has_idle || runs_low) && self.policy != Split::Never
+        let is_building =
+            is_ending(self.root.problem.position().board().occupied()) && self.allowance.time < BUILDING_TIME;
+        answer.unfinished && (capacity.has_idle || runs_low) && self.policy != Split::Never && !is_building
     }
 
     fn merge(&mut self, wanted: &Wanted, answer: &Answer, capacity: Capacity) -> Result<(), BadAnswer> {

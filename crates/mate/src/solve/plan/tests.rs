@@ -83,3 +83,16 @@ fn questions_are_worked_out_anew_before_half_of_them_are_settled() {
         );
     }
 }
+
+#[test]
+fn an_ending_is_split_only_when_its_tables_have_had_time_to_be_built() {
+    let position = crate::testing::parse("8/8/8/3k4/8/8/8/KBN5 w - -");
+    let problem = Problem::new(position, plymill_chess::Mover::Attacks, None, Goal::Keys);
+    let mut plan = Plan::new(problem, Limits::default(), Split::Auto);
+    for (time, is_split) in [(BUILDING_TIME / 2, false), (BUILDING_TIME, true)] {
+        let wanted = plan.wanted()[0].clone();
+        let answer = Answer { time, ..plan.progress() };
+        plan.accept(&wanted, &answer, Capacity { threads: 64, workers: 64, has_idle: true }).unwrap();
+        assert_eq!(plan.is_split(), is_split);
+    }
+}
