@@ -237,8 +237,9 @@ impl Plan {
 
     fn may_split(&self, answer: &Answer, capacity: Capacity) -> bool {
         let runs_low = self.is_split() && self.pace.runs_low(capacity);
-        let is_building =
-            is_ending(self.root.problem.position().board().occupied()) && self.allowance.time < BUILDING_TIME;
+        let is_building = !self.is_split()
+            && is_ending(self.root.problem.position().board().occupied())
+            && self.allowance.time < BUILDING_TIME;
         answer.unfinished && (capacity.has_idle || runs_low) && self.policy != Split::Never && !is_building
     }
 

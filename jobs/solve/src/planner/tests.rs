@@ -46,7 +46,7 @@ fn an_answer_to_a_widely_split_search_writes_and_offers_little() {
         waiting.rotate_left(1);
         let unit = UnitId { item: 1, part: waiting[0] };
         let Question::Mate(question) = planner.question(unit, WorkerId(1)) else { panic!("it is a search") };
-        let question = v1::MateQuestion { nanoseconds: u64::MAX, nodes: Some(300), ..question };
+        let question = v1::MateQuestion { nanoseconds: u64::MAX, nodes: Some(150), ..question };
         let mut answer = searcher.answer(&wire::decode_question(&question).unwrap(), &Control::default());
         answer.time = Duration::from_secs(1);
         step = planner.accept(unit, Report::on_trust(wire::encode_answer(&answer)), source).unwrap();

@@ -44,21 +44,21 @@ fn a_line_that_is_sought_early_gives_way_to_that_of_an_earlier_key() {
     for head_start in [0, 1, 5, 40, usize::MAX] {
         let mut plan = with_last_key_known(Limits::default(), &mut searcher());
         let mut searcher = searcher();
-        let mut answer = |plan: &mut Plan, wanted: Wanted| {
+        let mut answer = |plan: &mut Plan, wanted: Wanted, nodes| {
             let mut question = plan.question(&wanted);
-            question.slice = Slice { time: Duration::MAX, nodes: Some(300) };
+            question.slice = Slice { time: Duration::MAX, nodes: Some(nodes) };
             plan.accept(&wanted, &searcher.answer(&question, &Control::default()), MANY).unwrap();
             plan.reconsider();
         };
         for _ in 0..head_start {
             let for_line = plan.wanted().iter().find(|wanted| is_for_line(&plan, wanted));
             let Some(wanted) = for_line.cloned() else { break };
-            answer(&mut plan, wanted);
+            answer(&mut plan, wanted, 300);
         }
         split |= plan.stage.is_on_line();
         found |= !plan.known().line.is_empty();
         while let Some(wanted) = plan.wanted().first().cloned() {
-            answer(&mut plan, wanted);
+            answer(&mut plan, wanted, 10_000);
         }
         assert_eq!(plan.solution(), expected, "{head_start}");
     }
