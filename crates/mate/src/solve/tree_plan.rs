@@ -101,10 +101,12 @@ impl TreePlan {
     /// Fails if a subtree answers another question, or contradicts the search.
     pub fn check(&self, index: usize, built: &Built) -> Result<(), BadAnswer> {
         let asked = self.subtree(index);
-        let traits = |tree: &Subtree| {
-            (PositionKey::of(&tree.position), tree.kind, tree.left, tree.quiet_moves, tree.extent)
-        };
-        if traits(&built.subtree) != traits(&asked) {
+        let traits =
+            |tree: &Subtree| (PositionKey::of(&tree.position), tree.kind, tree.quiet_moves, tree.extent);
+        // A proof counts only the moves that it needs, and a defence may lose sooner than a hunt has shown.
+        let may_shorten = asked.kind == Kind::Or && matches!(asked.extent, Extent::Proof | Extent::Fastest);
+        let fewest = if may_shorten { 0 } else { asked.left };
+        if traits(&built.subtree) != traits(&asked) || !(fewest..=asked.left).contains(&built.subtree.left) {
             return Err(BadAnswer::WrongSubtree);
         }
         let bounds = self.known.moves[index];

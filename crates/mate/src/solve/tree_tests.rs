@@ -146,6 +146,24 @@ fn long_mates_from_tables_and_small_worlds_have_trees_that_the_referee_accepts()
     }
 }
 
+#[test]
+fn a_defence_that_loses_sooner_than_is_known_changes_no_tree() {
+    let problem =
+        Problem::new(parse("6k1/R7/8/5K2/8/8/8/8 b - -"), Mover::GetsMated, Some(9), Goal::Shortest);
+    let mut rng = Rng::with_seed(4);
+    let exact = run_in_order(Plan::new(problem.clone(), Limits::default(), Split::Never), &mut searcher());
+    let longest = exact.solution().mate_in;
+    let mut loose = exact.known().clone();
+    assert!(loose.moves.iter().any(|bounds| bounds.proved < longest));
+    loose.moves.iter_mut().for_each(|bounds| bounds.proved = longest);
+    for extent in [Extent::Proof, Extent::Fastest] {
+        let [tight, loose] = [exact.known(), &loose].map(|known| {
+            gather(TreePlan::new(problem.clone(), known.clone(), extent), &mut [searcher()], &mut rng)
+        });
+        assert!(tight == loose);
+    }
+}
+
 const ROOK_MATE_IN_FOUR: &str = "6k1/8/8/4K3/8/8/8/R7 w - -";
 
 #[test]

@@ -40,8 +40,8 @@ fn a_world_finds_the_shortest_mate_in_any_slices_and_none_that_is_shorter() {
         let (mut worlds, mut searcher) =
             (Worlds::default(), Searcher::new(Table::without_hunts(16 << 20).into()));
         // Worlds follow each other in the smaller memory, and may give up.
-        let is_roomy = rng.bool();
-        let bytes = if is_roomy { 256 << 20 } else { 1 << 20 };
+        let is_roomy = rng.u8(..4) == 0;
+        let bytes = if is_roomy { 256 << 20 } else { 1 << 19 };
         let mut hunt = |worlds: &mut Worlds, moves| {
             let slice = || {
                 let mut budget = Budget::new(&control, Some(1 << rng.u8(4..18)), None);
