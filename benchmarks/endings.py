@@ -15,7 +15,7 @@ ENDINGS = {
     "KBNK": "8/8/8/3k4/8/8/8/KBN5 w - -",
     "KQKR": "8/8/8/3kr3/8/8/8/KQ6 w - -",
     "KRKP": "8/8/8/2k5/2p5/8/8/R3K3 w - -",
-    "KPKP": "8/1p6/8/1P6/8/2K5/8/6k1 w - -",
+    "KPKP": "8/1p6/8/8/8/8/6P1/K5k1 w - -",
 }
 BESIDE_CHESSTB = ["KBNK", "KQKR", "KRKP"]
 
