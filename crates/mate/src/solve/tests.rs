@@ -187,8 +187,13 @@ fn deep_splits_and_hunts_change_no_answer() {
 
 #[test]
 fn a_limit_keeps_a_long_mate_that_a_hunt_has_found() {
-    // The table of this ending does not fit the memory.
-    let far = "8/p7/8/4k3/8/8/8/KQ6 w - -";
+    let far = "8/8/8/4k3/8/8/8/KQ6 w - -";
+    let searcher = || {
+        let mut table = Table::new(1 << 20, 1);
+        // A table of the ending would settle it.
+        table.endings = crate::endings::Endings::new(0, 1);
+        Searcher::new(Arc::new(table))
+    };
     for (within, split) in [(None, Split::Never), (Some(20), Split::Never), (None, Split::Always)] {
         let limits = Limits { nodes: Some(3_000_000), time: None };
         let plan = run_in_order(Plan::new(problem(far, within), limits, split), &mut searcher());
