@@ -1,5 +1,5 @@
-//! Endings of up to four men, solved exactly. A process builds a table once its searches have spent about as long
-//! without it as building takes, and keeps it for later puzzles.
+//! Endings of up to four men, solved exactly. A process builds a table once its searches have spent a fair part
+//! of the time that building takes, and keeps it for later puzzles.
 //!
 //! A table holds one side's mates, and no position with a castling right or an en passant square. The search goes on
 //! through those, to the positions after them.
@@ -29,7 +29,7 @@ use crate::{Budget, Stopped};
 
 /// With fewer moves left, the search is about as quick as a table.
 const FEWEST_MOVES: u8 = 4;
-/// Searching a position with that many moves left takes about as long as solving so many placements.
+/// A table is built after one search of such a position for every so many of its placements.
 const PLACEMENTS_PER_MISS: usize = 8;
 
 const NO_MATE: Entry = Entry { disproved: MAX_DISTANCE, ..Entry::UNKNOWN };

@@ -20,10 +20,6 @@ pub(super) struct Dfpn<'a, 'b> {
 }
 
 impl Dfpn<'_, '_> {
-    pub(super) fn attacks(&self) -> Attacks {
-        self.attacks
-    }
-
     /// Of the graph's node.
     pub(super) fn key(&self, subproblem: &Subproblem) -> u64 {
         let salt = (self.method as u64) << 8 | u64::from(subproblem.moves);
@@ -94,7 +90,7 @@ impl Dfpn<'_, '_> {
                 let entry = Entry { proved: moves, ..Entry::UNKNOWN };
                 self.searcher.table().store(subproblem.table_key(self.searcher), entry, work.max(PROOF_WORK));
             }
-            Status::Solved(Solved::Disproved) if self.attacks() == Attacks::All => {
+            Status::Solved(Solved::Disproved) if self.attacks == Attacks::All => {
                 let entry = Entry { disproved: subproblem.moves, ..Entry::UNKNOWN };
                 self.searcher.table().store(subproblem.table_key(self.searcher), entry, work);
             }

@@ -89,7 +89,7 @@ impl Dfpn<'_, '_> {
         }
         let sets = board.legal_moves();
         let extractor = AttackExtractor::new(board, *moves);
-        let attacks = self.attacks();
+        let attacks = self.attacks;
         self.budget
             .spend_many(if attacks == Attacks::Checks { 1 } else { ATTACK_COST } * sets.size() as u64)?;
         let first = self.graph.edges.len();
@@ -147,7 +147,7 @@ impl Dfpn<'_, '_> {
         let sets = subproblem.board.legal_moves();
         self.budget.spend_many(DEFENCE_COST * sets.size() as u64)?;
         let pressure = self.pressure(subproblem)?;
-        if pressure == Pressure::None && self.attacks() == Attacks::Forcing && sets.size() > FEW_REPLIES {
+        if pressure == Pressure::None && self.attacks == Attacks::Forcing && sets.size() > FEW_REPLIES {
             self.graph.edges.extend(sets.moves().next().map(|m| Edge { m, status: Status::DISPROVED }));
             return Ok(0);
         }

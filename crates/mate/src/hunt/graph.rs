@@ -8,7 +8,7 @@ use super::numbers::Status;
 use crate::board::Move;
 
 /// More than any position has moves.
-const MOST_MOVES: usize = 512;
+pub(super) const MOST_MOVES: usize = 512;
 /// An easy puzzle needs no more, and the next hunt may need the memory for something else.
 const KEPT_EDGES: usize = 1 << 16;
 /// The map may be half empty, hold its old table while it grows, and be listed by a collection.

@@ -12,10 +12,9 @@ use super::frontier::Frontier;
 use super::graph::{And, Defence, Graph, Node, Or, Stage, Standing, Way, map_bytes};
 use super::tolls::{Cost, Risk, Tolls, admission};
 use crate::board::{Board, Move};
+use crate::hunt::graph::MOST_MOVES;
 use crate::{Budget, Searcher, Stopped};
 
-/// More than any position has moves.
-const MOST_MOVES: usize = 512;
 /// A node lets in attacks that cost this much more than is due, and passes on no smaller saving. So it is visited less often.
 const MARGIN: Cost = 8;
 /// The work of looking up a position and of judging a defence, in nodes of the exact search.
