@@ -48,3 +48,13 @@ fn it_answers_in_play_and_uci() {
     assert_eq!(line(&[]), line(&["--net", FILE]));
     assert_ne!(line(&[]), line(&["--net", "none"]));
 }
+
+#[test]
+fn a_run_that_began_with_an_earlier_built_in_network_goes_on_under_that_name() {
+    const EARLIER: &str = "bbc947252c91180459c5f1d6b69d67b985776a83441467fc08a3192c6a8d22f9";
+    let folder = Folder::played(&["--games", "1"]);
+    let record = std::fs::read_to_string(folder.beside("run/run.toml")).unwrap();
+    folder.file("run/run.toml", record.replace("network = \"none\"", &format!("network = \"{EARLIER}\"")));
+    // It is past the settings, and stops only because this job did not really have that network.
+    folder.play(&["--net", "builtin"]).exits(3).says("is not the job that run.toml describes");
+}

@@ -16,9 +16,15 @@ const PATIENCE: Duration = Duration::from_secs(90);
 pub(crate) fn plymill(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_plymill"));
     command.args(args);
-    for setting in
-        ["PLYMILL_SERVER", "PLYMILL_TOKEN", "PLYMILL_CA", "PLYMILL_LOG_FORMAT", "PLYMILL_POPEYE", "RUST_LOG"]
-    {
+    for setting in [
+        "PLYMILL_SERVER",
+        "PLYMILL_TOKEN",
+        "PLYMILL_CA",
+        "PLYMILL_LOG_FORMAT",
+        "PLYMILL_POPEYE",
+        "PLYMILL_ONNX_RUNTIME",
+        "RUST_LOG",
+    ] {
         command.env_remove(setting);
     }
     command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap());

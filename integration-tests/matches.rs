@@ -127,3 +127,28 @@ fn impossible_matches_are_refused() {
         play(line).exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_sequential_test_stops_the_job_at_its_deciding_pair() {
+    let folder = Folder::new();
+    let (store, games) = (folder.beside("store"), folder.beside("games.jsonl"));
+    let test = "none none --sprt --elo1 100 --games 2000 --simulations-a 100 --simulations-b 2 --json";
+    let score = play(&format!("{test} --data {} -o {}", text(&store), text(&games)))
+        .exits(0)
+        .says("H1 accepted")
+        .json();
+    assert!(score["sprt"]["llr"].as_f64() >= score["sprt"]["upper"].as_f64());
+    assert_eq!(score["games"], games_in(text(&games)).len());
+    assert_eq!(score["pairs"], play(&format!("{test} --threads 1")).exits(0).json()["pairs"]);
+
+    let job = run(&["job", "show", "1", "--data", text(&store), "--json"]).exits(0).json();
+    assert!(job["state"] == "done" && job["done"].as_u64() < Some(2000), "{job}");
+    run(&["store", "check", "--data", text(&store)]).exits(0);
+    let exported = run(&["export", "1", "--data", text(&store), "--format", "jsonl", "-o", "-"]).exits(0);
+    assert_eq!(score["games"], exported.rows().len());
+
+    let even = "none none --sprt --elo1 100 --simulations 2 --json --games";
+    assert_eq!(play(&format!("{even} 200")).exits(0).json()["sprt"]["accepted"], "H0");
+    assert!(play(&format!("{even} 2")).exits(0).says("undecided").json()["sprt"]["accepted"].is_null());
+    play("none --sprt --elo0 5 --elo1 5").exits(2).says("elo1 must be from");
+}

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::harness::{Finished, Process, Server, plymill, run, text};
 
-const SMALL: &str = "architecture = 'flat 64'\ngeneration_games = 64\n[selfplay.search]\nsimulations = 8\n\
+pub(crate) const SMALL: &str = "architecture = 'flat 64'\ngeneration_games = 64\n[selfplay.search]\nsimulations = 8\n\
     [learning]\nbatch = 128\n[evaluation]\nevery = 1000\npairs = 12\nsimulations = 8\n";
 
 struct Training {
@@ -213,4 +213,43 @@ fn a_flipped_bit_in_a_file_that_a_run_goes_on_from_is_refused_as_damage() {
         fs::write(training.out.join(name), whole).unwrap();
     }
     training.train(&["--games", "16"]).exits(0).says("Learned from 8 games");
+}
+
+#[test]
+fn its_games_start_where_it_is_told_and_it_charts_its_endings() {
+    const FEN: &str = "4k3/pp6/8/8/8/8/6PP/4K3 w - - 0 1";
+    let training = Training::new();
+    training
+        .train(&["--games", "8", "--fen", FEN, "--exact-endings", "--keep-games"])
+        .exits(0)
+        .says("blunders in endings");
+    training.train(&["--games", "12"]).exits(0);
+    let games = run(&["export", text(&training.out), "--format", "jsonl", "--output", "-"]).exits(0).rows();
+    assert!(games.len() == 12 && games.iter().all(|game| game["fen"] == FEN));
+    training.train(&["--fen", &FEN.replace(" w ", " b ")]).exits(2).says("openings is ");
+
+    let plies: usize = training.games().iter().map(|(_, plies)| plies).sum();
+    assert!(training.last("generations.csv", "positions") > 1.1 * plies as f64);
+    let [low, share, high] =
+        ["share_low", "share", "share_high"].map(|name| training.last("endings.csv", name));
+    assert!(0.0 < low && low < share && share < high && training.read("endings.svg").starts_with(b"<"));
+}
+
+#[test]
+fn shards_teach_what_their_games_do() {
+    let games = crate::runs::Folder::played(&["--games", "30", "--preset", "recipe"]);
+    let shards = games.beside("shards");
+    games.export(&["--format", "npz", "--output", text(&shards)]).exits(0);
+    let [from_games, from_shards] = [games.out.as_str(), text(&shards)].map(|from| {
+        let training = Training::new();
+        training.train(&["--from", from, "--games", "12"]).exits(0);
+        training.train(&["--games", "30"]).exits(0).says("Learned from 18 games");
+        training
+    });
+    for name in ["positions", "plies_per_game", "policy_loss", "value_loss"] {
+        let [one, other] = [&from_games, &from_shards].map(|training| training.last("generations.csv", name));
+        assert!((one - other).abs() < 1e-3, "{name}: {one} {other}");
+    }
+    fs::write(shards.join("shard-000001.npz"), "no shard").unwrap();
+    Training::new().train(&["--from", text(&shards)]).exits(2).says("shard-000001.npz: not an npz file");
 }

@@ -39,6 +39,11 @@ impl Exit {
         Self::Usage(format!("--fen: {cause}"))
     }
 
+    /// For one that has failed while it ran.
+    pub(crate) fn of_network(cause: impl Display) -> Self {
+        Self::Failed(format!("the network: {cause}"))
+    }
+
     pub(crate) fn failed(cause: impl Display) -> Self {
         Self::Failed(cause.to_string())
     }

@@ -10,8 +10,9 @@ use crate::exit::note;
 
 pub(crate) fn tell(notice: Notice) {
     match notice {
-        Notice::NoWorker { job, engines } => {
-            let flags: String = engines.iter().map(|name| engine_flag(name)).collect();
+        Notice::NoWorker { job, engines, needs_onnx } => {
+            let mut flags: String = engines.iter().map(|name| engine_flag(name)).collect();
+            flags.extend(needs_onnx.then_some(" --onnx-runtime FILE"));
             let with = if flags.is_empty() { "" } else { " with" };
             note(format_args!("Job {job} is waiting for a worker{with}{flags}: none is connected."));
         }

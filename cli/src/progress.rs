@@ -23,6 +23,30 @@ pub(crate) struct Progress {
     next_log: Instant,
 }
 
+/// A bar for work that is known as a share, such as training. It is wiped when dropped.
+pub(crate) struct ShareBar(ProgressBar);
+
+impl ShareBar {
+    const LENGTH: u64 = 1000;
+
+    pub(crate) fn start() -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:30} {percent}%  {msg}").expect("the template is valid");
+        Self(ProgressBar::new(Self::LENGTH).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// `share` is from 0 to 1.
+    pub(crate) fn show(&self, share: f64, message: String) {
+        self.0.set_position((share * Self::LENGTH as f64) as u64);
+        self.0.set_message(message);
+    }
+
+    /// Writes a line above it.
+    pub(crate) fn note(&self, line: impl std::fmt::Display) {
+        self.0.suspend(|| note(line));
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Pace {
     done_before: u64,

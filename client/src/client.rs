@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use plymill_job_api::{Job, JobId, JobSelector, JobStamp, Kinds, NewJob, Spec};
-use plymill_job_games::matches;
+use plymill_job_games::{ONNX, matches};
 use plymill_proto::v1::jobs_client::JobsClient;
 use plymill_proto::{JOB_METADATA, USER_METADATA, v1};
 use plymill_transport::{Backoff, Connection, ServerUrl, is_transient};
@@ -152,6 +152,11 @@ impl Client {
         self.delete(job).await
     }
 
+    /// A coordinator drops the settings that it does not know, and would then run another job than was asked for.
+    pub(crate) async fn discard_unless(&self, is_understood: bool, job: Job) -> Result<Job, Error> {
+        if is_understood { Ok(job) } else { self.discard(job.id).await.and(Err(Error::EarlierCoordinator)) }
+    }
+
     /// The oldest first.
     pub async fn list(&self) -> Result<Vec<Job>, Error> {
         // A stream that breaks starts again from the first.
@@ -181,7 +186,11 @@ impl Client {
         let can_run =
             |worker: &v1::WorkerStatus| needed.iter().all(|need| worker.capabilities.contains(need));
         if !self.cluster().await?.workers.iter().any(can_run) {
-            self.notify(Notice::NoWorker { job: job.id, engines });
+            self.notify(Notice::NoWorker {
+                job: job.id,
+                engines,
+                needs_onnx: needed.iter().any(|need| need == ONNX),
+            });
         }
         Ok(())
     }

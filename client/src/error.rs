@@ -69,6 +69,11 @@ impl InputError {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
 
+    /// For a run's copy of a file.
+    pub(crate) fn altered(path: &Path) -> Self {
+        Self::of_file(path, "it has changed since the run began")
+    }
+
     pub(crate) fn of_line(path: &Path, line: usize, cause: impl Display) -> Self {
         Self::Line { path: path.into(), line, cause: cause.to_string() }
     }
@@ -100,6 +105,8 @@ pub enum Error {
     #[error("the coordinator stopped")]
     CoordinatorStopped,
 
+    #[error("the coordinator is of an earlier release, and knows neither exact endings nor sequential tests")]
+    EarlierCoordinator,
     #[error("job {0} was cancelled")]
     JobCancelled(JobId),
     #[error("job {0} failed: {1}")]

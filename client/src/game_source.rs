@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use plymill_job_api::{Job, JobSelector};
+use plymill_job_games::matches;
 
 use crate::run_folder::RunRecord;
 use crate::{Client, Error, InputError, Location, job_selector, selfplay, train};
@@ -73,7 +74,10 @@ impl GameSource {
 impl GameRange {
     fn of_job(job: Job) -> Result<Self, InputError> {
         match plymill_job_games::numbers(&job.spec) {
-            Some(numbers) => Ok(Self { numbers, job: Some(job) }),
+            Some(numbers) => Ok(Self {
+                numbers: matches::decided_by(&job).map_or(numbers, |last| 1..=last),
+                job: Some(job),
+            }),
             None if crate::RowJob::of(&job.spec).is_some() => Err(InputError::RowsNotGames(job.id)),
             None => Err(InputError::NoGames(job.id)),
         }

@@ -6,6 +6,7 @@ mod backup;
 mod checksum_line;
 mod client;
 mod cluster;
+pub mod compare;
 pub mod config;
 mod differences;
 pub mod draft;

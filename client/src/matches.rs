@@ -43,6 +43,8 @@ impl<'a> Side<'a> {
 
 /// A match to be played.
 pub struct MatchJob<'a> {
+    /// A second job with this key is the same job.
+    pub key: String,
     pub title: String,
     pub terms: JobTerms,
     pub sides: [Side<'a>; 2],
@@ -53,12 +55,15 @@ pub struct MatchJob<'a> {
     /// The least and the most that are added to an opening.
     pub random_plies: [u32; 2],
     pub engine_timeout: Duration,
+    pub exact_endings: bool,
+    pub sprt: Option<v1::Sprt>,
 }
 
 impl<'a> MatchJob<'a> {
     /// With random openings of four plies.
     pub fn new(title: String, terms: JobTerms, sides: [Side<'a>; 2], games: u64, seed: u64) -> Self {
         Self {
+            key: uuid::Uuid::new_v4().to_string(),
             title,
             terms,
             sides,
@@ -67,6 +72,8 @@ impl<'a> MatchJob<'a> {
             openings: Openings::default(),
             random_plies: [4, 4],
             engine_timeout: Duration::from_secs(10),
+            exact_endings: false,
+            sprt: None,
         }
     }
 
@@ -91,11 +98,14 @@ impl<'a> MatchJob<'a> {
             )
             .collect();
         networks.dedup();
-        let new = self.terms.new_job(uuid::Uuid::new_v4().to_string(), self.title, matches::spec(settings));
+        let new = self.terms.new_job(self.key, self.title, matches::spec(settings));
         let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
             jobs.create_match_job(request.map(tokio_stream::iter)).await
         };
-        client.call_for_job(None, upload_messages(new, &networks, openings.positions()), upload).await
+        let job =
+            client.call_for_job(None, upload_messages(new, &networks, openings.positions()), upload).await?;
+        let taken = matches::settings(&job.spec).map(|taken| (taken.exact_endings, taken.sprt));
+        client.discard_unless(taken == Some((self.exact_endings, self.sprt)), job).await
     }
 
     fn settings(&self) -> Result<v1::MatchSpec, InputError> {
@@ -107,6 +117,9 @@ impl<'a> MatchJob<'a> {
             openings: self.games / 2,
             seed: self.seed,
             engine_timeout_ms: milliseconds(self.engine_timeout),
+            exact_endings: self.exact_endings,
+            sprt: self.sprt,
+            network_needs: Vec::new(),
         };
         matches::checked_sides(&settings)?;
         self.start_settings().validate()?;

@@ -4,10 +4,11 @@ use plymill_job_api::JobId;
 
 #[derive(Debug, PartialEq)]
 pub enum Notice {
-    /// No worker is connected that has all of these engines. With none, no worker is connected at all.
+    /// No worker is connected that can run the job, which may need these engines or ONNX Runtime.
     NoWorker {
         job: JobId,
         engines: Vec<String>,
+        needs_onnx: bool,
     },
     GameFailed {
         number: u64,

@@ -7,12 +7,13 @@ use plymill_job_games::MOST_OPENINGS;
 use plymill_net::content_hash;
 use plymill_pawnwars::{FenError, Position, Settings};
 
-use crate::{InputError, text_file};
+use crate::{Error, InputError, RunFolder, text_file};
 
 /// How often a random start is drawn again, before the different ones are taken to have run out.
 const MOST_DRAWS: u64 = 200;
 
 /// Never empty.
+#[derive(Clone)]
 pub struct Openings(Vec<Position>);
 
 impl Default for Openings {
@@ -74,7 +75,19 @@ impl Openings {
         self.0.iter().collect::<HashSet<_>>().len() as u64
     }
 
-    pub(crate) fn text(&self) -> String {
+    /// Keeps a copy, so that a run does not depend on a file that may move or change.
+    pub fn keep_in(&self, folder: &RunFolder) -> Result<(), Error> {
+        folder.write(&format!("{}.fen", self.hash()), self.text().as_bytes())
+    }
+
+    pub fn kept_in(folder: &RunFolder, hash: &str) -> Result<Self, InputError> {
+        let path = folder.file(&format!("{hash}.fen"));
+        Some(Self::read(&path)?)
+            .filter(|openings| openings.hash() == hash)
+            .ok_or_else(|| InputError::altered(&path))
+    }
+
+    fn text(&self) -> String {
         self.0.iter().map(|position| format!("{position}\n")).collect()
     }
 

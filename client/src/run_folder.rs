@@ -1,4 +1,4 @@
-//! What the folders of `selfplay` and `train` share: a lock, files that appear whole, and a record
+//! What the folders of `selfplay`, `train` and `compare` share: a lock, files that appear whole, and a record
 //! of settings that a later command must not contradict.
 
 use std::fs::{self, File, TryLockError};
@@ -117,6 +117,10 @@ impl RunFolder {
             folder.remove_where(|name| name.starts_with(DRAFT_PREFIX));
         }
         Ok(folder)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub(crate) fn file(&self, name: &str) -> PathBuf {

@@ -14,8 +14,8 @@ use crate::{Access, Client, Cluster, Location, Setup};
 pub(crate) async fn with_cluster(test: impl AsyncFnOnce(&Client)) {
     let kinds = Kinds::new(vec![
         Arc::new(Solve),
-        Arc::new(SelfPlay { load_network: ON_CPU }),
-        Arc::new(Match { load_network: ON_CPU, programs: Programs::new() }),
+        Arc::new(SelfPlay { inference: ON_CPU }),
+        Arc::new(Match { inference: ON_CPU, programs: Programs::new() }),
     ]);
     let setup = Setup { kinds: kinds.clone(), access: Access::default(), on_notice: |_| {} };
     let cluster = Cluster::open(&Location::Temporary, &setup).unwrap();

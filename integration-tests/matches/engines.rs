@@ -114,6 +114,36 @@ fn an_engine_that_offers_the_variant_is_told_to_play_it() {
 }
 
 #[test]
+fn the_operators_options_may_bring_the_variant_and_its_lack_is_warned_of() {
+    // Like Fairy-Stockfish, it offers the variant only once it has been given a file.
+    let options = r#"option name Variant Path type string
+option name UCI_Variant type combo default chess var chess $(grep -q 'Path value' "$0.log" && echo var pawnwars)"#;
+    let play_with = |option: &[&str]| {
+        let mock = Mock::with_options(options, RUNS_THE_RACE);
+        let line = format!("match {} {} --games 2", mock.sides(), mock.flag());
+        let finished = run(&[&words(&line), option].concat());
+        (
+            finished,
+            Vec::from_iter(mock.lines("engine.log").into_iter().filter(|line| line.starts_with("setoption"))),
+        )
+    };
+    let (warned, set) = play_with(&[]);
+    warned.exits(0).says("offers variants, but not pawnwars");
+    assert!(set.is_empty());
+
+    let (quiet, set) = play_with(&["--engine-option", "mock:Variant Path=a=b c.ini"]);
+    assert!(!quiet.exits(0).stderr.contains("offers variants"));
+    assert_eq!(
+        set,
+        ["setoption name Variant Path value a=b c.ini", "setoption name UCI_Variant value pawnwars"]
+    );
+
+    play_with(&["--engine-option", "mock:Hash=1"]).0.exits(3).says("has no option \"Hash\"");
+    play_with(&["--engine-option", "other:Hash=1"]).0.exits(2).says("no --engine does");
+    play_with(&["--engine-option", "mock:Hash=1\nquit"]).0.exits(2).says("on one line");
+}
+
+#[test]
 fn an_engines_fault_is_reported_and_not_scored() {
     for (on_go, cause, flags) in [
         ("echo bestmove a6a8", "played the illegal move \"a6a8\"", "--games 50"),
@@ -164,8 +194,14 @@ async fn the_coordinator_takes_no_path_for_an_engines_name() {
         let player = Some(Player::Engine(name.into()));
         let limit = Some(Limit::Nodes(1));
         let side = Some(v1::MatchSide { name: "side".into(), player, limit });
-        let spec =
-            v1::MatchSpec { a: side.clone(), b: side, games: 2, openings: 1, seed: 0, engine_timeout_ms: 1 };
+        let spec = v1::MatchSpec {
+            a: side.clone(),
+            b: side,
+            games: 2,
+            openings: 1,
+            engine_timeout_ms: 1,
+            ..Default::default()
+        };
         let spec = Some(v1::JobSpec { kind: Some(Kind::MatchPlay(spec)) });
         let job = Some(v1::CreateJobRequest { key: "key".into(), spec, ..Default::default() });
         let upload = v1::GamesUpload { job, openings: vec![RACE.into()], ..Default::default() };

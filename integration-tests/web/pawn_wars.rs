@@ -112,3 +112,14 @@ fn a_move_that_a_killed_coordinator_had_not_answered_is_gone_after_the_restart()
     assert_eq!(run(&["job", "list", "--json", "--data", &site.file("store")]).exits(0).json(), json!([]));
     run(&["store", "check", "--data", &site.file("store")]).exits(0);
 }
+
+#[test]
+fn a_reply_in_a_small_ending_is_perfect_unless_that_is_turned_off() {
+    let site = Site::open(&[]);
+    let _worker = site.worker();
+    let reply = |more: &str| {
+        site.post(&format!("play?fen=8/8/8/4k3/8/8/3KP3/8+w+-+-&simulations=1{more}"), "").json()
+    };
+    assert!(reply("")["proven_plies"].as_i64() > Some(10));
+    assert!(reply("&exact_endings=false")["proven_plies"].is_null());
+}

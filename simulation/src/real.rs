@@ -62,7 +62,7 @@ impl RealKinds {
             (selfplay::spec(games), 0.5),
         ];
         let job = |(id, (spec, recheck))| Job { id: JobId(id), spec, recheck, total: 3, ..Job::default() };
-        let kinds = Kinds::new(vec![Arc::new(Solve), Arc::new(SelfPlay { load_network: ON_CPU })]);
+        let kinds = Kinds::new(vec![Arc::new(Solve), Arc::new(SelfPlay { inference: ON_CPU })]);
         let mut cast = Self { kinds, jobs: (1..).zip(specs).map(job).collect(), expected: BTreeMap::new() };
         let mut expected = BTreeMap::new();
         for StoredJob { job, results, .. } in World::run_undisturbed(&cast) {

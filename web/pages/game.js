@@ -37,7 +37,7 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
   const route = `jobs/${job}/games/${number}`;
   /** @type {import("./games.js").Game & {positions: Position[]}} */
   const game = await get(signal, route);
-  const outcome = `${game.result.replaceAll("1/2", "½")} by ${words(game.ending)}`;
+  const outcome = `${game.result.replaceAll("1/2", "½")}  by ${game.ending === "solved" ? "perfect play" : words(game.ending)}`;
   const end = { "1-0": 1, "0-1": -1 }[game.result] ?? 0;
   const values = game.positions.map(({ fen, thought }) => (thought ? valueForWhite(fen, thought) : end));
   const [diagram, chart, search, moves] = [

@@ -19,6 +19,12 @@ const LEVELS = [
   ["500000", "strongest: up to 3 seconds"],
 ];
 
+/** @type {[string, string][]} */
+const ENDINGS = [
+  ["true", "perfect, with up to three pawns"],
+  ["false", "searched like the rest"],
+];
+
 /** @type {(position: Position, isYourTurn: boolean) => string} */
 function caption({ ending, winner, check }, isYourTurn) {
   if (ending) return winner ? `${side(winner === "white")} wins by ${words(ending)}.` : `Drawn by ${words(ending)}.`;
@@ -35,6 +41,8 @@ export async function playPage({ query, signal, show }) {
     el("div", { class: "card pane moves" }),
   ];
   const level = select(LEVELS, query.simulations ?? "10000", {});
+  const endings = select(ENDINGS, query.exact_endings ?? "true", {});
+  const strength = () => ({ simulations: level.value, exact_endings: endings.value });
   /** @type {Position} */
   let position = await get(signal, "play", game);
   // An answer counts only if nothing was played or taken back since it was asked for.
@@ -53,7 +61,7 @@ export async function playPage({ query, signal, show }) {
     fill(diagram, board(view), el("p", { class: "caption", role: "status" }, caption(position, isYourTurn)));
     fill(list, ...played.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
     list.scrollTop = list.scrollHeight;
-    history.replaceState(null, "", withQuery("#/play", { ...game, simulations: level.value }));
+    history.replaceState(null, "", withQuery("#/play", { ...game, ...strength() }));
   };
 
   /** @type {(moves: string[]) => Promise<void>} */
@@ -67,7 +75,7 @@ export async function playPage({ query, signal, show }) {
     draw(isYourTurn);
     if (isYourTurn || position.ending) return;
     /** @type {import("./api.js").Thought} */
-    const thought = await post("play", { ...game, simulations: level.value }).catch((/** @type {unknown} */ error) => {
+    const thought = await post("play", { ...game, ...strength() }).catch((/** @type {unknown} */ error) => {
       fill(
         search,
         el("p", {}, "Plymill could not move."),
@@ -93,9 +101,7 @@ export async function playPage({ query, signal, show }) {
   };
   const newGame = (/** @type {boolean} */ asWhite) => {
     if (asWhite === isWhite) return restart([]);
-    return location.assign(
-      withQuery("#/play", { ...game, moves: "", color: asWhite ? "" : "black", simulations: level.value }),
-    );
+    return location.assign(withQuery("#/play", { ...game, moves: "", color: asWhite ? "" : "black", ...strength() }));
   };
 
   const buttons = el(
@@ -112,7 +118,7 @@ export async function playPage({ query, signal, show }) {
       "div",
       { class: "beside" },
       el("div", {}, diagram, buttons),
-      el("div", {}, search, list, field("Strength", level)),
+      el("div", {}, search, list, field("Strength", level), field("Endings", endings)),
     ),
   );
   attempt(() => restart(soFar()));

@@ -29,6 +29,8 @@ pub(crate) struct Game {
     #[serde(default)]
     job: u64,
     simulations: Option<u64>,
+    /// On unless it is given.
+    exact_endings: Option<bool>,
 }
 
 impl Game {
@@ -37,9 +39,11 @@ impl Game {
             fen: self.fen.trim().into(),
             moves: moves_in(&self.moves).map(String::from).collect(),
             network_job: self.job,
-            network: String::new(),
+
             simulations: self.simulations.unwrap_or(SIMULATIONS),
             milliseconds: MOST_MILLISECONDS,
+            exact_endings: self.exact_endings.unwrap_or(true),
+            ..v1::MoveSpec::default()
         }
     }
 }

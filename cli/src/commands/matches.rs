@@ -6,20 +6,23 @@ use std::time::Duration;
 
 use clap::Args;
 use plymill_client::matches::{Limit, MatchJob, Player, Side, milliseconds};
-use plymill_client::{BUILT_IN, Client, NetworkFile, Openings};
+use plymill_client::{BUILT_IN, Client, NetworkFile};
 use plymill_job_api::{Job, fields, words};
-use plymill_job_games::NO_NETWORK;
+use plymill_job_games::{NO_NETWORK, matches};
 use plymill_pawnwars::View;
+use plymill_proto::v1::Sprt;
 use serde_json::Value;
 
 use crate::exit::{Exit, note, print};
 use crate::exporter::{Exporter, Format};
-use crate::flags::JobFlags;
 use crate::flags::values::{self, ply_range};
+use crate::flags::{JobFlags, OpeningFlags};
 use crate::listing::Listing;
 use crate::session::Session;
 use crate::{follow, notices};
 
+const GAMES: u64 = 100;
+const MOST_GAMES_OF_A_TEST: u64 = 20_000;
 const SIMULATIONS: u64 = 400;
 const ENGINE_NODES: u64 = 10_000;
 
@@ -31,6 +34,7 @@ Each opening is played with both colours. The score is side A's.
 Examples:
   plymill match run/latest.safetensors
   plymill match new.safetensors old.safetensors --games 200 --output games.pgn
+  plymill match new.safetensors old.safetensors --sprt --elo0 0 --elo1 10
   plymill match builtin engine:sf --engine sf=/usr/games/stockfish --time-a 10ms --nodes-b 10000")]
 pub(crate) struct Match {
     /// A network's file, builtin, none for an evaluator without weights, or engine:NAME for a UCI engine
@@ -38,22 +42,21 @@ pub(crate) struct Match {
     /// Its opponent, likewise
     #[arg(default_value = BUILT_IN)]
     b: PathBuf,
-    /// An even number, at most 200000
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    games: u64,
+    /// An even number, at most 200000 [default: 100, or up to 20000 with --sprt]
+    #[arg(long, value_name = "N")]
+    games: Option<u64>,
     /// Decides the random openings
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Start every game from this position
-    #[arg(long, conflicts_with = "openings")]
-    fen: Option<String>,
-    /// Start the pairs of games from these positions in turn: one FEN or EPD to a line
-    #[arg(long, value_name = "FILE")]
-    openings: Option<PathBuf>,
+    #[command(flatten)]
+    openings: OpeningFlags,
     /// Add this many random plies to each opening, such as 2-8, or 8 for 0 to 8 [default: 4-4, or none
     /// with --fen or --openings]
     #[arg(long, value_name = "[MIN-]MAX", value_parser = ply_range)]
     random_plies: Option<[u32; 2]>,
+    /// Stop each game once at most three pawns are left, with the result of perfect play
+    #[arg(long)]
+    exact_endings: bool,
     /// Write the games as PGN, or as JSON Lines to a .jsonl file; - for standard output, in place of the score
     #[arg(long, short, value_name = "FILE", conflicts_with = "detach", help_heading = "Output")]
     output: Option<PathBuf>,
@@ -62,7 +65,35 @@ pub(crate) struct Match {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
+    test: SequentialTest,
+    #[command(flatten)]
     job: JobFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Sequential test")]
+struct SequentialTest {
+    /// Stop as soon as the pairs so far decide whether A is --elo0 or --elo1 stronger
+    #[arg(long)]
+    sprt: bool,
+    /// The hypothesis H0
+    #[arg(long, value_name = "ELO", default_value_t = 0.0, requires = "sprt", allow_negative_numbers = true)]
+    elo0: f64,
+    /// The hypothesis H1
+    #[arg(
+        long,
+        value_name = "ELO",
+        default_value_t = 10.0,
+        requires = "sprt",
+        allow_negative_numbers = true
+    )]
+    elo1: f64,
+    /// The chance of accepting H1 if H0 is true
+    #[arg(long, value_name = "P", default_value_t = 0.05, requires = "sprt")]
+    alpha: f64,
+    /// The chance of accepting H0 if H1 is true
+    #[arg(long, value_name = "P", default_value_t = 0.05, requires = "sprt")]
+    beta: f64,
 }
 
 #[derive(Args)]
@@ -107,10 +138,13 @@ impl Match {
         let asked = self.asked(&networks)?;
         let spec = asked.spec()?;
         let location = self.job.cluster.location();
-        let engines = &self.job.resources.engines;
+        let resources = &self.job.resources;
         if location.server().is_none() {
-            engines.require(&spec)?;
-        } else if engines.are_set() {
+            resources.require(&spec)?;
+            for (name, file) in [&self.a, &self.b].into_iter().zip(&networks) {
+                file.iter().try_for_each(|file| resources.inference.try_model(name, file))?;
+            }
+        } else if resources.engines.are_set() {
             note("note: --engine does nothing with --server; give it to its workers");
         }
         let exporter = self.output.as_deref().map(open_output).transpose()?;
@@ -139,12 +173,12 @@ impl Match {
             side.limit = limit.unwrap_or(side.limit);
         }
         let title = format!("{:.30} v {:.30}", sides[0].name, sides[1].name);
-        let mut asked = MatchJob::new(title, self.job.terms(), sides, self.games, self.seed);
-        let given = match (&self.fen, &self.openings) {
-            (Some(fen), _) => Some(Openings::of_fen(fen).map_err(Exit::of_fen)?),
-            (None, path) => path.as_deref().map(Openings::read).transpose()?,
-        };
-        if let Some(openings) = given {
+        let SequentialTest { sprt, elo0, elo1, alpha, beta } = self.test;
+        let games = self.games.unwrap_or(if sprt { MOST_GAMES_OF_A_TEST } else { GAMES });
+        let mut asked = MatchJob::new(title, self.job.terms(), sides, games, self.seed);
+        asked.sprt = sprt.then_some(Sprt { elo0, elo1, alpha, beta });
+        asked.exact_endings = self.exact_endings;
+        if let Some(openings) = self.openings.given()? {
             asked.openings = openings;
             asked.random_plies = [0, 0];
         }
@@ -157,10 +191,9 @@ impl Match {
     async fn report(&self, client: &Client, job: &Job, exporter: Option<Exporter>) -> Result<(), Exit> {
         note(words::line(client.kinds(), job));
         if let Some((mut exporter, players)) = exporter.zip(plymill_job_games::players(&job.spec)) {
-            plymill_client::follow::games(client, job.id, 1..=self.games, |game| {
-                exporter.add(game, &players)
-            })
-            .await?;
+            let last = matches::decided_by(job).unwrap_or(job.total);
+            plymill_client::follow::games(client, job.id, 1..=last, |game| exporter.add(game, &players))
+                .await?;
             exporter.finish().map_err(Exit::of_output)?;
         }
         if self.output.as_deref() != Some(Path::new("-")) {

@@ -1,8 +1,10 @@
 //! The subcommands, one to a file.
 
 mod bench;
+mod compare;
 mod coordinator;
 mod credentials;
+mod ending;
 mod export;
 mod find;
 mod graph;
@@ -45,6 +47,8 @@ pub(crate) enum Command {
     Export(export::Export),
     Train(train::Train),
     Match(matches::Match),
+    Compare(compare::Compare),
+    Ending(ending::Ending),
     Play(play::Play),
     Uci(uci::Uci),
     Net(net::Args),
@@ -82,6 +86,8 @@ impl Command {
             Self::Export(command) => command.run().await,
             Self::Train(command) => command.run().await,
             Self::Match(command) => command.run().await,
+            Self::Compare(command) => command.run().await,
+            Self::Ending(command) => command.run(),
             Self::Play(command) => command.run(),
             Self::Uci(command) => command.run(),
             Self::Job(command) => command.run().await,

@@ -1,22 +1,25 @@
 //! `plymill net`
 
+mod test;
+
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Subcommand;
 use plymill_client::{BUILT_IN, NetworkFile};
+use plymill_job_games::Model;
 use plymill_net::{Architecture, Evaluation, Network, Scratch, Weights, content_hash};
 use plymill_pawnwars::Position;
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, print};
-use crate::flags::ArchitectureFlags;
 use crate::flags::values::{self, Expected, expected};
+use crate::flags::{ArchitectureFlags, InferenceFlags};
 use crate::listing::Listing;
 use crate::sink;
 
-/// Make, inspect and time Pawn Wars networks
+/// Make, inspect, test and time Pawn Wars networks
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -32,6 +35,7 @@ enum Action {
     New(New),
     Show(Show),
     Eval(Eval),
+    Test(test::Test),
     Bench(Bench),
 }
 
@@ -40,7 +44,24 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
         Action::New(action) => action.run(),
         Action::Show(action) => action.run(),
         Action::Eval(action) => action.run(),
+        Action::Test(action) => action.run(),
         Action::Bench(action) => action.run(),
+    }
+}
+
+/// A network that is to be run.
+#[derive(clap::Args)]
+struct Named {
+    /// A network's file, or builtin
+    #[arg(default_value = BUILT_IN)]
+    net: PathBuf,
+    #[command(flatten)]
+    inference: InferenceFlags,
+}
+
+impl Named {
+    fn load(&self) -> Result<Network, Exit> {
+        self.inference.network(&self.net, &NetworkFile::named(&self.net)?)
     }
 }
 
@@ -82,13 +103,19 @@ struct Show {
 
 impl Show {
     fn run(self) -> Result<(), Exit> {
-        let NetworkFile { hash, weights, .. } = NetworkFile::named(&self.net)?;
-        let tensor = |(name, shape)| json!({ "name": name, "shape": format!("{shape:?}") });
+        let NetworkFile { hash, model, .. } = NetworkFile::named(&self.net)?;
+        let (architecture, shapes): (_, Vec<_>) = match &model {
+            Model::Own(weights) => (weights.architecture().to_string(), weights.shapes().collect()),
+            Model::Onnx(model) => ("onnx".into(), model.shapes().collect()),
+        };
+        let numbers = |shape: &[usize]| shape.iter().copied().fold(1, usize::saturating_mul);
+        let tensor =
+            |(name, shape): &(&str, &[usize])| json!({ "name": name, "shape": format!("{shape:?}") });
         self.listing.print(&json!({
-            "architecture": weights.architecture().to_string(),
-            "parameters": weights.parameters(),
+            "architecture": architecture,
+            "parameters": shapes.iter().map(|(_, shape)| numbers(shape)).fold(0, usize::saturating_add),
             "hash": hash,
-            "tensors": weights.shapes().map(tensor).collect::<Value>(),
+            "tensors": shapes.iter().map(tensor).collect::<Value>(),
         }))
     }
 }
@@ -99,9 +126,8 @@ impl Show {
     after_help = "Example:\n  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'"
 )]
 struct Eval {
-    /// A network's file, or builtin
-    #[arg(default_value = BUILT_IN)]
-    net: PathBuf,
+    #[command(flatten)]
+    net: Named,
     /// The position [default: the start of a game]
     #[arg(long)]
     fen: Option<String>,
@@ -116,9 +142,11 @@ impl Eval {
             Some(fen) => Position::parse_opening(fen).map_err(Exit::of_fen)?,
             None => Position::default(),
         };
-        let network = Network::new(&NetworkFile::named(&self.net)?.weights);
+        let network = self.net.load()?;
         let mut batch = [position.evaluation()];
-        network.evaluate(&mut Scratch::default(), &mut batch);
+        let mut scratch = Scratch::default();
+        network.evaluate(&mut scratch, &mut batch);
+        scratch.take_failure().map_err(Exit::of_network)?;
         let [Evaluation { planes, moves: indices, logits, value }] = batch;
         let kernel = network.kernel().name();
         let moves = position.moves();
@@ -170,9 +198,8 @@ fn rows(plane: u64) -> [[u8; 8]; 8] {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plymill net bench start.safetensors --seconds 5")]
 struct Bench {
-    /// A network's file, or builtin
-    #[arg(default_value = BUILT_IN)]
-    net: PathBuf,
+    #[command(flatten)]
+    net: Named,
     /// How long to run
     #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
     seconds: Duration,
@@ -189,9 +216,9 @@ fn parse_seconds(text: &str) -> Result<Duration, Expected> {
 
 impl Bench {
     fn run(self) -> Result<(), Exit> {
-        let network = Network::new(&NetworkFile::named(&self.net)?.weights);
+        let network = self.net.load()?;
         let batch = network.batch_size();
-        let mut positions = playouts(batch * 1024);
+        let mut positions = playouts(batch * 1024_usize.min(65_536 / batch));
         let mut scratch = Scratch::default();
         let mut evaluations = 0;
         let start = Instant::now();
@@ -205,6 +232,7 @@ impl Bench {
                 }
             }
         }
+        scratch.take_failure().map_err(Exit::of_network)?;
         self.listing.print(&json!({
             "evaluations_per_second": (evaluations as f64 / start.elapsed().as_secs_f64()).round() as u64,
             "kernel": network.kernel().name(),

@@ -7,10 +7,9 @@ use clap::{Args, ValueEnum};
 use plymill_pawnwars::{Ending, Line, Move, Player, Position, Proven};
 use shakmaty::{Color, File, Rank, Square};
 
-use super::uci::NetFlag;
 use crate::exit::{Exit, print};
-use crate::flags::values;
-use crate::uci::{DEFAULT_MEGABYTES, read_line, simulations_per_look};
+use crate::flags::{PlayerFlags, values};
+use crate::uci::read_line;
 
 const HELP: &str = "\
 The first pawn to reach the far rank wins. So does checkmate. White's men are capitals.
@@ -29,7 +28,7 @@ Examples:
   plymill play --color black --simulations 50 --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'")]
 pub(crate) struct Play {
     #[command(flatten)]
-    net: NetFlag,
+    player: PlayerFlags,
     /// Your side
     #[arg(long, alias = "colour", ignore_case = true, default_value = "white")]
     color: Side,
@@ -58,10 +57,10 @@ enum Choice {
 
 impl Play {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let network = self.net.load()?;
+        let settings = self.player.load()?;
         let human = Color::from_white(self.color == Side::White);
-        let per_look = simulations_per_look(network.as_deref());
-        let mut player = Player::new(network, DEFAULT_MEGABYTES << 20);
+        let per_look = settings.simulations_per_look();
+        let mut player = settings.player();
         let mut line = Line::new(self.fen.unwrap_or_default());
         let mut before_own_moves = Vec::new();
         print(format_args!("You play {}. Type a move, or help.", name(human)))?;
@@ -88,14 +87,20 @@ impl Play {
 
     fn reply(&self, player: &mut Player, line: &Line, per_look: u64) -> Result<Move, Exit> {
         let start = Instant::now();
-        let thought = player.think(line, |done| match self.simulations {
-            Some(most) => done < most,
-            None => !done.is_multiple_of(per_look) || start.elapsed() < self.time,
+        let exact = player.look_up(line, || self.simulations.is_some() || start.elapsed() < self.time / 2);
+        let is_exact = exact.is_some();
+        let thought = exact.unwrap_or_else(|| {
+            player.think(line, |done| match self.simulations {
+                Some(most) => done < most,
+                None => !done.is_multiple_of(per_look) || start.elapsed() < self.time,
+            })
         });
+        player.check_network().map_err(Exit::of_network)?;
         let outlook = match thought.proven {
             Some(Proven::Win { plies: 1 }) => String::new(),
             Some(Proven::Win { plies }) => format!(" (it wins within {} moves)", plies.div_ceil(2)),
             Some(Proven::Loss { .. }) => " (you can force a win)".into(),
+            None if is_exact => " (it is a draw with best play)".into(),
             None => format!(" (it expects to score {:.0}%)", 50.0 + 50.0 * thought.value),
         };
         print(format_args!("Plymill plays {}{outlook}", numbered(line.position(), thought.best)))?;

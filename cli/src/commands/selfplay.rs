@@ -10,7 +10,7 @@ use plymill_job_api::{Job, words};
 use plymill_job_games::{MOST_GAMES, NO_NETWORK, selfplay};
 
 use crate::exit::{Exit, note, print};
-use crate::flags::{JobFlags, SettingsFlags};
+use crate::flags::{JobFlags, OpeningFlags, SettingsFlags};
 use crate::follow;
 use crate::session::Session;
 
@@ -32,12 +32,8 @@ pub(crate) struct SelfPlay {
     /// A network's file, builtin, or none for an evaluator without weights [default: builtin]
     #[arg(long, value_name = "NET")]
     net: Option<PathBuf>,
-    /// Start every game from this position
-    #[arg(long, conflicts_with = "openings")]
-    fen: Option<String>,
-    /// Start the games from these positions in turn: one FEN or EPD to a line
-    #[arg(long, value_name = "FILE")]
-    openings: Option<PathBuf>,
+    #[command(flatten)]
+    openings: OpeningFlags,
     #[command(flatten)]
     settings: SettingsFlags,
     #[command(flatten)]
@@ -72,14 +68,18 @@ impl SelfPlay {
     /// Checks every input before it touches the folder. Also gives the number of games that the run is to have.
     fn prepare(&self) -> Result<(SelfPlayRun, u64), Exit> {
         let kept = Record::read(&self.out)?;
-        let name = self.net.as_deref().or(kept.is_none().then_some(Path::new(BUILT_IN)));
-        let network = name.map(NetworkFile::of_player).transpose()?.flatten();
-        let openings = match (&self.fen, &self.openings) {
-            (Some(fen), _) => Some(Openings::of_fen(fen).map_err(Exit::of_fen)?),
-            (None, Some(path)) => Some(Openings::read(path)?),
-            (None, None) => kept.is_none().then(Openings::default),
+        let name = match &kept {
+            Some(kept) => self.net.as_deref().filter(|name| !NetworkFile::was_named(name, &kept.network)),
+            None => Some(self.net.as_deref().unwrap_or(Path::new(BUILT_IN))),
         };
+        let network = name.map(NetworkFile::of_player).transpose()?;
+        let openings = self.openings.given()?.or_else(|| kept.is_none().then(Openings::default));
         let asked = self.asked(kept.clone().unwrap_or_default(), network.as_ref(), openings.as_ref())?;
+        let network = network.flatten();
+        if let (Some((name, file)), None) = (name.zip(network.as_ref()), asked.location(&self.out)?.server())
+        {
+            self.job.resources.inference.try_model(name, file)?;
+        }
         let games = self.games.unwrap_or(asked.games());
         if games == 0 {
             return Err(Exit::usage("a new run needs --games"));
@@ -92,16 +92,16 @@ impl SelfPlay {
         Ok((run, games))
     }
 
-    /// `record`, with what the flags say in place of its own.
+    /// `record`, with what the flags say in place of its own. A `network` that is given may be the plain evaluator.
     fn asked(
         &self,
         mut record: Record,
-        network: Option<&NetworkFile>,
+        network: Option<&Option<NetworkFile>>,
         openings: Option<&Openings>,
     ) -> Result<Record, Exit> {
         record.settings = self.settings.apply(record.settings)?;
-        if self.net.is_some() || network.is_some() {
-            record.network = network.map_or(NO_NETWORK, |network| &network.hash).into();
+        if let Some(network) = network {
+            record.network = network.as_ref().map_or(NO_NETWORK, |network| &network.hash).into();
         }
         record.openings = openings.map_or(record.openings, Openings::hash);
         record.set_location(&self.job.cluster.location())?;
@@ -114,6 +114,9 @@ impl SelfPlay {
         client.cluster().await?;
         let started = run.start(client, self.job.terms(), games).await?;
         if let Some(job) = started.iter().find(|job| !job.has_ended()) {
+            if !client.is_remote() {
+                self.job.resources.require(&job.spec)?;
+            }
             client.check_for_worker(job).await?;
         }
         if self.job.detach {

@@ -3,23 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use plymill_client::train::{Event, Learner, Length, Outcome, Record, StoredGames, Training};
-use plymill_client::{Client, GameSource, Location, NetworkFile, RunFolder, RunRecord, absolute};
+use indicatif::HumanCount;
+use plymill_client::train::{Event, Learner, Outcome, Record, ShardFolder, StoredGames, Training};
+use plymill_client::{Client, GameSource, Location, NetworkFile, Openings, RunFolder, RunRecord, absolute};
+use plymill_net::Weights;
 
 use crate::exit::{Exit, note};
-use crate::flags::values::{Expected, expected};
-use crate::flags::{JobFlags, TrainingFlags};
+use crate::flags::{JobFlags, LengthFlags, OpeningFlags, TrainingFlags};
+use crate::progress::ShareBar;
 use crate::session::Session;
 
 const DEFAULT_MINUTES: f64 = 5.0;
-const BAR_LENGTH: u64 = 1000;
 
 /// Train a Pawn Wars network on the games that it plays against itself
 #[derive(Args)]
 #[command(after_help = "\
-The newest network is DIR/latest.safetensors. The same command continues a run, and a larger --games or
---minutes extends it. Flags that are left out are then the run's own.
+The newest network is DIR/latest.safetensors. A run takes 5 minutes, unless --games, --minutes or --from ends it.
+The same command continues a run, and a larger --games or --minutes extends it. Flags that are left out are
+then the run's own.
 
 Examples:
   plymill train --out run
@@ -29,18 +30,16 @@ pub(crate) struct Train {
     /// The run's folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Stop once the run has learned from this many games
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 48))]
-    games: Option<u64>,
-    /// Stop once the run has taken this long [default: 5, unless --games or --from ends it]
-    #[arg(long, value_name = "M", value_parser = minutes)]
-    minutes: Option<f64>,
+    #[command(flatten)]
+    length: LengthFlags,
     /// Start from this network's file, or from builtin, in place of random weights
     #[arg(long, value_name = "NET")]
     init: Option<PathBuf>,
-    /// Play no games, and learn from those of this run's folder, or of this self-play or match job
-    #[arg(long, value_name = "DIR|JOB")]
+    /// Play no games, and learn from those of a run's folder, a folder of shards, or a self-play or match job
+    #[arg(long, value_name = "DIR|JOB", conflicts_with_all = ["fen", "openings"])]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    openings: OpeningFlags,
     /// Keep the games that have left the window, for `export`
     #[arg(long)]
     keep_games: bool,
@@ -50,20 +49,25 @@ pub(crate) struct Train {
     job: JobFlags,
 }
 
-fn minutes(text: &str) -> Result<f64, Expected> {
-    let minutes = text.parse().ok().filter(|minutes: &f64| minutes.is_finite() && *minutes > 0.0);
-    minutes.ok_or_else(|| expected("a number of minutes, such as 5 or 0.5"))
-}
-
 impl Train {
     pub(super) async fn run(self) -> Result<(), Exit> {
         if self.job.detach {
             return Err(Exit::usage("train cannot --detach, since the learning is done by this command"));
         }
         let kept = Record::read(&self.out)?;
-        let init = self.init.as_deref().map(NetworkFile::named).transpose()?;
-        let mut record = self.asked(kept.as_ref(), init.as_ref())?;
-        let source = record.from.as_deref().map(|from| GameSource::named(Path::new(from))).transpose()?;
+        let began_with = |name: &&Path| {
+            kept.iter().flat_map(|kept| &kept.init).any(|hash| NetworkFile::was_named(name, hash))
+        };
+        let name = self.init.as_deref().filter(|name| !began_with(name));
+        let file = name.map(NetworkFile::named).transpose()?;
+        let init = name.zip(file.as_ref()).map(|(name, file)| file.weights(name).cloned()).transpose()?;
+        let openings = self.openings.given()?;
+        let mut record = self.asked(kept.as_ref(), file.as_ref().zip(init.as_ref()), openings.as_ref())?;
+        let from = record.from.as_deref().map(Path::new);
+        let (source, shards) = match from.map(|from| (from, GameSource::named(from))) {
+            Some((from, Err(refusal))) => (None, Some(ShardFolder::open(from)?.ok_or(refusal)?)),
+            named => (named.map(|(_, source)| source).transpose()?, None),
+        };
         let location = record.location(&self.out)?;
         let setup = self.job.cluster.setup();
         let elsewhere = source.as_ref().map(GameSource::own_location).transpose()?.flatten();
@@ -73,6 +77,8 @@ impl Train {
 
         let resources = &self.job.resources;
         let folder = RunFolder::lock(&self.out, kept.as_ref())?;
+        openings.iter().try_for_each(|openings| openings.keep_in(&folder))?;
+        let openings = record.openings.as_ref().map(|hash| Openings::kept_in(&folder, hash)).transpose()?;
         let mut session = Session::open(&location, &setup)?;
         let train = async |client: &Client| {
             // A mistyped --server or --from must fail before it becomes the run's own.
@@ -81,24 +87,20 @@ impl Train {
             }
             let holder = elsewhere.as_ref().map_or(client, Session::client);
             let stored = match &source {
-                Some(source) => Some(StoredGames { holder, ranges: source.ranges(holder).await? }),
-                None => None,
+                Some(source) => Some(StoredGames::Jobs { holder, ranges: source.ranges(holder).await? }),
+                None => shards.map(StoredGames::Shards),
             };
-            if let (Some(GameSource::Job(_)), Some(stored)) = (&source, &stored) {
-                stored.ranges[0].job.iter().try_for_each(|job| record.learn_from(job))?;
+            if let (Some(GameSource::Job(_)), Some(StoredGames::Jobs { ranges, .. })) = (&source, &stored) {
+                ranges[0].job.iter().try_for_each(|job| record.learn_from(job))?;
             }
-            let device = resources.device.device();
+            let device = resources.inference.device();
             let learner = match kept {
                 Some(_) => Learner::resume(folder, device, resources.threads()),
-                None => Learner::start(
-                    folder,
-                    &record,
-                    init.map(|init| init.weights),
-                    device,
-                    resources.threads(),
-                ),
+                None => Learner::start(folder, &record, init, device, resources.threads()),
             }?;
-            show(&Training::new(client, self.job.terms(), &record, &learner, stored)?, learner).await
+            let openings = openings.unwrap_or_default();
+            show(&Training::new(client, self.job.terms(), &record, &learner, openings, stored)?, learner)
+                .await
         };
         // With a server, --threads is for the learner alone.
         let outcome = session.run(location.server().is_none().then_some(resources), train).await;
@@ -109,13 +111,19 @@ impl Train {
     }
 
     /// The record that was kept, with what the flags say in place of its own.
-    fn asked(&self, kept: Option<&Record>, init: Option<&NetworkFile>) -> Result<Record, Exit> {
-        let given = init.map(|init| init.weights.architecture());
-        let settings = self.settings.settings(kept.map(|kept| &kept.settings), given)?;
+    fn asked(
+        &self,
+        kept: Option<&Record>,
+        init: Option<(&NetworkFile, &Weights)>,
+        openings: Option<&Openings>,
+    ) -> Result<Record, Exit> {
+        let given = init.map(|(_, weights)| weights.architecture());
+        let settings = self.settings.settings(kept.map(|kept| &kept.settings), given, openings.is_some())?;
         let mut record = kept.cloned().unwrap_or_else(|| Record::new(settings.clone()));
         record.settings = settings;
         record.set_location(&self.job.cluster.location())?;
-        record.init = init.map(|init| init.hash.clone()).or(record.init);
+        record.init = init.map(|(file, _)| file.hash.clone()).or(record.init);
+        record.openings = openings.map(Openings::hash).or(record.openings);
         record.keep_games |= self.keep_games;
         match &self.from {
             Some(folder) if folder.is_dir() => record.from = absolute(folder)?.to_str().map(Into::into),
@@ -124,8 +132,8 @@ impl Train {
             Some(job) => record.from = Some(job.to_string_lossy().into()),
             None => {}
         }
-        if self.games.is_some() || self.minutes.is_some() {
-            record.length = Length { games: self.games, minutes: self.minutes };
+        if let Some(length) = self.length.given() {
+            record.length = length;
         } else if kept.is_none() && record.from.is_none() {
             record.length.minutes = Some(DEFAULT_MINUTES);
         }
@@ -138,21 +146,18 @@ impl Train {
 
 /// Trains, with a bar for the progress and a line for each rating.
 async fn show(training: &Training<'_>, learner: Learner) -> Result<(), Exit> {
-    let style = ProgressStyle::with_template("{bar:30} {percent}%  {msg}").expect("the template is valid");
-    let bar = ProgressBar::new(BAR_LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ShareBar::start();
     let tell = move |event| match event {
-        Event::Rated { rating, seconds } => bar.suspend(|| {
-            note(format_args!(
-                "{seconds:4.0} s  generation {}, after {} games, {}: Elo {:+.0}",
-                rating.generation,
-                HumanCount(rating.games),
-                rating.result(),
-                rating.elo
-            ))
-        }),
+        Event::Rated { rating, blunders, seconds } => bar.note(format_args!(
+            "{seconds:4.0} s  generation {}, after {} games, {}: Elo {:+.0}; {:.1}% blunders in endings",
+            rating.generation,
+            HumanCount(rating.games),
+            rating.result(),
+            rating.elo,
+            100.0 * blunders.share()
+        )),
         Event::Saved { generation, games, progress } => {
-            bar.set_position((progress * BAR_LENGTH as f64) as u64);
-            bar.set_message(format!("generation {generation}, {} games", HumanCount(games)));
+            bar.show(progress, format!("generation {generation}, {} games", HumanCount(games)));
         }
     };
     match training.train(learner, tell).await? {

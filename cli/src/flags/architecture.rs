@@ -10,7 +10,7 @@ pub(crate) struct ArchitectureFlags {
     /// The architecture [default: flat]
     #[arg(long, ignore_case = true)]
     arch: Option<Family>,
-    /// A flat network's hidden units [default: 512]
+    /// A flat or pattern network's hidden units [default: 512 for flat, 256 for pattern]
     #[arg(long, value_name = "H")]
     hidden: Option<usize>,
     /// A residual network's blocks [default: 4]
@@ -24,6 +24,7 @@ pub(crate) struct ArchitectureFlags {
 #[derive(Clone, Copy, ValueEnum)]
 enum Family {
     Flat,
+    Pattern,
     Residual,
 }
 
@@ -31,19 +32,26 @@ impl ArchitectureFlags {
     /// What no flag says is as in `usual`, if that is of the same family.
     pub(crate) fn applied_to(&self, usual: Architecture) -> Result<Architecture, Exit> {
         let base = match (self.arch, usual) {
-            (Some(Family::Flat), Architecture::Residual { .. }) => Architecture::default(),
-            (Some(Family::Residual), Architecture::Flat { .. }) => {
-                Architecture::Residual { blocks: 4, channels: 32 }
-            }
-            _ => usual,
+            (None, _)
+            | (Some(Family::Flat), Architecture::Flat { .. })
+            | (Some(Family::Pattern), Architecture::Pattern { .. })
+            | (Some(Family::Residual), Architecture::Residual { .. }) => usual,
+            (Some(Family::Flat), _) => Architecture::default(),
+            (Some(Family::Pattern), _) => Architecture::Pattern { hidden: 256 },
+            (Some(Family::Residual), _) => Architecture::Residual { blocks: 4, channels: 32 },
         };
         match base {
-            Architecture::Flat { .. } if self.blocks.or(self.channels).is_some() => {
+            Architecture::Flat { .. } | Architecture::Pattern { .. }
+                if self.blocks.or(self.channels).is_some() =>
+            {
                 Err(Exit::usage("--blocks and --channels need --arch residual"))
             }
             Architecture::Flat { hidden } => Ok(Architecture::Flat { hidden: self.hidden.unwrap_or(hidden) }),
+            Architecture::Pattern { hidden } => {
+                Ok(Architecture::Pattern { hidden: self.hidden.unwrap_or(hidden) })
+            }
             Architecture::Residual { .. } if self.hidden.is_some() => {
-                Err(Exit::usage("--hidden needs --arch flat"))
+                Err(Exit::usage("--hidden needs --arch flat or pattern"))
             }
             Architecture::Residual { blocks, channels } => Ok(Architecture::Residual {
                 blocks: self.blocks.unwrap_or(blocks),

@@ -1,16 +1,17 @@
 //! The threads and memory that this process searches with.
 
 mod allocation;
-mod device;
 mod engines;
 mod slurm;
 
 use bytesize::ByteSize;
 use clap::Args;
+use plymill_job_api::Spec;
+use plymill_job_games::{ONNX, OnnxError};
 
 use self::allocation::Allocation;
-use self::device::DeviceFlag;
 use self::engines::EngineFlags;
+use super::InferenceFlags;
 use super::values::{Expected, expected};
 use crate::exit::Exit;
 use crate::kinds;
@@ -29,7 +30,7 @@ pub(crate) struct Resources {
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<ByteSize>,
     #[command(flatten)]
-    pub device: DeviceFlag,
+    pub inference: InferenceFlags,
     #[command(flatten)]
     pub engines: EngineFlags,
 }
@@ -48,25 +49,38 @@ impl Resources {
         self.threads.map_or_else(|| Allocation::of_this_process().cores, usize::from)
     }
 
+    /// For an embedded cluster, where no other worker can bring what this one lacks.
+    pub(crate) fn require(&self, spec: &Spec) -> Result<(), Exit> {
+        if !self.inference.has_onnx() && kinds::all().capabilities_for(spec).iter().any(|need| need == ONNX) {
+            return Err(Exit::usage(OnnxError::NoRuntime));
+        }
+        self.engines.require(spec)
+    }
+
     pub(crate) fn worker_options(&self) -> Result<plymill_worker::Options, Exit> {
         let host = gethostname::gethostname();
-        let memory = table_bytes(self.memory, Allocation::of_this_process().memory);
+        let memory = table_bytes(self.memory);
         Ok(plymill_worker::Options {
             idle_exit: None,
-            kinds: kinds::equipped(self.device.network_loader()?, self.engines.programs()?),
+            kinds: kinds::equipped(self.inference.for_any()?, self.engines.programs()?),
             name: format!("{:.50}/{}", host.to_string_lossy(), std::process::id()),
             resources: plymill_job_api::Resources::new(self.threads(), memory),
         })
     }
 }
 
+/// What `--memory` asks for, or its default in this process.
+pub(crate) fn table_bytes(asked: Option<ByteSize>) -> usize {
+    table_bytes_within(asked, Allocation::of_this_process().memory)
+}
+
 /// The other half of a limit is for stacks, trees, networks and messages.
-fn table_bytes(asked: Option<ByteSize>, limit: Option<u64>) -> usize {
+fn table_bytes_within(asked: Option<ByteSize>, limit: Option<u64>) -> usize {
     let within = |limit: u64| ByteSize(limit / 2).clamp(LEAST_MEMORY, DEFAULT_MEMORY);
     usize::try_from(asked.or(limit.map(within)).unwrap_or(DEFAULT_MEMORY).as_u64()).unwrap_or(usize::MAX)
 }
 
-fn memory(text: &str) -> Result<ByteSize, Expected> {
+pub(crate) fn memory(text: &str) -> Result<ByteSize, Expected> {
     match text.parse() {
         Ok(size) if size >= LEAST_MEMORY => Ok(size),
         _ => Err(expected("a size of at least 1MB, with its unit, such as 64MB or 2GiB")),
@@ -79,9 +93,9 @@ mod tests {
 
     #[test]
     fn the_table_takes_at_most_half_of_a_limit_unless_a_flag_says_otherwise() {
-        assert_eq!(table_bytes(None, None), 512 << 20);
-        assert_eq!(table_bytes(None, Some(64 << 30)), 512 << 20);
-        assert_eq!(table_bytes(None, Some(200 << 20)), 100 << 20);
-        assert_eq!(table_bytes(Some(ByteSize::mib(180)), Some(200 << 20)), 180 << 20);
+        assert_eq!(table_bytes_within(None, None), 512 << 20);
+        assert_eq!(table_bytes_within(None, Some(64 << 30)), 512 << 20);
+        assert_eq!(table_bytes_within(None, Some(200 << 20)), 100 << 20);
+        assert_eq!(table_bytes_within(Some(ByteSize::mib(180)), Some(200 << 20)), 180 << 20);
     }
 }

@@ -44,6 +44,9 @@ pub(crate) struct GameFlags {
     /// Start this share of the games, from 0 to 1, from a random ending
     #[arg(long, value_name = "SHARE")]
     random_endings: Option<f32>,
+    /// Stop each game once at most three pawns are left, with its exact result and targets
+    #[arg(long)]
+    exact_endings: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -75,7 +78,8 @@ impl SettingsFlags {
 
 impl GameFlags {
     pub(crate) fn apply(&self, mut settings: Settings) -> Result<Settings, Exit> {
-        let Settings { seed, search, incentives, starts } = &mut settings;
+        let Settings { seed, exact_endings, search, incentives, starts } = &mut settings;
+        *exact_endings |= self.exact_endings;
         *seed = self.seed.unwrap_or(*seed);
         search.simulations = self.simulations.unwrap_or(search.simulations);
         search.root = match self.search {

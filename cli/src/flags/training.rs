@@ -1,10 +1,11 @@
 //! The flags that choose training settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use plymill_client::config;
 use plymill_net::Architecture;
+use plymill_pawnwars::Starts;
 use plymill_train::Settings;
 
 use super::{ArchitectureFlags, GameFlags};
@@ -23,13 +24,13 @@ pub(crate) struct TrainingFlags {
     architecture: ArchitectureFlags,
     #[command(flatten)]
     games: GameFlags,
-    /// The most games between one network and the next [default: 2000, or 128 for a residual network]
+    /// The most games between one network and the next [default: 2000; 8000 for pattern, 128 for residual]
     #[arg(long, value_name = "N")]
     generation_games: Option<u32>,
-    /// The learning rate at the start [default: 0.005, or 0.003 for a residual network]
+    /// The learning rate at the start [default: 0.005; 0.004 for pattern, 0.003 for residual]
     #[arg(long)]
     rate: Option<f32>,
-    /// Positions in a step [default: 2048, or 128 for a residual network]
+    /// Positions in a step [default: 2048; 4096 for pattern, 128 for residual]
     #[arg(long, value_name = "N")]
     batch: Option<u32>,
     /// How often a position is learned from [default: 3]
@@ -44,34 +45,63 @@ enum Preset {
 }
 
 impl TrainingFlags {
+    /// The same as [`Self::settings`], with a file that outranks the flags.
+    pub(crate) fn with_own_file(&self, kept: Option<&Settings>, file: &Path) -> Result<Settings, Exit> {
+        let own = |shared: Settings| config::apply(file, &shared, Settings::validate);
+        let architecture = own(self.settings(kept, None, false)?)?.architecture;
+        // The file's architecture decides the other defaults, whatever the shared flags say of theirs.
+        Ok(own(self.for_architecture(kept, architecture, false)?)?)
+    }
+
     /// What no flag, file or preset says is as in `kept`, or else as the recipe has it for the architecture.
     /// `given` is the architecture of a network to start from.
+    /// With `has_openings`, a new run of the usual recipe starts its games just there.
     pub(crate) fn settings(
         &self,
         kept: Option<&Settings>,
         given: Option<Architecture>,
+        has_openings: bool,
     ) -> Result<Settings, Exit> {
-        let configured = |base: Settings| match &self.config {
-            Some(path) => config::apply(path, &base, Settings::validate),
-            None => Ok(base),
-        };
-        let base = |architecture: Option<Architecture>| {
-            let base = match (self.preset, kept) {
-                (None, Some(kept)) => kept.clone(),
-                (Some(Preset::Alphapawnwars), _) => Settings::alphapawnwars(),
-                _ => Settings::recipe(architecture.unwrap_or_default()),
-            };
-            Settings { architecture: architecture.unwrap_or(base.architecture), ..base }
-        };
         // The architecture decides the other defaults, so it is settled first.
-        let usual = configured(base(given.or(kept.map(|kept| kept.architecture))))?.architecture;
+        let usual = self.base(kept, given.or(kept.map(|kept| kept.architecture)), has_openings)?.architecture;
         let architecture = self.architecture.applied_to(usual)?;
         if let Some(given) = given.filter(|given| *given != architecture) {
             return Err(Exit::Usage(format!(
                 "the network to start from is {given}, but the settings ask for {architecture}"
             )));
         }
-        let mut settings = Settings { architecture, ..configured(base(Some(architecture)))? };
+        self.for_architecture(kept, architecture, has_openings)
+    }
+
+    /// All but the flags.
+    fn base(
+        &self,
+        kept: Option<&Settings>,
+        architecture: Option<Architecture>,
+        has_openings: bool,
+    ) -> Result<Settings, Exit> {
+        let mut base = match (self.preset, kept) {
+            (None, Some(kept)) => kept.clone(),
+            (Some(Preset::Alphapawnwars), _) => Settings::alphapawnwars(),
+            _ => Settings::recipe(architecture.unwrap_or_default()),
+        };
+        base.architecture = architecture.unwrap_or(base.architecture);
+        if has_openings && self.preset.is_none() && kept.is_none() {
+            base.selfplay.starts = Starts::default();
+        }
+        match &self.config {
+            Some(path) => Ok(config::apply(path, &base, Settings::validate)?),
+            None => Ok(base),
+        }
+    }
+
+    fn for_architecture(
+        &self,
+        kept: Option<&Settings>,
+        architecture: Architecture,
+        has_openings: bool,
+    ) -> Result<Settings, Exit> {
+        let mut settings = Settings { architecture, ..self.base(kept, Some(architecture), has_openings)? };
         let Settings { selfplay, generation_games, learning, .. } = &mut settings;
         *selfplay = self.games.apply(selfplay.clone())?;
         *generation_games = self.generation_games.unwrap_or(*generation_games);

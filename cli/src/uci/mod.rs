@@ -6,19 +6,15 @@ mod limits;
 mod pawnwars;
 
 use std::fmt::Display;
-use std::sync::Arc;
-
-use plymill_net::Network;
 
 use crate::exit::{Exit, print};
+use crate::flags::PlayerSettings;
 use chess::Prover;
 use inbox::Inbox;
 pub(crate) use inbox::read_line;
 use limits::Limits;
 use pawnwars::PawnWars;
-pub(crate) use pawnwars::simulations_per_look;
 
-pub(crate) const DEFAULT_MEGABYTES: usize = 512;
 const MOST_MEGABYTES: usize = 1 << 15;
 const NO_MOVE: &str = "0000";
 
@@ -39,6 +35,8 @@ enum Complaint {
     NoMemory(String),
     #[error("UCI_Variant is chess or pawnwars, not {0:?}")]
     Variant(String),
+    #[error("ExactEndings is true or false, not {0:?}")]
+    ExactEndings(String),
     #[error("the search has one thread")]
     Threads,
     #[error("no option is named {0:?}")]
@@ -47,7 +45,8 @@ enum Complaint {
 
 /// What the protocol needs of a game. Errors are told to the user, and the session goes on.
 trait Engine {
-    fn set_memory(&mut self, bytes: usize);
+    /// The position stays.
+    fn apply(&mut self, settings: &PlayerSettings);
 
     fn new_game(&mut self);
 
@@ -61,8 +60,7 @@ trait Engine {
 /// The engine of the chosen variant, and what a change of variant keeps.
 struct Session {
     engine: Box<dyn Engine>,
-    network: Option<Arc<Network>>,
-    bytes: usize,
+    settings: PlayerSettings,
 }
 
 #[derive(Clone, Copy)]
@@ -81,24 +79,24 @@ impl Variant {
         }
     }
 
-    fn engine(self, network: Option<Arc<Network>>, bytes: usize) -> Box<dyn Engine> {
+    fn engine(self, settings: &PlayerSettings) -> Box<dyn Engine> {
         match self {
-            Self::Chess => Box::new(Prover::new(bytes)),
-            Self::PawnWars => Box::new(PawnWars::new(network, bytes)),
+            Self::Chess => Box::new(Prover::new(settings.bytes)),
+            Self::PawnWars => Box::new(PawnWars::new(settings)),
         }
     }
 }
 
 /// Answers standard input until `quit` or its end.
-pub(crate) fn serve(variant: Variant, network: Option<Arc<Network>>) -> Result<(), Exit> {
-    let bytes = DEFAULT_MEGABYTES << 20;
+pub(crate) fn serve(variant: Variant, settings: PlayerSettings) -> Result<(), Exit> {
+    let exact_endings = settings.exact_endings;
     let mut inbox = Inbox::open();
-    let mut session = Session { engine: variant.engine(network.clone(), bytes), network, bytes };
+    let mut session = Session { engine: variant.engine(&settings), settings };
     while let Some(line) = inbox.next() {
         let engine = &mut *session.engine;
         let words: Vec<_> = line.split_whitespace().collect();
         let outcome = match words[..] {
-            ["uci", ..] => Ok(introduce(variant)?),
+            ["uci", ..] => Ok(introduce(variant, exact_endings)?),
             ["isready", ..] => Ok(print("readyok")?),
             ["setoption", ref rest @ ..] => set_option(&mut session, rest),
             ["ucinewgame", ..] => {
@@ -119,15 +117,17 @@ fn tell(message: impl Display) -> Result<(), Exit> {
     print(format_args!("info string {message}"))
 }
 
-fn introduce(variant: Variant) -> Result<(), Exit> {
+fn introduce(variant: Variant, exact_endings: bool) -> Result<(), Exit> {
     print(format_args!(
         "id name Plymill {}\n\
          id author the Plymill authors\n\
-         option name Hash type spin default {DEFAULT_MEGABYTES} min 1 max {MOST_MEGABYTES}\n\
+         option name Hash type spin default {} min 1 max {MOST_MEGABYTES}\n\
          option name Threads type spin default 1 min 1 max 1\n\
+         option name ExactEndings type check default {exact_endings}\n\
          option name UCI_Variant type combo default {} var chess var pawnwars\n\
          uciok",
         env!("CARGO_PKG_VERSION"),
+        PlayerSettings::DEFAULT_MEGABYTES,
         variant.name()
     ))
 }
@@ -146,8 +146,14 @@ fn set_option(session: &mut Session, words: &[&str]) -> Result<(), Complaint> {
             let megabytes = value.parse().ok().filter(|megabytes| (1..=MOST_MEGABYTES).contains(megabytes));
             let bytes = megabytes.ok_or_else(|| Complaint::Hash(value.clone()))? << 20;
             Vec::<u8>::new().try_reserve(bytes).map_err(|_| Complaint::NoMemory(value))?;
-            session.bytes = bytes;
-            session.engine.set_memory(bytes);
+            session.settings.bytes = bytes;
+            session.engine.apply(&session.settings);
+            Ok(())
+        }
+        "exactendings" => {
+            session.settings.exact_endings =
+                value.to_ascii_lowercase().parse().map_err(|_| Complaint::ExactEndings(value))?;
+            session.engine.apply(&session.settings);
             Ok(())
         }
         // Many programs set it without looking whether it is offered.
@@ -156,7 +162,7 @@ fn set_option(session: &mut Session, words: &[&str]) -> Result<(), Complaint> {
         "uci_variant" => {
             let variant = Variant::ALL.into_iter().find(|variant| value.eq_ignore_ascii_case(variant.name()));
             let variant = variant.ok_or(Complaint::Variant(value))?;
-            session.engine = variant.engine(session.network.clone(), session.bytes);
+            session.engine = variant.engine(&session.settings);
             Ok(())
         }
         _ => Err(Complaint::Option(name)),

@@ -1,39 +1,36 @@
 //! Pawn Wars behind the protocol.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plymill_net::Network;
 use plymill_pawnwars::{Line, Player, Position, Proven, Thought};
 
 use super::{Complaint, Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
+use crate::flags::PlayerSettings;
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(500);
 /// The search has no depth, so `go depth` doubles its simulations with each ply, up to this one.
 const DEEPEST: u64 = 15;
 
-/// How many simulations may pass between looks at the clock.
-pub(crate) fn simulations_per_look(network: Option<&Network>) -> u64 {
-    if network.is_some_and(|network| network.batch_size() > 1) { 1 } else { 32 }
-}
-
 pub(super) struct PawnWars {
-    network: Option<Arc<Network>>,
     player: Player,
+    per_look: u64,
     line: Option<Line>,
 }
 
 impl PawnWars {
-    pub(super) fn new(network: Option<Arc<Network>>, bytes: usize) -> Self {
-        let player = Player::new(network.clone(), bytes);
-        Self { network, player, line: Some(Line::default()) }
+    pub(super) fn new(settings: &PlayerSettings) -> Self {
+        Self {
+            player: settings.player(),
+            per_look: settings.simulations_per_look(),
+            line: Some(Line::default()),
+        }
     }
 }
 
 impl Engine for PawnWars {
-    fn set_memory(&mut self, bytes: usize) {
-        self.player = Player::new(self.network.clone(), bytes);
+    fn apply(&mut self, settings: &PlayerSettings) {
+        self.player = settings.player();
     }
 
     fn new_game(&mut self) {
@@ -67,7 +64,11 @@ impl Engine for PawnWars {
         let by_depth = limits.depth.or(limits.mate.map(|_| DEEPEST)).map(|depth| 32 << depth.min(DEEPEST));
         let most = limits.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX);
         let time = limits.time_for(line.position().turn()).unwrap_or(Duration::MAX);
-        let per_look = simulations_per_look(self.network.as_deref());
+        // Half the time is kept for a search, in case the ending is not solved by then.
+        if let Some(thought) = self.player.look_up(line, || start.elapsed() < time / 2) {
+            return report(&thought, 0, start.elapsed()).map(|()| Some(thought.best.to_string()));
+        }
+        let per_look = self.per_look;
         let mut nodes = 0;
         self.player.think(line, |_| false);
         loop {
@@ -83,6 +84,9 @@ impl Engine for PawnWars {
                 }
                 !is_pause && nodes + done < most
             });
+            if let Err(cause) = self.player.check_network() {
+                return tell(format_args!("the network: {cause}")).map(|()| None);
+            }
             nodes += thought.simulations;
             report(&thought, nodes, start.elapsed())?;
             if !is_pause {

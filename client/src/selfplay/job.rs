@@ -29,14 +29,22 @@ impl SelfPlayJob<'_> {
             games: self.games,
             network: self.network.map(|network| network.hash.clone()).unwrap_or_default(),
             openings: self.openings.positions().len() as u64,
+            network_needs: Vec::new(),
         });
         let new = self.terms.new_job(self.key, self.title, spec);
         let file = self.network.map(|network| network.bytes.as_slice());
         let upload = async |mut jobs: Jobs, request: Request<Vec<_>>| {
             jobs.create_self_play_job(request.map(tokio_stream::iter)).await
         };
-        client
+        let job = client
             .call_for_job(None, upload_messages(new, file.as_slice(), self.openings.positions()), upload)
+            .await?;
+        let taken = selfplay::settings(&job.spec).and_then(|spec| spec.settings.as_ref());
+        client
+            .discard_unless(
+                taken.is_some_and(|taken| taken.exact_endings == self.settings.exact_endings),
+                job,
+            )
             .await
     }
 }

@@ -4,11 +4,14 @@
 //! jobs that it submits. So a command may be killed at any moment.
 
 use plymill_job_api::{Job, JobState};
-use plymill_job_games::{NO_NETWORK, selfplay};
+use plymill_job_games::{Model, NO_NETWORK, selfplay};
 use plymill_proto::v1::SelfPlaySummary;
 
 use super::{Part, Record, SelfPlayJob};
 use crate::{Client, Error, InputError, JobTerms, NetworkFile, Openings, RunFolder, follow};
+
+const OWN_FILE: &str = "safetensors";
+const ONNX_FILE: &str = "onnx";
 
 pub struct SelfPlayRun {
     pub folder: RunFolder,
@@ -19,10 +22,10 @@ impl SelfPlayRun {
     /// Keeps copies, so that the run does not depend on files that may move or change.
     pub fn keep(&self, network: Option<&NetworkFile>, openings: Option<&Openings>) -> Result<(), Error> {
         if let Some(network) = network {
-            self.folder.write(&self.network_name(), &network.bytes)?;
+            let extension = if let Model::Onnx(_) = network.model { ONNX_FILE } else { OWN_FILE };
+            self.folder.write(&self.network_name(extension), &network.bytes)?;
         }
-        openings
-            .map_or(Ok(()), |openings| self.folder.write(&self.openings_name(), openings.text().as_bytes()))
+        openings.map_or(Ok(()), |openings| openings.keep_in(&self.folder))
     }
 
     /// Sees to it that the first `games` games are finished or being played, and gives a job for each part,
@@ -75,18 +78,8 @@ impl SelfPlayRun {
     }
 
     async fn create_job(&mut self, client: &Client, terms: JobTerms, at: usize) -> Result<Job, Error> {
-        let [network_path, openings_path] =
-            [self.network_name(), self.openings_name()].map(|name| self.folder.file(&name));
-        let network =
-            (self.record.network != NO_NETWORK).then(|| NetworkFile::read(&network_path)).transpose()?;
-        let openings = Openings::read(&openings_path)?;
-        let altered = |path| Err(InputError::of_file(path, "it has changed since the run began").into());
-        if network.as_ref().is_some_and(|network| network.hash != self.record.network) {
-            return altered(&network_path);
-        }
-        if openings.hash() != self.record.openings {
-            return altered(&openings_path);
-        }
+        let network = (self.record.network != NO_NETWORK).then(|| self.kept_network()).transpose()?;
+        let openings = Openings::kept_in(&self.folder, &self.record.openings)?;
         self.folder.save(&self.record)?;
         let part = self.record.jobs[at];
         let job = SelfPlayJob {
@@ -120,12 +113,16 @@ impl SelfPlayRun {
         self.folder.save(&self.record)
     }
 
-    fn network_name(&self) -> String {
-        format!("{}.safetensors", self.record.network)
+    fn kept_network(&self) -> Result<NetworkFile, InputError> {
+        let [own, onnx] =
+            [OWN_FILE, ONNX_FILE].map(|extension| self.folder.file(&self.network_name(extension)));
+        let path = if onnx.exists() { onnx } else { own };
+        let network = NetworkFile::read(&path)?;
+        if network.hash == self.record.network { Ok(network) } else { Err(InputError::altered(&path)) }
     }
 
-    fn openings_name(&self) -> String {
-        format!("{}.fen", self.record.openings)
+    fn network_name(&self, extension: &str) -> String {
+        format!("{}.{extension}", self.record.network)
     }
 }
 

@@ -1,6 +1,6 @@
 //! How far a run has come, and by which way. It is saved inside each checkpoint.
 
-use plymill_pawnwars::Score;
+use plymill_pawnwars::{Blunders, Score};
 use plymill_proto::v1::SelfPlaySummary;
 use plymill_train::Losses;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,19 @@ pub(super) struct History {
     pub best_hash: Option<String>,
     pub generations: Vec<Generation>,
     pub ratings: Vec<Rating>,
+    /// The first release made none.
+    #[serde(default)]
+    pub tests: Vec<EndingTest>,
+}
+
+/// A row of `endings.csv`: how often the first choice loses the value, with its 95% interval.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct EndingTest {
+    pub generation: u64,
+    pub games: u64,
+    pub share: f32,
+    pub share_low: f32,
+    pub share_high: f32,
 }
 
 /// A row of `generations.csv`.
@@ -79,6 +92,15 @@ impl History {
             draw_share: sums.draws as f32 / played,
         };
         push_thinly(&mut self.generations, row);
+    }
+
+    pub(super) fn add_test(&mut self, blunders: Blunders) {
+        let [share_low, share_high] = blunders.interval().map(|share| share as f32);
+        let share = blunders.share() as f32;
+        push_thinly(
+            &mut self.tests,
+            EndingTest { generation: self.generation, games: self.games, share, share_low, share_high },
+        );
     }
 
     /// For a match of the newest generation against the best. The errors of a chain of matches add in squares.

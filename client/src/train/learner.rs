@@ -5,17 +5,18 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use plymill_net::Weights;
-use plymill_train::{Device, Losses, Settings, TrainError, Trainer, Window};
+use plymill_net::{Network, Weights};
+use plymill_pawnwars::{Blunders, EXACT_PAWNS, EndingSample};
+use plymill_train::{Device, Losses, Sample, Settings, TrainError, Trainer, Window};
 
 use super::history::History;
 use super::segment::Segment;
 use super::{Record, report};
 use crate::{Error, InputError, NetworkFile, RunFolder};
 
-pub(super) const LATEST: &str = "latest.safetensors";
+pub(crate) const LATEST: &str = "latest.safetensors";
 const CHECKPOINT: &str = "checkpoint";
 
 pub struct Learner {
@@ -69,6 +70,19 @@ impl Learner {
         Ok(learner)
     }
 
+    /// Puts a generation's samples in the window, with any drills. Returns how many that makes.
+    pub(super) fn take_in(
+        &mut self,
+        segment: Segment,
+        mut samples: Vec<Sample>,
+        settings: &Settings,
+    ) -> usize {
+        Sample::prepare(&mut samples, settings, segment.through);
+        let positions = samples.len();
+        self.window.push(segment, samples);
+        positions
+    }
+
     /// Learns from the window, for so many new positions. Gives the network that comes of it.
     pub(super) fn step(
         &mut self,
@@ -79,6 +93,16 @@ impl Learner {
         let losses =
             self.trainer.learn(&self.window, positions, &settings.learning, rate, settings.selfplay.seed)?;
         Ok((losses, Arc::new(self.network()?)))
+    }
+
+    /// The first choices of the trainer's network, in a sample that is the same for every run.
+    pub(super) fn test_endings(&mut self) -> Result<Blunders, TrainError> {
+        static SAMPLE: LazyLock<EndingSample> = LazyLock::new(|| EndingSample::draw(0, 1000, EXACT_PAWNS));
+
+        let blunders = SAMPLE.first_choices(&Network::new(&self.trainer.weights()?));
+        let blunders = blunders.expect("only a backend can fail");
+        self.history.add_test(blunders);
+        Ok(blunders)
     }
 
     pub(super) fn network(&self) -> Result<NetworkFile, TrainError> {
@@ -127,7 +151,8 @@ impl Learner {
     /// Goes back to the best network, with a fresh optimiser and without the games of its successors.
     pub(super) fn fall_back(&mut self) -> Result<(), Error> {
         let best = self.best_network()?;
-        self.trainer = Trainer::new(&best.weights, self.device, self.threads).map_err(Error::Trainer)?;
+        self.trainer = Trainer::new(best.weights(&self.best_path())?, self.device, self.threads)
+            .map_err(Error::Trainer)?;
         self.history.forgotten = self.history.games;
         self.write_checkpoint(&best)?;
         self.write_report()

@@ -7,14 +7,16 @@ mod record;
 mod replay;
 mod report;
 mod segment;
+mod shards;
 mod supply;
 mod training;
 
 pub use self::history::Rating;
-use self::learner::LATEST;
+pub(crate) use self::learner::LATEST;
 pub use self::learner::Learner;
 pub use self::record::{Length, Record};
 pub use self::replay::StoredGames;
+pub use self::shards::ShardFolder;
 pub use self::training::{Event, Outcome, Stopped, Training};
 
 /// So that `RUST_LOG=plymill::train=debug` follows the loop.

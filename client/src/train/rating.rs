@@ -6,7 +6,7 @@ use plymill_proto::PRIORITIES;
 use plymill_train::{Evaluation, Settings};
 
 use crate::matches::{MatchJob, Side};
-use crate::{Client, Error, JobTerms, NetworkFile, follow};
+use crate::{Client, Error, JobTerms, NetworkFile, Openings, follow};
 
 /// A network has collapsed if it is surely this many Elo below the best, which is a score of 36%.
 const COLLAPSE: f64 = -100.0;
@@ -16,6 +16,7 @@ pub(super) struct Rater<'a> {
     pub terms: JobTerms,
     pub settings: &'a Settings,
     pub title: &'a str,
+    pub openings: &'a Openings,
 }
 
 impl Rater<'_> {
@@ -31,9 +32,10 @@ impl Rater<'_> {
         let seed = self.settings.selfplay.seed ^ generation;
         let sides = [("newest", newest), ("best", best)]
             .map(|(name, file)| Side::network(name, file, simulations.into()));
-        let job = MatchJob::new(self.title.into(), terms, sides, 2 * u64::from(pairs), seed)
-            .create(self.client)
-            .await?;
+        let usual = MatchJob::new(self.title.into(), terms, sides, 2 * u64::from(pairs), seed);
+        let exact_endings = self.settings.selfplay.exact_endings;
+        let job =
+            MatchJob { openings: self.openings.clone(), exact_endings, ..usual }.create(self.client).await?;
         let job = follow::until_ended(self.client, job.id, |_| {}).await?;
         follow::fail_if_unsuccessful(&job)?;
         self.client.discard(job.id).await?;

@@ -22,6 +22,8 @@ pub struct Record {
     pub from: Option<String>,
     /// Tells that job from another that a restored store has given its id. The first release did not record it.
     from_created_unix_ms: Option<u64>,
+    /// The hash of the positions that its games start from, unless that is the usual start.
+    pub openings: Option<String>,
     pub keep_games: bool,
     pub length: Length,
     pub settings: Settings,
@@ -35,6 +37,14 @@ pub struct Length {
 }
 
 impl Length {
+    /// Whether a run of the other length cannot have gone past this one.
+    pub(crate) fn covers(self, other: Self) -> bool {
+        fn covers<T: PartialOrd>(own: Option<T>, other: Option<T>) -> bool {
+            own.is_none_or(|own| other.is_some_and(|other| other <= own))
+        }
+        covers(self.games, other.games) && covers(self.minutes, other.minutes)
+    }
+
     /// 1 or more at the end.
     pub(super) fn progress(self, games: u64, seconds: f64) -> f64 {
         let by_games = self.games.map_or(0.0, |most| games as f64 / most as f64);
@@ -51,6 +61,7 @@ impl Record {
             init: None,
             from: None,
             from_created_unix_ms: None,
+            openings: None,
             keep_games: false,
             length: Length::default(),
             settings,
@@ -82,6 +93,7 @@ impl Record {
     fn fields(&self) -> Value {
         let mut fields = self.location.fields(&self.settings);
         fields["init"] = json!(self.init);
+        fields["openings"] = json!(self.openings);
         fields["from"] = json!(self.from);
         fields
     }

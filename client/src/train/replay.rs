@@ -7,34 +7,40 @@ use plymill_job_games::selfplay;
 use plymill_proto::v1::SelfPlaySummary;
 use plymill_train::Sample;
 
-use super::segment::{self, Segment};
-use super::{Learner, Record};
+use super::segment::{self, Place, Segment};
+use super::{Learner, Record, ShardFolder};
 use crate::{Client, Error, GameRange, follow};
 
 /// Games to learn from, in place of the run's own.
-pub struct StoredGames<'a> {
-    /// The coordinator that holds them.
-    pub holder: &'a Client,
-    pub ranges: Vec<GameRange>,
+pub enum StoredGames<'a> {
+    Jobs {
+        /// The coordinator that holds them.
+        holder: &'a Client,
+        ranges: Vec<GameRange>,
+    },
+    Shards(ShardFolder),
 }
 
 pub(super) struct Replay<'a> {
     /// The run's own coordinator.
     client: &'a Client,
     record: &'a Record,
-    holder: &'a Client,
+    source: Option<StoredGames<'a>>,
     /// Unless the run plays its own games.
     pub stored: Option<Vec<Segment>>,
 }
 
 impl<'a> Replay<'a> {
-    pub(super) fn new(client: &'a Client, record: &'a Record, stored: Option<StoredGames<'a>>) -> Self {
-        Self {
-            client,
-            record,
-            holder: stored.as_ref().map_or(client, |stored| stored.holder),
-            stored: stored.map(|stored| segment::cut(&stored.ranges, record.settings.generation_games)),
-        }
+    pub(super) fn new(client: &'a Client, record: &'a Record, source: Option<StoredGames<'a>>) -> Self {
+        let most = record.settings.generation_games;
+        let stored = source.as_ref().map(|source| match source {
+            StoredGames::Jobs { ranges, .. } => segment::cut(segment::finished(ranges), most),
+            StoredGames::Shards(folder) => segment::cut(
+                folder.games().enumerate().map(|(at, games)| (Place::Shard(at), 1..games + 1)),
+                most,
+            ),
+        });
+        Self { client, record, source, stored }
     }
 
     /// Refills the window, and gives the segments that are still to be learned from.
@@ -59,7 +65,7 @@ impl<'a> Replay<'a> {
         segments.retain(|segment| segment.through > learner.history.forgotten);
         while let Some(segment) = segments.pop_front_if(|segment| segment.through <= learner.history.games) {
             let samples = self.read(&segment, &mut SelfPlaySummary::default()).await?;
-            learner.window.push(segment, samples);
+            learner.take_in(segment, samples, &self.record.settings);
         }
         Ok(segments)
     }
@@ -70,10 +76,19 @@ impl<'a> Replay<'a> {
         segment: &Segment,
         sums: &mut SelfPlaySummary,
     ) -> Result<Vec<Sample>, Error> {
+        let lambda = self.record.settings.learning.lambda;
+        let (holder, job) = match (&self.source, segment.place) {
+            (Some(StoredGames::Shards(folder)), Place::Shard(at)) => {
+                return Ok(folder.read(at, segment.numbers.clone(), lambda, sums)?);
+            }
+            (Some(StoredGames::Jobs { holder, .. }), Place::Job(job)) => (*holder, job),
+            (_, Place::Job(job)) => (self.client, job),
+            (_, Place::Shard(_)) => unreachable!("only a folder of shards is cut into those"),
+        };
         let mut samples = Vec::new();
-        follow::games(self.holder, segment.job, segment.numbers.clone(), |game| {
+        follow::games(holder, job, segment.numbers.clone(), |game| {
             selfplay::count(sums, game);
-            Sample::extend_from(&mut samples, game, self.record.settings.learning.lambda);
+            Sample::extend_from(&mut samples, game, lambda);
             Ok(())
         })
         .await?;
@@ -82,10 +97,11 @@ impl<'a> Replay<'a> {
 
     /// For a segment that has left the window.
     pub(super) async fn forget(&self, segment: &Segment) -> Result<(), Error> {
-        if self.stored.is_some() || self.record.keep_games {
-            Ok(())
-        } else {
-            self.client.discard(segment.job).await
+        match segment.place {
+            Place::Job(job) if self.stored.is_none() && !self.record.keep_games => {
+                self.client.discard(job).await
+            }
+            _ => Ok(()),
         }
     }
 }

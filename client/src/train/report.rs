@@ -17,12 +17,24 @@ pub(super) fn write(folder: &RunFolder, history: &History) -> Result<(), Error> 
         y: row.elo.into(),
         interval: Some([row.elo_low.into(), row.elo_high.into()]),
     });
+    let tested = history.tests.iter().map(|row| Point {
+        x: row.generation as f64,
+        y: (100.0 * row.share).into(),
+        interval: Some([row.share_low, row.share_high].map(|share| (100.0 * share).into())),
+    });
+    let endings = vec![Series { name: "blunders".into(), points: tested.collect() }];
     let losses = vec![line("policy", |row| row.policy_loss), line("value", |row| row.value_loss)];
     let elo = vec![Series { name: "Elo".into(), points: rated.collect() }];
     let king_moves = vec![line("king moves", |row| 100.0 * row.king_move_share)];
     for (name, title, unit, series) in [
         ("losses.svg", "Losses", "cross-entropy, in nats", losses),
         ("elo.svg", "Elo over the first network, with 95% intervals", "Elo", elo),
+        (
+            "endings.svg",
+            "First choices that lose the value of an ending, with 95% intervals",
+            "% of positions",
+            endings,
+        ),
         ("game-length.svg", "Game length", "plies", vec![line("plies", |row| row.plies_per_game)]),
         ("king-moves.svg", "Share of king moves", "% of moves", king_moves),
     ] {
@@ -30,6 +42,7 @@ pub(super) fn write(folder: &RunFolder, history: &History) -> Result<(), Error> 
         folder.write(name, chart.scene().to_svg().as_bytes())?;
     }
     folder.write("generations.csv", &table(&history.generations))?;
+    folder.write("endings.csv", &table(&history.tests))?;
     folder.write("elo.csv", &table(&history.ratings))
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use plymill_job_api::Job;
 use tokio::sync::{mpsc, watch};
 
-use super::segment::{Segment, generation_size};
+use super::segment::{Place, Segment, generation_size};
 use super::{LOG, Record};
 use crate::selfplay::SelfPlayJob;
 use crate::{Client, Error, JobTerms, NetworkFile, Openings, follow};
@@ -16,6 +16,7 @@ pub(super) struct Supply<'a> {
     pub terms: JobTerms,
     pub record: &'a Record,
     pub title: &'a str,
+    pub openings: &'a Openings,
     pub latest: watch::Receiver<Arc<NetworkFile>>,
 }
 
@@ -36,14 +37,20 @@ impl Supply<'_> {
             let newest =
                 if games > 0 { Segment::of_job(&self.submit(submitted + 1, games).await?) } else { None };
             for segment in playing.drain(..) {
-                follow::fail_if_unsuccessful(&follow::until_ended(self.client, segment.job, |_| {}).await?)?;
+                follow::fail_if_unsuccessful(&self.wait(&segment, |_| false).await?)?;
                 played.send(segment).await.ok();
             }
             let Some(newest) = newest else { return Ok(()) };
-            follow::until(self.client, newest.job, |job| 2 * job.done >= job.total).await?;
+            self.wait(&newest, |job| 2 * job.done >= job.total).await?;
             submitted = newest.through;
             playing.push_back(newest);
         }
+    }
+
+    /// Gives the segment's job once it has ended or `is_enough`.
+    async fn wait(&self, segment: &Segment, is_enough: fn(&Job) -> bool) -> Result<Job, Error> {
+        let Place::Job(job) = segment.place else { unreachable!("a run that plays its games has no shards") };
+        follow::until(self.client, job, is_enough).await
     }
 
     async fn submit(&self, first_game: u64, games: u64) -> Result<Job, Error> {
@@ -54,7 +61,7 @@ impl Supply<'_> {
             terms: self.terms,
             settings: &self.record.settings.selfplay,
             network: Some(&network),
-            openings: &Openings::default(),
+            openings: self.openings,
             first_game,
             games,
         };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use plymill_pawnwars::Blunders;
 use plymill_proto::v1::SelfPlaySummary;
 use plymill_train::TrainError;
 use tokio::sync::{mpsc, watch};
@@ -13,14 +14,14 @@ use super::replay::Replay;
 use super::segment::Segment;
 use super::supply::Supply;
 use super::{LATEST, LOG, Learner, Length, Rating, Record, StoredGames};
-use crate::{Client, Error, InputError, JobTerms, NetworkFile};
+use crate::{Client, Error, InputError, JobTerms, NetworkFile, Openings};
 
 /// Self-play waits only if the learner is this many generations behind.
 const BACKLOG: usize = 16;
 
 pub enum Event {
-    /// The newest network has played the best, so many seconds into the run.
-    Rated { rating: Rating, seconds: f64 },
+    /// The newest network has played the best and been tested on endings, so many seconds into the run.
+    Rated { rating: Rating, blunders: Blunders, seconds: f64 },
     /// A generation is on disk. The run ends when `progress` reaches 1.
     Saved { generation: u64, games: u64, progress: f64 },
 }
@@ -56,12 +57,21 @@ enum Setback {
     Collapse(Rating),
 }
 
+/// What fresh games have done to the window.
+struct Intake {
+    sums: SelfPlaySummary,
+    positions: usize,
+    /// The segments that have left for them.
+    dropped: Vec<Segment>,
+}
+
 /// One sitting of a run.
 pub struct Training<'a> {
     client: &'a Client,
     terms: JobTerms,
     record: &'a Record,
     title: String,
+    openings: Openings,
     replay: Replay<'a>,
     length: Length,
 }
@@ -72,6 +82,7 @@ impl<'a> Training<'a> {
         terms: JobTerms,
         record: &'a Record,
         learner: &Learner,
+        openings: Openings,
         stored: Option<StoredGames<'a>>,
     ) -> Result<Self, InputError> {
         let replay = Replay::new(client, record, stored);
@@ -80,7 +91,15 @@ impl<'a> Training<'a> {
             let games = segments.last().ok_or(InputError::NothingToLearnFrom)?.through;
             length.games = Some(length.games.map_or(games, |most| most.min(games)));
         }
-        Ok(Self { client, terms, record, title: record.title(&learner.folder.name()), replay, length })
+        Ok(Self {
+            client,
+            terms,
+            record,
+            title: record.title(&learner.folder.name()),
+            openings,
+            replay,
+            length,
+        })
     }
 
     /// Saves the record, and goes on from the learner's last checkpoint. It may be dropped at any moment.
@@ -107,6 +126,7 @@ impl<'a> Training<'a> {
                 terms: self.terms,
                 record: self.record,
                 title: &self.title,
+                openings: &self.openings,
                 latest,
             };
             supply.play(waiting, learned, played).await
@@ -133,11 +153,13 @@ impl<'a> Training<'a> {
         while segments.recv_many(&mut fresh, most).await > 0 {
             let rate = self.record.settings.learning.rate_at(self.progress(&learner));
             let count = fresh.len();
-            let (sums, dropped) = self.slide_window(&mut learner, fresh.drain(..)).await?;
+            let taken;
+            (learner, taken) = self.slide_window(learner, fresh.drain(..)).await?;
+            let Intake { sums, positions, dropped } = taken;
 
             tracing::debug!(target: LOG, games = learner.history.games, rate, "learning");
             let settings = self.record.settings.clone();
-            let positions = sums.plies as usize / count;
+            let positions = positions / count;
             let stepped;
             (learner, stepped) =
                 aside(learner, move |learner| learner.step(positions, &settings, rate)).await?;
@@ -150,8 +172,11 @@ impl<'a> Training<'a> {
             let is_rated =
                 progress >= 1.0 || rating::is_due(generation, self.record.settings.evaluation.every);
             if is_rated {
+                let tested;
+                (learner, tested) = aside(learner, Learner::test_endings).await?;
+                let blunders = tested.map_err(Error::Trainer)?;
                 let rating = self.rate(&mut learner, &network).await?;
-                tell(Event::Rated { rating, seconds: learner.history.seconds });
+                tell(Event::Rated { rating, blunders, seconds: learner.history.seconds });
             }
             publish.send_replace(network.clone());
             learner = save(learner, network, is_rated).await?;
@@ -170,29 +195,43 @@ impl<'a> Training<'a> {
         })
     }
 
-    /// Gives the sums over the fresh games, and the segments that have left the window for them.
     async fn slide_window(
         &self,
-        learner: &mut Learner,
+        mut learner: Learner,
         fresh: impl Iterator<Item = Segment>,
-    ) -> Result<(SelfPlaySummary, Vec<Segment>), Error> {
+    ) -> Result<(Learner, Intake), Error> {
         let mut sums = SelfPlaySummary::default();
+        let mut positions = 0;
         for segment in fresh {
             let samples = self.replay.read(&segment, &mut sums).await?;
             learner.history.games = segment.through;
-            learner.window.push(segment, samples);
+            let settings = self.record.settings.clone();
+            let added;
+            (learner, added) =
+                aside(learner, move |learner| learner.take_in(segment, samples, &settings)).await?;
+            positions += added;
         }
-        learner.history.positions += sums.plies;
+        learner.history.positions += positions as u64;
         let dropped = learner.window.trim(learner.history.positions, &self.record.settings.learning);
         learner.history.forgotten =
             dropped.last().map_or(learner.history.forgotten, |segment| segment.through);
-        if learner.window.is_empty() { Err(Error::EmptyGeneration) } else { Ok((sums, dropped)) }
+        if learner.window.is_empty() {
+            Err(Error::EmptyGeneration)
+        } else {
+            Ok((learner, Intake { sums, positions, dropped }))
+        }
     }
 
     /// A network that has collapsed stops the run.
     async fn rate(&self, learner: &mut Learner, network: &NetworkFile) -> Result<Rating, Error> {
         let settings = &self.record.settings;
-        let rater = Rater { client: self.client, terms: self.terms, settings, title: &self.title };
+        let rater = Rater {
+            client: self.client,
+            terms: self.terms,
+            settings,
+            title: &self.title,
+            openings: &self.openings,
+        };
         let score = rater.score(network, &learner.best_network()?, learner.history.generation).await?;
         let rating = learner.history.add_rating(score);
         // Two nearly random networks can be far apart by chance.
@@ -263,7 +302,8 @@ mod tests {
             None => Learner::start(folder, record, None, Device::Cpu, 1),
         };
         let learner = learner.unwrap();
-        let training = Training::new(client, JobTerms::default(), record, &learner, None).unwrap();
+        let training =
+            Training::new(client, JobTerms::default(), record, &learner, Openings::default(), None).unwrap();
         let mut saved = Vec::new();
         let note = |event| {
             if let Event::Saved { games, .. } = event {

@@ -137,7 +137,8 @@ impl Engine {
                     end(job, JobState::Failed);
                 }
             }
-            if !job.has_ended() && job.sealed && job.done == job.total {
+            let is_settled = self.served.get(&id).is_some_and(|served| served.tracker.is_settled());
+            if !job.has_ended() && job.sealed && (job.done == job.total || is_settled) {
                 end(job, if job.failure.is_some() { JobState::Failed } else { JobState::Done });
             }
             let job = job.clone();

@@ -1,13 +1,15 @@
-//! Writes Pawn Wars games as PGN, JSON Lines, NumPy shards and GIF.
+//! Writes Pawn Wars games as PGN, JSON Lines, NumPy shards and GIF, and reads shards back.
 
 mod gif;
 mod npz;
+mod npz_reader;
 mod text;
 
 use plymill_pawnwars::{Game, Ply};
 
 pub use crate::gif::write_gif;
 pub use crate::npz::{Shards, is_shard};
+pub use crate::npz_reader::{ShardError, ShardReader, Stretch};
 pub use crate::text::{Players, write_jsonl, write_pgn};
 
 /// Of the JSON Lines and the shards.

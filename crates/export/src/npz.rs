@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::FORMAT_VERSION;
 
-const MOVE_INDICES: usize = 576;
+pub(crate) const MOVE_INDICES: usize = 576;
 
 /// Holds one shard's positions at a time, in compact form.
 pub struct Shards {

@@ -1,10 +1,10 @@
-//! The two families of network, their limits, and the tensors that each is made of.
+//! The families of network, their limits, and the tensors that each is made of.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::evaluation::{DIRECTIONS, MOVE_INDICES, PLANES, SQUARES};
-use crate::{LARGEST_FILE, NetError};
+use crate::{Encoding, LARGEST_FILE, NetError};
 
 pub(crate) const MOST_HIDDEN: usize = 4096;
 pub(crate) const MOST_BLOCKS: usize = 20;
@@ -14,15 +14,16 @@ const HEADER_ROOM: usize = 1 << 16;
 
 /// The planes that mark squares. Each of the others is one input a file in a flat network.
 pub(crate) const SQUARE_PLANES: usize = 6;
-pub const FLAT_INPUTS: usize = SQUARE_PLANES * SQUARES + (PLANES - SQUARE_PLANES) * 8;
+pub(crate) const FLAT_INPUTS: usize = SQUARE_PLANES * SQUARES + (PLANES - SQUARE_PLANES) * 8;
 /// The widths of the residual network's value head.
 pub(crate) const VALUE_CHANNELS: usize = 8;
 pub(crate) const VALUE_HIDDEN: usize = 32;
 
-/// Written and parsed as `flat 512` or `residual 4x32`.
+/// Written and parsed as `flat 512`, `pattern 256` or `residual 4x32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
     Flat { hidden: usize },
+    Pattern { hidden: usize },
     Residual { blocks: usize, channels: usize },
 }
 
@@ -56,7 +57,8 @@ impl Architecture {
     /// Its tensors in the order of a forward pass, if its size is within the limits.
     pub(crate) fn slots(self) -> Result<Vec<Slot>, NetError> {
         let slots = match self {
-            Self::Flat { hidden } => flat_slots(hidden)?,
+            Self::Flat { hidden } => flat_slots(Encoding::Planes, hidden)?,
+            Self::Pattern { hidden } => flat_slots(Encoding::Patterns, hidden)?,
             Self::Residual { blocks, channels } => residual_slots(blocks, channels)?,
         };
         let bytes = slots.iter().map(Slot::len).sum::<usize>() * size_of::<f32>();
@@ -67,13 +69,13 @@ impl Architecture {
     }
 }
 
-fn flat_slots(hidden: usize) -> Result<Vec<Slot>, NetError> {
+fn flat_slots(encoding: Encoding, hidden: usize) -> Result<Vec<Slot>, NetError> {
     if !(1..=MOST_HIDDEN).contains(&hidden) {
         return Err(NetError::HiddenOutOfRange(hidden));
     }
     let mut slots = Slots::default();
-    // Only one input in sixteen is active, hence the large gain.
-    slots.biased("hidden", &[hidden, FLAT_INPUTS], 8.0);
+    // Few of the inputs are active, hence the large gain.
+    slots.biased("hidden", &[hidden, encoding.inputs()], 8.0);
     slots.biased("policy", &[MOVE_INDICES, hidden], 0.25);
     slots.biased("value", &[1, hidden], 0.25);
     Ok(slots.0)
@@ -134,6 +136,7 @@ impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Flat { hidden } => write!(f, "flat {hidden}"),
+            Self::Pattern { hidden } => write!(f, "pattern {hidden}"),
             Self::Residual { blocks, channels } => write!(f, "residual {blocks}x{channels}"),
         }
     }
@@ -145,6 +148,7 @@ impl FromStr for Architecture {
     fn from_str(text: &str) -> Result<Self, NetError> {
         let parse = || match text.split_once(' ')? {
             ("flat", hidden) => Some(Self::Flat { hidden: hidden.parse().ok()? }),
+            ("pattern", hidden) => Some(Self::Pattern { hidden: hidden.parse().ok()? }),
             ("residual", size) => {
                 let (blocks, channels) = size.split_once('x')?;
                 Some(Self::Residual { blocks: blocks.parse().ok()?, channels: channels.parse().ok()? })

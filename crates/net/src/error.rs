@@ -22,9 +22,11 @@ pub enum NetError {
     WrongFormat(String),
     #[error("the file has version {0:?}, and this release reads only version {VERSION}")]
     UnknownVersion(String),
-    #[error("unknown architecture {0:?}: expected one like \"flat 512\" or \"residual 4x32\"")]
+    #[error(
+        "unknown architecture {0:?}: expected one like \"flat 512\", \"pattern 256\" or \"residual 4x32\""
+    )]
     UnknownArchitecture(String),
-    #[error("a flat network has 1 to {MOST_HIDDEN} hidden units, not {0}")]
+    #[error("a flat or pattern network has 1 to {MOST_HIDDEN} hidden units, not {0}")]
     HiddenOutOfRange(usize),
     #[error("a residual network has 1 to {MOST_BLOCKS} blocks, not {0}")]
     BlocksOutOfRange(usize),

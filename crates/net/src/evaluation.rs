@@ -24,6 +24,22 @@ pub struct Evaluation {
     pub value: f32,
 }
 
+impl Evaluation {
+    /// From every move's logit, and a value that should be from -1 to 1.
+    pub fn set_outputs(&mut self, logits: &[f32; MOVE_INDICES], value: f32) {
+        self.logits = self.moves.iter().map(|&index| finite(logits[usize::from(index)])).collect();
+        self.value = finite(value).clamp(-1.0, 1.0);
+    }
+}
+
+/// The index of the same move with the files in the opposite order.
+#[inline]
+pub fn mirrored_move(index: u16) -> u16 {
+    /// Clockwise from north, and then the double push.
+    const MIRRORED: [u16; DIRECTIONS] = [0, 7, 6, 5, 4, 3, 2, 1, 8];
+    64 * MIRRORED[usize::from(index / 64)] + ((index % 64) ^ 7)
+}
+
 /// Absurd weights can overflow a float, and a search must still get numbers that it can compare.
 #[inline]
 pub(crate) fn finite(output: f32) -> f32 {

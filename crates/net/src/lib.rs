@@ -31,12 +31,12 @@ mod simd;
 mod tests;
 mod weights;
 
-pub use architecture::{Architecture, FLAT_INPUTS};
-pub use backend::Backend;
+pub use architecture::Architecture;
+pub use backend::{Backend, BackendError};
 pub use error::NetError;
-pub use evaluation::{Evaluation, MOST_MOVES, MOVE_INDICES};
+pub use evaluation::{Evaluation, MOST_MOVES, MOVE_INDICES, mirrored_move};
 pub use file::{BUILT_IN_FILE, LARGEST_FILE, content_hash};
-pub use flat::{ACTIVATION_CLIP, flat_inputs};
+pub use flat::{Encoding, Flat, Layers};
 pub use kernel::Kernel;
 pub use network::{Network, Scratch};
 pub use weights::Weights;

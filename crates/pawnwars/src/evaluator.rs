@@ -2,31 +2,28 @@
 
 use std::hash::BuildHasher;
 
-use plymill_net::{Evaluation, Network, Scratch};
+use plymill_net::{BackendError, Evaluation, Network, Scratch};
 use rustc_hash::FxBuildHasher;
 
+use crate::lazy::LazyEvaluator;
 use crate::{Position, plain};
 
-/// Most hits come from the search for the move before. More entries would crowd the weights out of the processor's cache.
-const CACHED_PER_GAME: usize = 128;
-/// Where evaluations are batched they cost far more than a miss in that cache.
-const CACHED_FOR_BATCHES: usize = 1 << 13;
+/// An evaluation that waits for a batch costs far more than a miss in the processor's cache.
+const CACHED: usize = 1 << 13;
 
 pub(crate) struct Evaluator<'a> {
     network: Option<&'a Network>,
     scratch: &'a mut Scratch,
-    /// Its length is a power of two.
+    pub lazy: Option<LazyEvaluator<'a>>,
+    /// Empty unless evaluations wait for a batch.
     cache: Vec<Evaluation>,
 }
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(network: Option<&'a Network>, scratch: &'a mut Scratch) -> Self {
-        let cached = if network.is_some_and(|network| network.batch_size() > 1) {
-            CACHED_FOR_BATCHES
-        } else {
-            CACHED_PER_GAME
-        };
-        Self { network, scratch, cache: vec![Evaluation::default(); cached] }
+        let lazy = network.and_then(Network::as_flat).map(LazyEvaluator::new);
+        let cached = if network.is_some() && lazy.is_none() { CACHED } else { 0 };
+        Self { network, scratch, lazy, cache: vec![Evaluation::default(); cached] }
     }
 
     pub(crate) fn batch_size(&self) -> usize {
@@ -41,24 +38,25 @@ impl<'a> Evaluator<'a> {
     /// Writes the question, and the answer too unless it has to wait for a batch. Returns whether it answered.
     #[inline]
     pub(crate) fn answer_now(&mut self, position: &Position, evaluation: &mut Evaluation) -> bool {
+        if let Some(lazy) = &mut self.lazy {
+            evaluation.clone_from(lazy.root(position));
+            return true;
+        }
         position.ask(evaluation);
-        let Some(network) = self.network else {
+        if self.network.is_none() {
             plain::evaluate(position, evaluation);
             return true;
-        };
-        let known = &self.cache[self.slot(evaluation)];
-        if known.planes == evaluation.planes && known.moves == evaluation.moves {
-            evaluation.clone_from(known);
-        } else if network.batch_size() == 1 {
-            self.answer_batch(std::slice::from_mut(evaluation));
-        } else {
-            return false;
         }
-        true
+        let known = &self.cache[self.slot(evaluation)];
+        let is_known = known.planes == evaluation.planes && known.moves == evaluation.moves;
+        if is_known {
+            evaluation.clone_from(known);
+        }
+        is_known
     }
 
     #[inline]
-    pub(crate) fn answer_batch(&mut self, batch: &mut [Evaluation]) {
+    pub(crate) fn answer_batch(&mut self, batch: &mut [Evaluation]) -> Result<(), BackendError> {
         if let Some(network) = self.network {
             network.evaluate(self.scratch, batch);
             for evaluation in batch {
@@ -66,9 +64,10 @@ impl<'a> Evaluator<'a> {
                 self.cache[slot].clone_from(evaluation);
             }
         }
+        self.scratch.take_failure()
     }
 
     fn slot(&self, evaluation: &Evaluation) -> usize {
-        FxBuildHasher.hash_one(&evaluation.planes[..4]) as usize & (self.cache.len() - 1)
+        FxBuildHasher.hash_one(&evaluation.planes[..4]) as usize % CACHED
     }
 }

@@ -57,7 +57,7 @@ impl KingIncentive {
             Ordering::Equal => self.sideways,
             Ordering::Greater => self.backward,
         };
-        let by_pawns = self.by_pawns[(position.pawns | position.enemy_pawns).count_ones() as usize];
+        let by_pawns = self.by_pawns[position.pawn_count() as usize];
         self.capture.filter(|_| position.enemy_pawns & 1 << target != 0).unwrap_or(by_direction * by_pawns)
     }
 }

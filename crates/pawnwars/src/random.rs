@@ -6,6 +6,8 @@ use fastrand::Rng;
 pub(crate) enum Purpose {
     Start,
     Search,
+    Drills,
+    Test,
 }
 
 /// A stream of its own for each seed, game and purpose.

@@ -6,14 +6,17 @@ use shakmaty::Color;
 
 use crate::rules::Line;
 use crate::search::Decision;
-use crate::{Ending, FenError, Move, Position};
+use crate::{EXACT_PAWNS, Ending, FenError, Move, Position, Solution};
 
-const VERSION: u8 = 1;
+/// Of a game that the rules ended.
+const PLAYED_OUT: u8 = 1;
+/// Of a game that stops with its first ply of few enough pawns for the tablebase, whose value is the result.
+const SOLVED: u8 = 2;
 const VALUE_SCALE: f32 = i16::MAX as f32;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum RecordError {
-    #[error("the record has version {0}, and this release reads only version {VERSION}")]
+    #[error("the record has version {0}, and this release reads up to version {SOLVED}")]
     Version(u8),
     #[error("the record stops before the game is over")]
     CutShort,
@@ -32,11 +35,12 @@ pub enum RecordError {
 pub struct Recorder {
     start: Position,
     plies: Vec<u8>,
+    is_solved: bool,
 }
 
 impl Recorder {
     pub fn new(start: Position) -> Self {
-        Self { start, plies: Vec::with_capacity(1024) }
+        Self { start, plies: Vec::with_capacity(1024), is_solved: false }
     }
 
     pub(crate) fn push(&mut self, Decision { chosen, policy, value }: &Decision) {
@@ -53,6 +57,16 @@ impl Recorder {
         self.push_ply(chosen, policy.unwrap_or(&one_hot), value);
     }
 
+    pub(crate) fn push_solved(&mut self, position: &Position, solution: &Solution) {
+        self.push_move(
+            position,
+            solution.best_move(),
+            Some(&solution.policy()),
+            solution.outcome().value().into(),
+        );
+        self.is_solved = true;
+    }
+
     fn push_ply(&mut self, chosen: usize, policy: &[f32], value: f32) {
         self.plies.push(chosen as u8);
         self.plies.extend(((value.clamp(-1.0, 1.0) * VALUE_SCALE) as i16).to_le_bytes());
@@ -65,7 +79,8 @@ impl Recorder {
     pub fn finish(&self, number: u64, kernel_code: u8, simulations: u64) -> Vec<u8> {
         let fen = self.start.to_string();
         let numbers = [number, simulations].map(u64::to_le_bytes);
-        [&[VERSION, kernel_code], numbers.as_flattened(), &[fen.len() as u8], fen.as_bytes(), &self.plies]
+        let version = if self.is_solved { SOLVED } else { PLAYED_OUT };
+        [&[version, kernel_code], numbers.as_flattened(), &[fen.len() as u8], fen.as_bytes(), &self.plies]
             .concat()
     }
 }
@@ -74,12 +89,14 @@ impl Recorder {
 #[derive(Clone, Debug)]
 pub struct Game {
     number: u64,
-    kernel: &'static str,
+    kernel: Option<Kernel>,
     simulations: u64,
     start: Position,
     plies: Vec<u8>,
     ply_count: usize,
     king_moves: usize,
+    /// Whether a move was played in a position that the tablebase holds.
+    has_small_ending: bool,
     end: Position,
     ending: Ending,
 }
@@ -116,9 +133,11 @@ fn take_ply<'a>(bytes: &mut &'a [u8], moves: usize) -> Result<Packed<'a>, Record
 impl Game {
     pub fn decode(mut record: &[u8]) -> Result<Self, RecordError> {
         let rest = &mut record;
-        let kernel = match take(rest)? {
-            [VERSION, 0] => "plain",
-            [VERSION, code] => Kernel::from_code(code).ok_or(RecordError::Kernel(code))?.name(),
+        let (version, kernel) = match take(rest)? {
+            [version @ (PLAYED_OUT | SOLVED), 0] => (version, None),
+            [version @ (PLAYED_OUT | SOLVED), code] => {
+                (version, Some(Kernel::from_code(code).ok_or(RecordError::Kernel(code))?))
+            }
             [version, _] => return Err(RecordError::Version(version)),
         };
         let number = u64::from_le_bytes(take(rest)?);
@@ -131,6 +150,7 @@ impl Game {
         let mut line = Line::new(start);
         let mut ply_count = 0;
         let mut king_moves = 0;
+        let mut has_small_ending = false;
         let ending = loop {
             if let Some(ending) = line.ending() {
                 break ending;
@@ -141,7 +161,16 @@ impl Game {
             let played = moves.get(chosen).filter(|_| weights.contains(&u8::MAX) && value != i16::MIN);
             let played = *played.ok_or(RecordError::Ply(ply_count))?;
             king_moves += usize::from(played.by_king);
+            let mover = line.position().turn();
+            has_small_ending = line.position().pawn_count() <= EXACT_PAWNS;
             line.play(played);
+            if version == SOLVED && has_small_ending {
+                break match value {
+                    0 => Ending::Solved { winner: None },
+                    _ if value.abs() == i16::MAX => Ending::Solved { winner: Some(mover ^ (value < 0)) },
+                    _ => return Err(RecordError::Ply(ply_count)),
+                };
+            }
         };
         if !rest.is_empty() {
             return Err(RecordError::TooLong);
@@ -154,6 +183,7 @@ impl Game {
             plies: plies.to_vec(),
             ply_count,
             king_moves,
+            has_small_ending,
             end: *line.position(),
             ending,
         })
@@ -165,7 +195,17 @@ impl Game {
 
     /// The inference kernel that played it, or `plain`.
     pub fn kernel(&self) -> &'static str {
-        self.kernel
+        self.kernel.map_or("plain", Kernel::name)
+    }
+
+    /// Whether the two must be the same game, if one release played both from the same settings.
+    pub fn is_comparable_with(&self, other: &Self) -> bool {
+        self.kernel == other.kernel && self.kernel.is_none_or(Kernel::is_repeatable)
+    }
+
+    /// Whether it ends where a game with exact endings would, or one without.
+    pub fn stops_as_asked(&self, exact_endings: bool) -> bool {
+        matches!(self.ending, Ending::Solved { .. }) == (exact_endings && self.has_small_ending)
     }
 
     pub fn simulations(&self) -> u64 {

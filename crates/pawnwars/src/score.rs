@@ -3,7 +3,7 @@
 use shakmaty::Color;
 
 /// 95% of a normal distribution lies within this many standard deviations.
-const Z: f64 = 1.959_964;
+pub(crate) const Z: f64 = 1.959_964;
 
 /// Side A's colour in a match's game of this number. Games count from 1.
 pub fn colour_of_a(game: u64) -> Color {
@@ -22,6 +22,11 @@ pub struct Score {
 }
 
 impl Score {
+    /// The logistic Elo of a share of the points.
+    pub fn elo_of(share: f64) -> f64 {
+        400.0 * libm::log10(share / (1.0 - share))
+    }
+
     /// From how many pairs of games gave 0, ½, 1, 1½ and 2 points. `None` without a pair.
     ///
     /// A pair is one observation, since its two games share an opening. As in Agresti and Coull's interval,
@@ -39,8 +44,7 @@ impl Score {
         let margin = Z * (mean(&pairs, |share| (share - centre).powi(2)) / pairs.iter().sum::<f64>()).sqrt();
         let elo = |share: f64| {
             // A clean sweep counts as a quarter of a point short, which keeps it finite and above any other score.
-            let share = share.clamp(0.25 / games, 1.0 - 0.25 / games);
-            400.0 * libm::log10(share / (1.0 - share))
+            Self::elo_of(share.clamp(0.25 / games, 1.0 - 0.25 / games))
         };
         Some(Self {
             share,

@@ -10,6 +10,8 @@ use crate::{Incentives, KingIncentive, Starts};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub seed: u64,
+    /// A game stops once the tablebase knows its result.
+    pub exact_endings: bool,
     pub search: SearchSettings,
     pub incentives: Incentives,
     pub starts: Starts,

@@ -52,7 +52,7 @@ impl Adam {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vbmi2", "x86_64+avx2"))]
 fn update(parameters: &mut [f32], first: &mut [f32], second: &mut [f32], gradient: &[f32], factors: Factors) {
     for (((parameter, first), second), slope) in parameters.iter_mut().zip(first).zip(second).zip(gradient) {
         *first = FIRST_DECAY * *first + (1.0 - FIRST_DECAY) * slope + SMALLEST_MOMENT;

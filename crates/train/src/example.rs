@@ -1,8 +1,10 @@
 //! What a network learns from one position: compact in the window, and spelled out in a batch.
 
 use arrayvec::ArrayVec;
-use plymill_net::{Evaluation, MOST_MOVES};
-use plymill_pawnwars::{Game, Position};
+use plymill_net::{Evaluation, MOST_MOVES, mirrored_move};
+use plymill_pawnwars::{Game, Ply, Position, drills};
+
+use crate::{Learning, Settings};
 
 #[derive(Clone)]
 pub struct Sample {
@@ -10,6 +12,15 @@ pub struct Sample {
     value: f32,
     /// The square roots of the policy, as in a game's record.
     roots: [u8; MOST_MOVES],
+    images: Images,
+}
+
+/// Which of a position and its mirror image may be learned from.
+#[derive(Clone, Copy)]
+enum Images {
+    Both,
+    Own,
+    Mirrored,
 }
 
 #[derive(Clone, Default)]
@@ -23,18 +34,33 @@ pub(crate) struct Example {
 }
 
 impl Sample {
+    fn new(position: Position, value: f32, policy: impl Iterator<Item = f32> + Clone) -> Self {
+        let mut roots = [0; MOST_MOVES];
+        let top = policy.clone().fold(0.0, f32::max);
+        for (root, weight) in roots.iter_mut().zip(policy) {
+            *root = (255.0 * (weight / top).sqrt() + 0.5) as u8;
+        }
+        Self { position, value, roots, images: Images::Both }
+    }
+
     /// Appends a sample for each ply. Its value is TD(`lambda`) over the search's values and the result.
     pub fn extend_from(samples: &mut Vec<Self>, game: &Game, lambda: f32) {
+        let for_white = game.winner().map_or(0.0, |winner| winner.fold_wb(1.0, -1.0));
+        Self::extend_from_plies(samples, game.plies(), for_white, lambda);
+    }
+
+    /// The same for plies that follow each other in a game with this result.
+    pub fn extend_from_plies(
+        samples: &mut Vec<Self>,
+        plies: impl Iterator<Item = Ply>,
+        mut for_white: f32,
+        lambda: f32,
+    ) {
         let first = samples.len();
-        samples.extend(game.plies().map(|ply| {
-            let mut roots = [0; MOST_MOVES];
-            let top = ply.policy.iter().map(|entry| entry.1).fold(0.0, f32::max);
-            for (root, (_, weight)) in roots.iter_mut().zip(&ply.policy) {
-                *root = (255.0 * (weight / top).sqrt() + 0.5) as u8;
-            }
-            Self { position: ply.position, value: ply.search_value, roots }
-        }));
-        let mut for_white = game.winner().map_or(0.0, |winner| winner.fold_wb(1.0, -1.0));
+        samples
+            .extend(plies.map(|ply| {
+                Self::new(ply.position, ply.search_value, ply.policy.iter().map(|entry| entry.1))
+            }));
         for sample in samples[first..].iter_mut().rev() {
             let sign = sample.position.turn().fold_wb(1.0, -1.0);
             sample.value = (1.0 - lambda) * sample.value + lambda * sign * for_white;
@@ -42,7 +68,39 @@ impl Sample {
         }
     }
 
+    /// Readies a generation's samples for the window, as the settings say. `number` tells it from the run's others.
+    pub fn prepare(samples: &mut Vec<Self>, settings: &Settings, number: u64) {
+        let Learning { hold_out, mirror, drills: share, .. } = settings.learning;
+        let wanted = if settings.selfplay.exact_endings { samples.len() as f32 * share } else { 0.0 };
+        if hold_out {
+            samples.retain_mut(|sample| sample.keep_to_fitted(mirror));
+        }
+        let solved = drills(settings.selfplay.seed, number).filter_map(|(position, solution)| {
+            let mut sample =
+                Self::new(position, solution.outcome().value().into(), solution.policy().into_iter());
+            sample.keep_to_fitted(mirror).then_some(sample)
+        });
+        samples.extend(solved.take(wanted as usize));
+    }
+
+    /// Returns whether any image is left.
+    fn keep_to_fitted(&mut self, may_mirror: bool) -> bool {
+        self.images =
+            match (self.position.may_be_fitted(), may_mirror && self.position.mirrored().may_be_fitted()) {
+                (true, true) => Images::Both,
+                (true, false) => Images::Own,
+                (false, true) => Images::Mirrored,
+                (false, false) => return false,
+            };
+        true
+    }
+
     pub(crate) fn example(&self, mirrored: bool) -> Example {
+        let mirrored = match self.images {
+            Images::Both => mirrored,
+            Images::Own => false,
+            Images::Mirrored => true,
+        };
         let mut question = self.position.evaluation();
         if mirrored {
             question.planes = question.planes.map(|plane| plane.reverse_bits().swap_bytes());
@@ -53,12 +111,6 @@ impl Sample {
         let scale = 1.0 / weights.clone().sum::<f32>();
         Example { policy: weights.map(|weight| weight * scale).collect(), question, value: self.value }
     }
-}
-
-fn mirrored_move(index: u16) -> u16 {
-    /// Clockwise from north, and then the double push.
-    const DIRECTIONS: [u16; 9] = [0, 7, 6, 5, 4, 3, 2, 1, 8];
-    64 * DIRECTIONS[usize::from(index / 64)] + ((index % 64) ^ 7)
 }
 
 #[cfg(test)]
@@ -79,6 +131,31 @@ mod tests {
             let mut mirrored = sample.example(true).question;
             [&mut expected, &mut mirrored].into_iter().for_each(|question| question.moves.sort_unstable());
             assert_eq!((mirrored.planes, mirrored.moves), (expected.planes, expected.moves), "{fen}");
+        }
+    }
+
+    #[test]
+    fn drills_come_with_exact_endings_and_no_held_out_image_is_learned_from() {
+        let mut played = Vec::new();
+        games(20).iter().for_each(|game| Sample::extend_from(&mut played, game, 0.5));
+        let mut settings = Settings::default();
+        let prepared = |settings: &Settings| {
+            let mut samples = played.clone();
+            Sample::prepare(&mut samples, settings, 1);
+            samples
+        };
+        assert_eq!(prepared(&settings).len(), played.len());
+        settings.selfplay.exact_endings = true;
+        assert_eq!(prepared(&settings).len(), played.len() * 115 / 100);
+        settings.learning.hold_out = true;
+        for sample in prepared(&settings) {
+            let images = [sample.position, sample.position.mirrored()];
+            for mirrored in [false, true] {
+                let planes = sample.example(mirrored).question.planes;
+                assert!(
+                    images.iter().any(|image| image.may_be_fitted() && image.evaluation().planes == planes)
+                );
+            }
         }
     }
 

@@ -14,13 +14,13 @@ pub fn open_gpu() -> Result<String, TrainError> {
     }
 }
 
-/// A flat network stays on the CPU, where it is faster.
+/// A network of one hidden layer stays on the CPU, where it is faster.
 pub fn network_on_gpu(weights: &Weights) -> Result<Network, TrainError> {
     match weights.architecture() {
-        Architecture::Flat { .. } => Ok(Network::new(weights)),
+        Architecture::Flat { .. } | Architecture::Pattern { .. } => Ok(Network::new(weights)),
         #[cfg(feature = "residual")]
         Architecture::Residual { .. } => {
-            Ok(Network::on_gpu(residual::Inference::new(weights, residual::Engine::on(Device::Gpu)?)))
+            Ok(Network::on_backend(residual::Inference::new(weights, residual::Engine::on(Device::Gpu)?)))
         }
         #[cfg(not(feature = "residual"))]
         Architecture::Residual { .. } => Err(not_built()),

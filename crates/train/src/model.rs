@@ -1,6 +1,6 @@
 //! What the trainer needs from an architecture.
 
-use plymill_net::{Architecture, Weights};
+use plymill_net::{Architecture, Encoding, Weights};
 
 use crate::TrainError;
 use crate::example::Example;
@@ -60,10 +60,15 @@ pub(crate) trait Model: Send {
 
 pub(crate) fn for_weights(weights: &Weights, device: Device) -> Result<Box<dyn Model>, TrainError> {
     match (weights.architecture(), device) {
-        (Architecture::Flat { hidden }, Device::Cpu) => Ok(Box::new(Flat::new(hidden))),
-        (Architecture::Flat { .. }, Device::Gpu) => Err(TrainError::Unavailable(
-            "a flat network is faster on the CPU, and does not run on a GPU".into(),
-        )),
+        (Architecture::Flat { hidden }, Device::Cpu) => Ok(Box::new(Flat::new(Encoding::Planes, hidden))),
+        (Architecture::Pattern { hidden }, Device::Cpu) => {
+            Ok(Box::new(Flat::new(Encoding::Patterns, hidden)))
+        }
+        (Architecture::Flat { .. } | Architecture::Pattern { .. }, Device::Gpu) => {
+            Err(TrainError::Unavailable(
+                "a flat or pattern network is faster on the CPU, and does not run on a GPU".into(),
+            ))
+        }
         #[cfg(feature = "residual")]
         (Architecture::Residual { .. }, _) => Ok(Box::new(Residual::new(weights, Engine::on(device)?))),
         #[cfg(not(feature = "residual"))]

@@ -35,6 +35,10 @@ pub struct Learning {
     /// The window is this share of all positions so far, and at most so many.
     pub window_share: f32,
     pub window_positions: u32,
+    /// With exact endings, so many solved positions join the window for each that was played.
+    pub drills: f32,
+    /// Learn only from positions that [may be fitted](pawnwars::Position::may_be_fitted). Drills always keep to that.
+    pub hold_out: bool,
 }
 
 /// The matches against an earlier network.
@@ -75,6 +79,8 @@ impl Default for Learning {
             mirror: true,
             window_share: 0.333,
             window_positions: 3_000_000,
+            drills: 0.15,
+            hold_out: false,
         }
     }
 }
@@ -86,10 +92,23 @@ impl Default for Evaluation {
 }
 
 impl Settings {
-    /// The recipe. A residual network is a hundred times slower, so it gets smaller generations and batches.
+    /// The recipe. A pattern network has more weights for each step to move and each generation to send, so it gets
+    /// larger batches and generations. A residual one is a hundred times slower, and gets smaller ones.
     pub fn recipe(architecture: Architecture) -> Self {
         match architecture {
             Architecture::Flat { .. } => Self { architecture, ..Self::default() },
+            Architecture::Pattern { .. } => Self {
+                architecture,
+                generation_games: 8000,
+                learning: Learning {
+                    rate: 0.004,
+                    final_rate: 0.00003,
+                    batch: 4096,
+                    window_positions: 8_000_000,
+                    ..Learning::default()
+                },
+                ..Self::default()
+            },
             Architecture::Residual { .. } => Self {
                 architecture,
                 generation_games: 128,
@@ -130,6 +149,7 @@ impl Settings {
         within(&["learning", "lambda"], learning.lambda, 0.0..=1.0)?;
         within(&["learning", "window_share"], learning.window_share, 0.0..=1.0)?;
         within(&["learning", "window_positions"], learning.window_positions as f32, 1.0..=1e9)?;
+        within(&["learning", "drills"], learning.drills, 0.0..=10.0)?;
         within(&["evaluation", "every"], evaluation.every as f32, 1.0..=1e6)?;
         within(&["evaluation", "pairs"], evaluation.pairs as f32, 1.0..=100_000.0)?;
         within(&["evaluation", "simulations"], evaluation.simulations as f32, 1.0..=100_000.0)?;

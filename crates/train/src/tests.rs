@@ -1,7 +1,7 @@
 //! Holds the trainer to inference, to numerical gradients and to its own checkpoints.
 
 use fastrand::Rng;
-use plymill_net::{Architecture, Network, Scratch, Weights};
+use plymill_net::{Architecture, Encoding, Network, Scratch, Weights};
 use plymill_pawnwars::{Game, Position, SelfPlay};
 
 use crate::example::Example;
@@ -9,12 +9,13 @@ use crate::{Device, Learning, Losses, Sample, Settings, TrainError, Trainer, Win
 
 /// Not a whole number of blocks.
 const FLAT: Architecture = Architecture::Flat { hidden: 80 };
+const PATTERN: Architecture = Architecture::Pattern { hidden: 80 };
 
 pub(crate) fn games(count: u64) -> Vec<Game> {
     let mut games = Vec::new();
     let numbers = (1..=count).map(|number| (number, Position::default()));
     let keep = |_, record: Vec<u8>| games.push(Game::decode(&record).unwrap());
-    SelfPlay::default().play(&Settings::default().selfplay, None, numbers, |_| true, keep);
+    SelfPlay::default().play(&Settings::default().selfplay, None, numbers, |_| true, keep).unwrap();
     games
 }
 
@@ -57,14 +58,22 @@ pub(crate) fn inferred_losses(weights: &Weights, examples: &[Example], less_entr
 }
 
 fn trained(threads: usize) -> Trainer {
-    let mut trainer = Trainer::new(&Weights::random(FLAT, 1).unwrap(), Device::Cpu, threads).unwrap();
+    trained_as(FLAT, threads)
+}
+
+fn trained_as(architecture: Architecture, threads: usize) -> Trainer {
+    let mut trainer = Trainer::new(&Weights::random(architecture, 1).unwrap(), Device::Cpu, threads).unwrap();
     trainer.learn(&window(4), 2000, &Learning { batch: 64, ..Learning::default() }, 0.005, 0).unwrap();
     trainer
 }
 
 #[test]
-fn the_flat_forward_pass_agrees_with_the_quantised_inference() {
-    let weights = trained(1).weights().unwrap();
+fn the_forward_pass_agrees_with_the_quantised_inference() {
+    [FLAT, PATTERN].into_iter().for_each(assert_forward_pass_agrees);
+}
+
+fn assert_forward_pass_agrees(architecture: Architecture) {
+    let weights = trained_as(architecture, 1).weights().unwrap();
     let mut model = model::for_weights(&weights, Device::Cpu).unwrap();
     let mut parameters = model.layout().arrange(weights.numbers());
     let mut gradient = parameters.clone();
@@ -80,15 +89,20 @@ fn the_flat_forward_pass_agrees_with_the_quantised_inference() {
 
 #[test]
 fn sparse_gradients_match_numerical_ones() {
+    assert_gradients_match(FLAT, Encoding::Planes);
+    assert_gradients_match(PATTERN, Encoding::Patterns);
+}
+
+fn assert_gradients_match(architecture: Architecture, encoding: Encoding) {
     const NUDGE: f32 = 0.004;
-    let weights = trained(1).weights().unwrap();
+    let weights = trained_as(architecture, 1).weights().unwrap();
     let batch = examples(&window(8), 6);
     let mut model = model::for_weights(&weights, Device::Cpu).unwrap();
     let layout = model.layout();
     let mut parameters = layout.arrange(weights.numbers());
     // Some units are to be clipped at the top.
-    let hidden_biases = &layout.places[80 * plymill_net::FLAT_INPUTS..][..8];
-    hidden_biases.iter().for_each(|&place| parameters[place] += 8.0);
+    let hidden_biases = &layout.places[80 * encoding.inputs()..][..8];
+    hidden_biases.iter().for_each(|&place| parameters[place] += encoding.clip());
     let mut gradient = parameters.clone();
     let mut unused = parameters.clone();
     model.gradient(&mut parameters, &batch, 8.0, &mut gradient);

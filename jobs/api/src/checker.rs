@@ -13,6 +13,11 @@ pub trait Checker {
 
     /// Whether the job's summary is the sum of the results that were counted.
     fn summary_agrees(&self) -> bool;
+
+    /// As [`Planner::is_settled`](crate::Planner::is_settled), for the results that were counted.
+    fn is_settled(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]

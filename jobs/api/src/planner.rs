@@ -53,6 +53,11 @@ pub trait Planner: Send {
     /// Counts over every finished item. It is stored with each change, so it must stay small.
     fn summary(&self) -> Summary;
 
+    /// Whether the finished items have settled the job's question, so that it is done without the others.
+    fn is_settled(&self) -> bool {
+        false
+    }
+
     /// What makes the whole job a failure, if anything does.
     fn failure(&self) -> Option<JobFailure> {
         None

@@ -201,6 +201,10 @@ impl JobTracker {
         }
     }
 
+    pub fn is_settled(&self) -> bool {
+        guarded(|| self.planner.is_settled()).unwrap_or(false)
+    }
+
     fn give_up(&mut self, item: u64, cause: &str, scheduler: &mut Scheduler) {
         tracing::error!(job = self.id.0, item, cause, "gave up on an item");
         match guarded(|| self.planner.give_up(item, cause)) {

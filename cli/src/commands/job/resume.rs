@@ -18,7 +18,7 @@ pub(super) async fn resume(
 ) -> Result<(), Exit> {
     let served = client.is_remote();
     if !served && !job.has_ended() {
-        resources.engines.require(&job.spec)?;
+        resources.require(&job.spec)?;
     }
     let writes_rows = output.asks_for_output() || (!served && RowJob::of(&job.spec).is_some());
     let output = writes_rows.then(|| output.open(&job)).transpose()?;

@@ -12,6 +12,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::{Complaint, Engine, Inbox, Limits, tell};
 use crate::exit::{Exit, print};
+use crate::flags::PlayerSettings;
 use search::Search;
 
 pub(super) struct Prover {
@@ -31,7 +32,7 @@ impl Prover {
 }
 
 impl Engine for Prover {
-    fn set_memory(&mut self, bytes: usize) {
+    fn apply(&mut self, &PlayerSettings { bytes, .. }: &PlayerSettings) {
         *self = Self { position: self.position.take(), ..Self::new(bytes) };
     }
 

@@ -117,7 +117,8 @@ impl JobCheck<'_> {
         if job.done != done {
             self.job_fault(format!("it counts {} items as done, but holds {done} results", job.done));
         }
-        if job.state == JobState::Done && !(job.sealed && [job.done, job.ready] == [job.total; 2]) {
+        let is_complete = [job.done, job.ready] == [job.total; 2] || self.checker.is_settled();
+        if job.state == JobState::Done && !(job.sealed && is_complete) {
             self.job_fault(format!("it is called done, with {} of {} items ready", job.ready, job.total));
         }
         // After any other fault, the sums are bound to differ.

@@ -1,41 +1,36 @@
-//! The hidden layer: sums of quantised rows, reached from the nearest position seen lately.
+//! The hidden layer: sums of quantised rows, reached from those of a similar position where that is exact.
 //!
-//! Positions of one search differ in a few inputs, so adding and taking away those rows reads far less memory
-//! than summing afresh. Saturating sums depend on their order, so that is done only for positions with too few
-//! inputs to saturate, where both ways give the same bits.
-
-use std::sync::atomic::{AtomicU64, Ordering};
+//! Saturating sums depend on their order. So rows are taken away only in positions with too few inputs to
+//! saturate, where both ways give the same bits.
 
 use super::inputs::{IndexList, Inputs};
-use super::{ACTIVATION_SCALE, Block, TOP_ACTIVATION, blocks_of};
+use super::patterns::{Active, around, patterns};
+use super::{ACTIVATION_SCALE, Encoding, row_of};
 use crate::architecture::FLAT_INPUTS;
-use crate::simd::Simd;
-
-/// More positions find a nearer one, but cost more to look through and crowd the first-level cache.
-const RECENT: usize = 4;
+use crate::evaluation::{PLANES, SQUARES};
+use crate::simd::{ShortSimd, Shorts};
 
 pub(super) struct Hidden {
-    /// Tells this layer's sums from another's in a scratch. Never 0.
-    id: u64,
-    bias: Vec<Block>,
-    /// For each block of units, its weights from each input.
-    rows: Vec<[Block; FLAT_INPUTS]>,
+    encoding: Encoding,
+    bias: Vec<Shorts>,
+    /// One for each input, and then one for each input of [`Inputs::with_whole_rings`].
+    rows: Vec<Shorts>,
     /// No sum of the bias and this many rows leaves the range of an `i16`.
     most_exact_inputs: u32,
 }
 
-/// The sums of the last few positions.
-#[derive(Default)]
-pub(crate) struct RecentSums {
-    layer_id: u64,
-    inputs: [Inputs; RECENT],
-    /// For each block of units, its sums in each position.
-    sums: Vec<[Block; RECENT]>,
-    oldest: usize,
-    added: IndexList,
-    removed: IndexList,
-    activations: Vec<Block>,
+/// One position's sums.
+#[derive(Clone, Default)]
+pub(super) struct Sums {
+    pub units: Vec<Shorts>,
+    /// With whole rings. `None` unless other sums can be reached from these.
+    inputs: Option<Inputs>,
+    pub is_mirrored: bool,
 }
+
+/// Room for the rows that are to be added and taken away.
+#[derive(Default)]
+pub(super) struct Changes([IndexList; 2]);
 
 /// The cast saturates.
 fn quantise(weight: f32) -> i16 {
@@ -56,108 +51,133 @@ fn exact_inputs(bias: f32, weights: &[f32]) -> u32 {
     fitting.count() as u32
 }
 
-impl Hidden {
-    pub(super) fn new(weight: &[f32], bias: &[f32]) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-
-        let units = weight.as_chunks::<FLAT_INPUTS>().0;
-        let bias_blocks = blocks_of(bias.iter().map(|&bias| quantise(bias)));
-        let mut rows = vec![[Block::default(); FLAT_INPUTS]; bias_blocks.len()];
-        for input in 0..FLAT_INPUTS {
-            let row = blocks_of(units.iter().map(|unit| quantise(unit[input])));
-            for (rows, block) in rows.iter_mut().zip(row) {
-                rows[input] = block;
-            }
+/// A unit's weight for an input of [`Inputs::with_whole_rings`]. It may wrap, as the sums do.
+fn weight_with_whole_rings(unit: &[f32], input: usize) -> i16 {
+    let (plane, square) = (input / SQUARES, input % SQUARES);
+    let own = quantise(unit[input]);
+    match Inputs::KINGS_AND_STEPS.into_iter().find(|planes| planes.contains(&plane)) {
+        Some([king, steps]) if plane == king => {
+            let ring = around(1 << square) ^ 1 << square;
+            let targets = (0..SQUARES).filter(|target| ring >> target & 1 == 1);
+            targets.map(|target| quantise(unit[SQUARES * steps + target])).fold(own, i16::wrapping_add)
         }
-        let exact = bias.iter().zip(units).map(|(&bias, unit)| exact_inputs(bias, unit));
-        Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            bias: bias_blocks,
-            rows,
-            most_exact_inputs: exact.min().unwrap_or(0),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn activations<'a>(
-        &self,
-        simd: impl Simd,
-        recent: &'a mut RecentSums,
-        inputs: Inputs,
-    ) -> &'a [Block] {
-        if recent.layer_id != self.id {
-            self.start_afresh(recent);
-        }
-        let count = inputs.count();
-        if count <= self.most_exact_inputs {
-            self.sum_changes(simd, recent, inputs, count);
-        } else {
-            self.sum_saturating(simd, recent, inputs);
-        }
-        &recent.activations
-    }
-
-    #[cold]
-    fn start_afresh(&self, recent: &mut RecentSums) {
-        recent.layer_id = self.id;
-        recent.inputs = Default::default();
-        recent.sums.clear();
-        recent.sums.extend(self.bias.iter().map(|&bias| [bias; RECENT]));
-        recent.activations.resize(self.bias.len(), Block::default());
-    }
-
-    /// A partial sum may wrap, but the whole one is in range and so comes out right.
-    #[inline(always)]
-    fn sum_changes(&self, simd: impl Simd, recent: &mut RecentSums, inputs: Inputs, count: u32) {
-        // The bias is the sum of no inputs, and stands as one more position.
-        let mut nearest = (count, RECENT);
-        for (slot, other) in recent.inputs.iter().enumerate() {
-            let distance = inputs.distance(other);
-            nearest = std::hint::select_unpredictable(distance < nearest.0, (distance, slot), nearest);
-        }
-        let (_, slot) = nearest;
-        let known = recent.inputs.get(slot).copied().unwrap_or_default();
-        let added = inputs.without(&known).indices(&mut recent.added);
-        let removed = known.without(&inputs).indices(&mut recent.removed);
-
-        for (block, rows) in self.rows.iter().enumerate() {
-            let mut sums = *recent.sums[block].get(slot).unwrap_or(&self.bias[block]);
-            for &input in added {
-                for (sum, &weights) in sums.iter_mut().zip(&rows[usize::from(input)]) {
-                    *sum = simd.wrapping_add(*sum, weights);
-                }
-            }
-            for &input in removed {
-                for (sum, &weights) in sums.iter_mut().zip(&rows[usize::from(input)]) {
-                    *sum = simd.wrapping_sub(*sum, weights);
-                }
-            }
-            recent.sums[block][recent.oldest] = sums;
-            recent.activations[block] = activate(simd, sums);
-        }
-        recent.inputs[recent.oldest] = inputs;
-        recent.oldest = (recent.oldest + 1) % RECENT;
-    }
-
-    #[inline(always)]
-    fn sum_saturating(&self, simd: impl Simd, recent: &mut RecentSums, inputs: Inputs) {
-        let active = inputs.indices(&mut recent.added);
-        for (block, rows) in self.rows.iter().enumerate() {
-            let mut sums = self.bias[block];
-            for &input in active {
-                for (sum, &weights) in sums.iter_mut().zip(&rows[usize::from(input)]) {
-                    *sum = simd.saturating_add(*sum, weights);
-                }
-            }
-            recent.activations[block] = activate(simd, sums);
-        }
+        Some(_) => own.wrapping_neg(),
+        None => own,
     }
 }
 
-#[inline(always)]
-fn activate(simd: impl Simd, mut sums: Block) -> Block {
-    for sum in &mut sums {
-        *sum = simd.clip(*sum, TOP_ACTIVATION);
+impl Hidden {
+    pub(super) fn new(encoding: Encoding, weight: &[f32], bias: &[f32]) -> Self {
+        let units = || weight.chunks_exact(encoding.inputs());
+        let row = |input| row_of(units().map(|unit| quantise(unit[input])));
+        let mut rows = Vec::from_iter((0..encoding.inputs()).flat_map(row));
+        let mut most_exact_inputs = 0;
+        if encoding == Encoding::Planes {
+            let row = |input| row_of(units().map(|unit| weight_with_whole_rings(unit, input)));
+            rows.extend((0..FLAT_INPUTS).flat_map(row));
+            let exact = bias.iter().zip(units()).map(|(&bias, unit)| exact_inputs(bias, unit));
+            most_exact_inputs = exact.min().unwrap_or(0);
+        }
+        Self { encoding, bias: row_of(bias.iter().map(|&bias| quantise(bias))), rows, most_exact_inputs }
     }
-    sums
+
+    /// Those of no inputs.
+    pub(super) fn blank(&self) -> Sums {
+        Sums { units: self.bias.clone(), inputs: None, is_mirrored: false }
+    }
+
+    /// Overwrites `sums`, starting from whichever of the `others` is nearest.
+    #[inline(always)]
+    pub(super) fn sum<'a>(
+        &'a self,
+        simd: impl ShortSimd,
+        planes: &[u64; PLANES],
+        others: impl Iterator<Item = &'a Sums>,
+        Changes([added, removed]): &mut Changes,
+        sums: &mut Sums,
+    ) {
+        if self.encoding == Encoding::Patterns {
+            // A king's move changes too many of them for another position's sums to help.
+            let mut active = Active::new();
+            sums.is_mirrored = patterns(planes, &mut active);
+            return combine::<true>(simd, &self.bias, &self.rows, &active, &[], &mut sums.units);
+        }
+        let plain = Inputs::new(planes);
+        sums.inputs = plain.with_whole_rings().filter(|_| plain.count() <= self.most_exact_inputs);
+        let Some(inputs) = sums.inputs else {
+            return combine::<true>(simd, &self.bias, &self.rows, plain.indices(added), &[], &mut sums.units);
+        };
+        // The bias is the sum of no inputs, and stands as one more position.
+        let mut nearest = (inputs.count(), &Inputs::NONE, &self.bias);
+        for other in others {
+            if let Some(known) = &other.inputs {
+                let offer = (inputs.distance(known), known, &other.units);
+                nearest = std::hint::select_unpredictable(offer.0 < nearest.0, offer, nearest);
+            }
+        }
+        let (_, known, start) = nearest;
+        let (added, removed) =
+            (inputs.without(known).indices(added), known.without(&inputs).indices(removed));
+        // A partial sum may wrap, but the whole one is in range and so comes out right.
+        combine::<false>(
+            simd,
+            start,
+            &self.rows[FLAT_INPUTS * start.len()..],
+            added,
+            removed,
+            &mut sums.units,
+        );
+    }
+}
+
+/// Takes as many units at a time through all the rows as stay in registers.
+#[inline(always)]
+fn combine<const SATURATES: bool>(
+    simd: impl ShortSimd,
+    start: &[Shorts],
+    rows: &[Shorts],
+    added: &[u16],
+    removed: &[u16],
+    sums: &mut [Shorts],
+) {
+    let mut done = 0;
+    if simd.registers() >= 16 {
+        done = combine_by::<16, SATURATES>(simd, done, start, rows, [added, removed], sums);
+        done = combine_by::<8, SATURATES>(simd, done, start, rows, [added, removed], sums);
+    }
+    combine_by::<4, SATURATES>(simd, done, start, rows, [added, removed], sums);
+}
+
+/// Goes on after the vectors that are `done`, for as long as `N` are left. Returns how many are done then.
+#[inline(always)]
+fn combine_by<const N: usize, const SATURATES: bool>(
+    simd: impl ShortSimd,
+    mut done: usize,
+    start: &[Shorts],
+    rows: &[Shorts],
+    [added, removed]: [&[u16]; 2],
+    sums: &mut [Shorts],
+) -> usize {
+    while let Some(&first) = start[done..].first_chunk::<N>() {
+        let mut part = first;
+        for &input in added {
+            let row = &rows[usize::from(input) * start.len() + done..][..N];
+            for at in 0..N {
+                part[at] = if SATURATES {
+                    simd.saturating_add(part[at], row[at])
+                } else {
+                    simd.wrapping_add(part[at], row[at])
+                };
+            }
+        }
+        for &input in removed {
+            let row = &rows[usize::from(input) * start.len() + done..][..N];
+            for at in 0..N {
+                part[at] = simd.wrapping_sub(part[at], row[at]);
+            }
+        }
+        sums[done..][..N].copy_from_slice(&part);
+        done += N;
+    }
+    done
 }

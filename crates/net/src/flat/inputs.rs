@@ -1,5 +1,6 @@
 //! The flat network's sparse inputs, as a set of bits and as a list of indices.
 
+use super::patterns::around;
 use crate::architecture::{FLAT_INPUTS, SQUARE_PLANES};
 use crate::evaluation::PLANES;
 
@@ -8,7 +9,7 @@ const WORDS: usize = FLAT_INPUTS.div_ceil(64);
 const UNROLL: usize = 4;
 
 /// Bit `i` is input `i`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Inputs([u64; WORDS]);
 
 /// Room for the indices of any set.
@@ -20,13 +21,11 @@ impl Default for IndexList {
     }
 }
 
-/// Appends the flat network's active inputs for these planes.
-#[inline]
-pub fn flat_inputs(planes: &[u64; PLANES], active: &mut Vec<u16>) {
-    active.extend(Inputs::new(planes).indices(&mut IndexList::default()));
-}
-
 impl Inputs {
+    pub(super) const NONE: Self = Self([0; WORDS]);
+    /// For each side, the planes of its king and of where that can go.
+    pub(super) const KINGS_AND_STEPS: [[usize; 2]; 2] = [[1, 4], [3, 5]];
+
     #[inline(always)]
     pub(super) fn new(planes: &[u64; PLANES]) -> Self {
         let mut words = [0; WORDS];
@@ -37,9 +36,22 @@ impl Inputs {
         Self(words)
     }
 
+    /// The same position, if a king's input stood for all its steps too, and a step's input for its lack.
+    /// A king's move then changes three or four inputs, and not ten. `None` for planes that are no position.
+    #[inline(always)]
+    pub(super) fn with_whole_rings(mut self) -> Option<Self> {
+        let mut is_position = true;
+        for [king, steps] in Self::KINGS_AND_STEPS {
+            let ring = around(self.0[king]) ^ self.0[king];
+            is_position &= self.0[king].is_power_of_two() & (self.0[steps] & !ring == 0);
+            self.0[steps] ^= ring;
+        }
+        is_position.then_some(self)
+    }
+
     #[inline(always)]
     pub(super) fn count(&self) -> u32 {
-        self.distance(&Self::default())
+        self.distance(&Self::NONE)
     }
 
     /// How many inputs are in only one of the two sets.

@@ -1,11 +1,11 @@
 //! The policy and value layers: quantised rows, of which only those asked for are read.
 
-use super::{ACTIVATION_SCALE, Block, TOP_ACTIVATION, blocks_of};
-use crate::simd::Simd;
+use super::{ACTIVATION_SCALE, BLOCK, TOP_ACTIVATION, row_of};
+use crate::simd::{ShortSimd, Shorts};
 
 pub(super) struct Outputs {
     /// One row after another.
-    weights: Vec<Block>,
+    weights: Vec<Shorts>,
     scalings: Vec<Scaling>,
 }
 
@@ -32,16 +32,16 @@ impl Outputs {
             let step = finest_step(row);
             outputs
                 .weights
-                .extend(blocks_of(row.iter().map(|&weight| (f64::from(weight) / step).round() as i16)));
+                .extend(row_of(row.iter().map(|&weight| (f64::from(weight) / step).round() as i16)));
             outputs.scalings.push(Scaling { step: step as f32 / ACTIVATION_SCALE, bias });
         }
         outputs
     }
 
     #[inline(always)]
-    pub(super) fn output(&self, simd: impl Simd, activations: &[Block], row: usize) -> f32 {
+    pub(super) fn output(&self, simd: impl ShortSimd, activations: &[Shorts], row: usize) -> f32 {
         let Scaling { step, bias } = self.scalings[row];
         let weights = &self.weights[row * activations.len()..][..activations.len()];
-        simd.dot(activations, weights) as f32 * step + bias
+        simd.dot::<BLOCK>(activations.as_chunks().0, weights.as_chunks().0) as f32 * step + bias
     }
 }

@@ -5,19 +5,21 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
 
 use crate::Kernel;
 
 pub(crate) const FLOAT_LANES: usize = 8;
-pub(crate) const SHORT_LANES: usize = 16;
+pub(crate) const SHORT_LANES: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(crate) struct Floats(pub(crate) [f32; FLOAT_LANES]);
 
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(crate) struct Shorts(pub(crate) [i16; SHORT_LANES]);
 
 impl Floats {
@@ -41,12 +43,22 @@ pub(crate) trait Simd: Copy {
     fn mul_add(self, a: Floats, b: Floats, c: Floats) -> Floats;
     /// Turns what is not a number into zero too.
     fn relu(self, a: Floats) -> Floats;
+}
+
+/// The same, for whole numbers.
+pub(crate) trait ShortSimd: Copy {
+    fn run_shorts<T: ShortTask>(self, task: T) -> T::Output;
+
+    /// How many [`Shorts`] the registers hold.
+    fn registers(self) -> usize;
 
     fn saturating_add(self, a: Shorts, b: Shorts) -> Shorts;
     fn wrapping_add(self, a: Shorts, b: Shorts) -> Shorts;
     fn wrapping_sub(self, a: Shorts, b: Shorts) -> Shorts;
     /// Clamps from zero to `top`.
     fn clip(self, a: Shorts, top: i16) -> Shorts;
+    /// The square over 512, rounded. The numbers are from 0 to 1,024.
+    fn square(self, a: Shorts) -> Shorts;
     /// The sum of all the products, wrapping.
     fn dot<const N: usize>(self, a: &[[Shorts; N]], b: &[[Shorts; N]]) -> i32;
 }
@@ -56,12 +68,20 @@ pub(crate) trait Task {
     fn run(self, simd: impl Simd);
 }
 
+pub(crate) trait ShortTask {
+    type Output;
+
+    fn run(self, simd: impl ShortSimd) -> Self::Output;
+}
+
 /// A kernel that this processor can run.
 #[derive(Clone, Copy)]
 pub(crate) enum Supported {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
 }
 
 impl Supported {
@@ -71,6 +91,8 @@ impl Supported {
             Some(Self::Portable),
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
         ];
         kernels.into_iter().flatten()
     }
@@ -79,7 +101,7 @@ impl Supported {
         match self {
             Self::Portable => Kernel::Portable,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(_) => Kernel::Avx2,
+            Self::Avx2(_) | Self::Avx512(_) => Kernel::Avx2,
         }
     }
 
@@ -87,7 +109,18 @@ impl Supported {
         match self {
             Self::Portable => portable::Portable.run(task),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.run(task),
+            Self::Avx2(avx2) | Self::Avx512(avx512::Avx512(avx2)) => avx2.run(task),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn run_shorts<T: ShortTask>(self, task: T) -> T::Output {
+        match self {
+            Self::Portable => portable::Portable.run_shorts(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.run_shorts(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.run_shorts(task),
         }
     }
 }

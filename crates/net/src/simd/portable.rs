@@ -1,6 +1,6 @@
 //! Vector operations as loops over lanes, which the compiler vectorises for any processor.
 
-use super::{FLOAT_LANES, Floats, Shorts, Simd, Task};
+use super::{FLOAT_LANES, Floats, ShortSimd, ShortTask, Shorts, Simd, Task};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
@@ -44,6 +44,18 @@ impl Simd for Portable {
     fn relu(self, a: Floats) -> Floats {
         Floats(a.0.map(|a| if a > 0.0 { a } else { 0.0 }))
     }
+}
+
+impl ShortSimd for Portable {
+    #[inline(never)]
+    fn run_shorts<T: ShortTask>(self, task: T) -> T::Output {
+        task.run(self)
+    }
+
+    #[inline(always)]
+    fn registers(self) -> usize {
+        4
+    }
 
     #[inline(always)]
     fn saturating_add(self, a: Shorts, b: Shorts) -> Shorts {
@@ -63,6 +75,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn clip(self, a: Shorts, top: i16) -> Shorts {
         Shorts(a.0.map(|a| a.max(0).min(top)))
+    }
+
+    #[inline(always)]
+    fn square(self, a: Shorts) -> Shorts {
+        Shorts(a.0.map(|a| ((i32::from(a) * i32::from(a) + 256) >> 9) as i16))
     }
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{flat, plain, positions, residual, scaled, trained};
+use super::{flat, plain, plain_patterns, positions, possible_positions, residual, scaled, trained};
 use crate::simd::Supported;
-use crate::{Evaluation, Kernel, Network, Scratch, Weights};
+use crate::{Architecture, Encoding, Evaluation, Kernel, Network, Scratch, Weights};
 
 fn evaluated(weights: &Weights, kernel: Supported, positions: &[Evaluation]) -> Vec<Evaluation> {
     let mut batch = positions.to_vec();
@@ -51,9 +51,28 @@ fn rounded(weights: &Weights) -> Weights {
 fn flat_networks_match_the_plain_pass() {
     for hidden in [1, 17, 128, 129, 512, 4096] {
         let weights = trained(flat(hidden), 1);
-        let positions = positions(24, 2);
+        let positions = [positions(24, 2), possible_positions(24, 2)].concat();
         assert_near_plain(&weights, &positions, 0.04);
         assert_near_plain(&rounded(&weights), &positions, 0.01);
+    }
+}
+
+#[test]
+fn patterns_are_those_of_the_manual() {
+    for Evaluation { planes, .. } in possible_positions(3000, 18) {
+        let mut active = Vec::new();
+        let is_mirrored = Encoding::Patterns.encode(&planes, &mut active);
+        let mut inputs = vec![0.0; Encoding::Patterns.inputs()];
+        active.into_iter().for_each(|input| inputs[usize::from(input)] += 1.0);
+        assert!((inputs, is_mirrored) == plain_patterns::inputs(&planes), "{planes:x?}");
+    }
+}
+
+#[test]
+fn pattern_networks_match_the_plain_pass() {
+    for (hidden, factor, tolerance) in [(1, 1.0, 0.01), (256, 1.0, 0.01), (40, 6.0, 0.05)] {
+        let weights = rounded(&scaled(&trained(Architecture::Pattern { hidden }, 19), factor));
+        assert_near_plain(&weights, &possible_positions(32, 20), tolerance);
     }
 }
 
@@ -87,10 +106,11 @@ fn every_move_has_its_own_logit() {
 
 #[test]
 fn results_do_not_depend_on_the_batch_the_order_or_the_scratch() {
-    let positions = positions(40, 11);
+    let positions = [positions(20, 11), possible_positions(20, 11)].concat();
     let weights = [
         trained(flat(200), 1),
         trained(flat(200), 2),
+        trained(Architecture::Pattern { hidden: 40 }, 2),
         // Some of the positions can saturate this one, and all of them the next.
         scaled(&trained(flat(130), 3), 20.0),
         scaled(&trained(flat(16), 4), 400.0),
@@ -121,9 +141,12 @@ fn results_do_not_depend_on_the_batch_the_order_or_the_scratch() {
 
 #[test]
 fn flat_networks_give_the_same_bits_on_every_kernel() {
-    let positions = positions(40, 13);
-    for factor in [1.0, 20.0, 400.0] {
-        let weights = scaled(&trained(flat(300), 14), factor);
+    let positions = [positions(40, 13), possible_positions(40, 13)].concat();
+    let architectures = [flat(896), Architecture::Pattern { hidden: 300 }];
+    for (architecture, factor) in
+        architectures.into_iter().flat_map(|each| [1.0, 20.0, 400.0].map(|factor| (each, factor)))
+    {
+        let weights = scaled(&trained(architecture, 14), factor);
         let on = |kernel| evaluated(&weights, kernel, &positions).iter().map(bits).collect::<Vec<_>>();
         assert!(Supported::all().all(|kernel| on(kernel) == on(Supported::Portable)));
     }
@@ -146,7 +169,7 @@ fn huge_flat_weights_saturate_and_do_not_wrap() {
 
 #[test]
 fn absurd_weights_still_give_numbers() {
-    for architecture in [flat(20), residual(2, 9)] {
+    for architecture in [flat(20), Architecture::Pattern { hidden: 20 }, residual(2, 9)] {
         for factor in [0.0, 1e-42, 1e10, 1e38] {
             let weights = scaled(&trained(architecture, 16), factor);
             for position in Supported::all().flat_map(|kernel| evaluated(&weights, kernel, &positions(6, 17)))
@@ -159,6 +182,9 @@ fn absurd_weights_still_give_numbers() {
 
 #[test]
 fn kernels_keep_their_codes() {
-    let kernels = [0, 1, 2, 255].map(Kernel::from_code);
-    assert_eq!(kernels, [None, Some(Kernel::Portable), Some(Kernel::Avx2), None]);
+    let kernels = [0, 1, 2, 3, 4, 255].map(Kernel::from_code);
+    assert_eq!(
+        kernels,
+        [None, Some(Kernel::Portable), Some(Kernel::Avx2), Some(Kernel::Gpu), Some(Kernel::Onnx), None]
+    );
 }

@@ -3,6 +3,7 @@
 mod files;
 mod inference;
 mod plain;
+mod plain_patterns;
 
 use fastrand::Rng;
 
@@ -65,6 +66,41 @@ fn positions(count: usize, seed: u64) -> Vec<Evaluation> {
             _ => (planes, rng.usize(1..=MOST_MOVES)),
         };
         let moves = (0..moves).map(|_| rng.u16(..MOVE_INDICES as u16)).collect();
+        Evaluation { planes, moves, ..Evaluation::default() }
+    };
+    (0..count).map(position).collect()
+}
+
+/// With a king a side, its steps, and up to eight pawns. Most differ from the one before in a few men, as in a search.
+fn possible_positions(count: usize, seed: u64) -> Vec<Evaluation> {
+    let mut rng = Rng::with_seed(seed);
+    let mut men = Vec::new();
+    let position = |place: usize| {
+        if place.is_multiple_of(4) {
+            men = Vec::from_iter(0..64_u32);
+            rng.shuffle(&mut men);
+        }
+        men.swap(rng.usize(..18), rng.usize(..64));
+        let pawns = |squares: &[u32]| {
+            squares.iter().filter(|square| (8..56).contains(*square)).fold(0, |set, square| set | 1 << square)
+        };
+        let mut steps = |king: u32| {
+            let ring =
+                (0..64_u32).filter(|to| (to / 8).abs_diff(king / 8).max((to % 8).abs_diff(king % 8)) == 1);
+            ring.fold(0, |set, to| set | u64::from(rng.u8(..4) > 0) << to)
+        };
+        let some = 1 + place / 4 % 8;
+        let mut planes = [0; 10];
+        planes[..6].copy_from_slice(&[
+            pawns(&men[2..][..some]),
+            1 << men[0],
+            pawns(&men[10..][..some]),
+            1 << men[1],
+            steps(men[0]),
+            steps(men[1]),
+        ]);
+        planes[rng.usize(6..10)] = 0x0101_0101_0101_0101 << rng.u32(..8);
+        let moves = (0..12).map(|_| rng.u16(..MOVE_INDICES as u16)).collect();
         Evaluation { planes, moves, ..Evaluation::default() }
     };
     (0..count).map(position).collect()

@@ -12,6 +12,7 @@ pub(super) fn forward(weights: &Weights, planes: &[u64; 10]) -> Answer {
     let squares: Vec<f64> = (0..640).map(|input| (planes[input / 64] >> (input % 64) & 1) as f64).collect();
     match weights.architecture() {
         Architecture::Flat { .. } => flat(weights, &squares),
+        Architecture::Pattern { .. } => pattern(weights, planes),
         Architecture::Residual { blocks, .. } => residual(weights, blocks, &squares),
     }
 }
@@ -21,6 +22,22 @@ fn flat(weights: &Weights, squares: &[f64]) -> Answer {
     let inputs: Vec<f64> = squares[..384].iter().chain(files).copied().collect();
     let hidden: Vec<f64> = linear(weights, "hidden", &inputs).iter().map(|sum| sum.clamp(0.0, 8.0)).collect();
     Answer { logits: linear(weights, "policy", &hidden), value: linear(weights, "value", &hidden)[0].tanh() }
+}
+
+fn pattern(weights: &Weights, planes: &[u64; 10]) -> Answer {
+    let (inputs, is_mirrored) = super::plain_patterns::inputs(planes);
+    let hidden: Vec<f64> =
+        linear(weights, "hidden", &inputs).iter().map(|sum| sum.clamp(0.0, 4.0).powi(2) / 2.0).collect();
+    let logits = linear(weights, "policy", &hidden);
+    let seen = |index: usize| match index / 64 {
+        _ if !is_mirrored => index,
+        0 | 8 => index ^ 7,
+        direction => 64 * (8 - direction) + ((index % 64) ^ 7),
+    };
+    Answer {
+        logits: (0..576).map(|index| logits[seen(index)]).collect(),
+        value: linear(weights, "value", &hidden)[0].tanh(),
+    }
 }
 
 fn residual(weights: &Weights, blocks: usize, squares: &[f64]) -> Answer {

@@ -160,7 +160,7 @@ impl Graph {
         });
         let mut priors: ArrayVec<f32, MOST_MOVES> = evaluation.logits.clone();
         priors.iter_mut().for_each(|logit| *logit *= 1.0 / POLICY_TEMPERATURE);
-        softmax(&mut priors, |logit| logit);
+        softmax(&mut priors);
         self.edges.extend(evaluation.moves.iter().zip(&priors).map(|(&index, prior)| Edge {
             child: NodeId::UNKNOWN,
             visits: 0,

@@ -1,5 +1,6 @@
 //! Match play: PUCT over a graph of transpositions that is kept between moves.
 
+mod exact;
 mod graph;
 mod proof;
 mod simulation;
@@ -9,9 +10,9 @@ mod thought;
 
 use std::sync::Arc;
 
-use plymill_net::{Evaluation, Network, Scratch};
+use plymill_net::{BackendError, Evaluation, Network, Scratch};
 
-use crate::Line;
+use crate::{EXACT_PAWNS, Line, Tablebase};
 use graph::Graph;
 use simulation::Step;
 pub use thought::{Proven, Thought};
@@ -31,6 +32,7 @@ pub struct Player {
     scratch: Scratch,
     evaluation: Evaluation,
     graph: Graph,
+    tablebase: Option<Tablebase>,
     /// The game, and then the simulation under way.
     line: Line,
     path: Vec<Step>,
@@ -47,15 +49,34 @@ impl Player {
             scratch: Scratch::default(),
             evaluation: Evaluation::default(),
             graph: Graph::new(memory_bytes),
+            tablebase: None,
             line: Line::default(),
             path: Vec::new(),
             last_growth: 0.0,
         }
     }
 
+    /// The same, with a part of the memory for a tablebase that [`Self::look_up`] uses.
+    pub fn with_exact_endings(network: Option<Arc<Network>>, memory_bytes: usize) -> Self {
+        let lent = (memory_bytes / 2).min(4 * Tablebase::ONE_ENDING);
+        Self { tablebase: Some(Tablebase::new(lent)), ..Self::new(network, memory_bytes - lent) }
+    }
+
+    /// The perfect move, if few enough pawns are left and the ending is solved while `go_on` allows. Otherwise the
+    /// search must move, and the next call carries on with the solving. The game must not be over.
+    pub fn look_up(&mut self, line: &Line, go_on: impl FnMut() -> bool) -> Option<Thought> {
+        let tablebase = self.tablebase.as_mut().filter(|_| line.position().pawn_count() <= EXACT_PAWNS)?;
+        exact::thought(tablebase, line, go_on)
+    }
+
     pub fn new_game(&mut self) {
         self.graph.clear(None);
         self.last_growth = 0.0;
+    }
+
+    /// Fails if the network has since this was last called. The thoughts since then are worthless.
+    pub fn check_network(&mut self) -> Result<(), BackendError> {
+        self.scratch.take_failure().inspect_err(|_| self.new_game())
     }
 
     /// Searches for as long as `go_on` allows, which is asked before each simulation and told how many this
@@ -87,6 +108,7 @@ impl Player {
             while self.graph[root].proof.is_open()
                 && has_choice
                 && !self.graph.is_full()
+                && !self.scratch.has_failed()
                 && go_on(simulations)
             {
                 let mut is_over = false;

@@ -8,9 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::graph::{Edge, Graph, NodeId};
 use crate::Line;
-
-/// The plies that the fifty-move rule allows.
-pub(super) const CLOCK_LIMIT: u8 = 100;
+use crate::rules::CLOCK_LIMIT;
 
 /// The most plies to the end of the game. The winner moves last, so the side to move wins if they are odd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

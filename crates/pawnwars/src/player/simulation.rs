@@ -2,7 +2,7 @@
 
 use super::Player;
 use super::graph::{Edge, Graph, NodeId};
-use super::proof::CLOCK_LIMIT;
+use crate::rules::CLOCK_LIMIT;
 use crate::{Position, plain};
 
 const EXPLORATION: f32 = 1.5;

@@ -30,7 +30,7 @@ fn small_endings() -> impl Iterator<Item = Position> {
     let settings =
         Settings { starts: Starts { random_endings: 1.0, ..Default::default() }, ..Default::default() };
     let endings = (0..).map(move |game| settings.start_of(game, &Position::default()));
-    endings.filter(|position| (position.pawns | position.enemy_pawns).count_ones() <= 4)
+    endings.filter(|position| position.pawn_count() <= 4)
 }
 
 /// Plain minimax: whether the side that would make the last of `plies` moves wins by then.
@@ -227,4 +227,32 @@ fn moves_are_read_in_either_notation() {
     for text in ["", "q", "b4q", "b5", "e2", "c6", "Ke3", "é", "0000"] {
         assert_eq!(read(text), None, "{text}");
     }
+}
+
+#[test]
+fn the_tablebase_converts_every_win_against_any_defence_in_the_plies_that_it_names() {
+    let mut rng = Rng::with_seed(3);
+    let mut player = Player::with_exact_endings(None, MEMORY);
+    let mut wins = 0;
+    for mut start in small_endings().filter(|start| start.pawn_count() <= 3).take(150) {
+        start.halfmoves = rng.u8(..100);
+        let mut line = Line::new(start);
+        let Some(Proven::Win { plies }) = player.look_up(&line, || true).unwrap().proven else { continue };
+        for _ in 0..plies {
+            if line.ending().is_none() {
+                let perfect = player.look_up(&line, || true).unwrap().best;
+                let moves = line.position().moves();
+                let is_perfect = line.position().turn() == start.turn() || rng.u8(..4) > 0;
+                line.play(if is_perfect { perfect } else { moves[rng.usize(..moves.len())] });
+            }
+        }
+        assert_eq!(
+            line.ending().and_then(|ending| ending.winner(line.position())),
+            Some(start.turn()),
+            "{start}"
+        );
+        wins += 1;
+    }
+    assert!(wins > 30, "{wins}");
+    assert_eq!(player.look_up(&Line::default(), || true), None);
 }

@@ -3,7 +3,7 @@
 const COLUMN_A: u64 = 0x0101_0101_0101_0101;
 const COLUMN_H: u64 = COLUMN_A << 7;
 
-pub(super) const fn row(row: u32) -> u64 {
+pub(crate) const fn row(row: u32) -> u64 {
     0xff << (8 * row)
 }
 
@@ -15,12 +15,17 @@ pub(super) const fn west(squares: u64) -> u64 {
     (squares & !COLUMN_A) >> 1
 }
 
-pub(super) const fn beside(squares: u64) -> u64 {
+pub(crate) const fn beside(squares: u64) -> u64 {
     east(squares) | west(squares)
 }
 
+/// With the columns in the opposite order.
+pub(crate) const fn mirrored(squares: u64) -> u64 {
+    squares.reverse_bits().swap_bytes()
+}
+
 /// With the square itself.
-pub(super) const fn around(square: u8) -> u64 {
+pub(crate) const fn around(square: u8) -> u64 {
     let three = beside(1 << square) | 1 << square;
     three | three << 8 | three >> 8
 }

@@ -4,6 +4,9 @@ use shakmaty::Color;
 
 use super::{Move, Position};
 
+/// The plies that the fifty-move rule allows.
+pub(crate) const CLOCK_LIMIT: u8 = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Promotion,
@@ -12,6 +15,10 @@ pub enum Ending {
     BareKings,
     Repetition,
     FiftyMoves,
+    /// No rule has ended the game, but the tablebase has given its result.
+    Solved {
+        winner: Option<Color>,
+    },
 }
 
 impl Ending {
@@ -23,23 +30,27 @@ impl Ending {
             Self::BareKings => "bare_kings",
             Self::Repetition => "repetition",
             Self::FiftyMoves => "fifty_moves",
+            Self::Solved { .. } => "solved",
         }
     }
 
-    /// Whether the side that moved last has won. Otherwise it is a draw.
+    /// Whether the side that moved last has won by the rules.
     pub(crate) fn is_decisive(self) -> bool {
         matches!(self, Self::Promotion | Self::Checkmate)
     }
 
     /// `end` is the game's last position.
     pub fn winner(self, end: &Position) -> Option<Color> {
-        self.is_decisive().then(|| !end.turn)
+        match self {
+            Self::Solved { winner } => winner,
+            _ => self.is_decisive().then(|| !end.turn),
+        }
     }
 }
 
 impl Position {
     /// Any ending but repetition.
-    #[inline]
+    #[inline(always)]
     pub fn ending(&self) -> Option<Ending> {
         if self.enemy_has_promoted() {
             Some(Ending::Promotion)
@@ -48,12 +59,12 @@ impl Position {
         } else if self.pawns | self.enemy_pawns == 0 {
             Some(Ending::BareKings)
         } else {
-            (self.halfmoves >= 100).then_some(Ending::FiftyMoves)
+            (self.halfmoves >= CLOCK_LIMIT).then_some(Ending::FiftyMoves)
         }
     }
 
     /// Tells apart the positions that have the same pawns.
-    #[inline]
+    #[inline(always)]
     fn repetition_key(&self) -> u32 {
         u32::from_le_bytes([self.king, self.enemy_king, self.en_passant, self.turn as u8])
     }
@@ -71,26 +82,26 @@ impl Line {
         Self { position, earlier: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self) -> &Position {
         &self.position
     }
 
     /// `played` must be one of the position's moves.
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, played: Move) {
         self.earlier.push(self.position.repetition_key());
         self.position = self.position.play(played);
     }
 
     /// Takes back `plies` moves, which were played from `position`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_back(&mut self, plies: usize, position: Position) {
         self.earlier.truncate(self.earlier.len() - plies);
         self.position = position;
     }
 
-    #[inline]
+    #[inline(always)]
     fn same_pawns(&self) -> &[u32] {
         &self.earlier[self.earlier.len().saturating_sub(self.position.halfmoves.into())..]
     }
@@ -105,6 +116,16 @@ impl Line {
         })
     }
 
+    /// The positions, this one included, into which a move would be a third repetition.
+    pub(crate) fn stood_twice(&self) -> impl Iterator<Item = Position> {
+        let newest_first = std::iter::once(self.position).chain(self.repeatable());
+        let keys = self.same_pawns();
+        let stood_before = move |(age, position): &(usize, Position)| {
+            keys[..keys.len() - age].contains(&position.repetition_key())
+        };
+        newest_first.enumerate().filter(stood_before).map(|(_, position)| position)
+    }
+
     /// Whether some move to come could be a third repetition, without repeating another move to come.
     pub(crate) fn has_repeated(&self) -> bool {
         let keys = self.same_pawns();
@@ -112,7 +133,7 @@ impl Line {
     }
 
     /// How often the position has stood before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn repetitions(&self) -> usize {
         let key = self.position.repetition_key();
         self.same_pawns().iter().filter(|&&earlier| earlier == key).count()

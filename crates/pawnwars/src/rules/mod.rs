@@ -4,6 +4,7 @@
 //! the far rank. So the mover's pawns always advance to lower bits, and no code is written once for each colour.
 
 mod geometry;
+mod held_out;
 mod line;
 mod moves;
 mod notation;
@@ -12,7 +13,8 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use geometry::{passed, squares};
+pub(crate) use geometry::{around, beside, mirrored, passed, row, squares};
+pub(crate) use line::CLOCK_LIMIT;
 pub use line::{Ending, Line};
 pub use moves::Move;
 pub(crate) use moves::MoveIndex;

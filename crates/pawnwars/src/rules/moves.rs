@@ -63,6 +63,10 @@ impl Move {
         square_of(self.index.target(), self.mover)
     }
 
+    pub fn is_by_king(self) -> bool {
+        self.by_king
+    }
+
     pub(crate) fn is_promotion(self) -> bool {
         !self.by_king && self.index.target() < 8
     }

@@ -95,7 +95,7 @@ impl Position {
         board
     }
 
-    fn setup(&self) -> Setup {
+    pub(super) fn setup(&self) -> Setup {
         Setup {
             board: self.board(),
             turn: self.turn,

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use plymill_net::MOST_MOVES;
 use shakmaty::Color;
 
-use super::geometry::{around, beside, east, row, squares, west};
+use super::geometry::{around, beside, east, mirrored, row, squares, west};
 use super::moves::{DOUBLE_PUSH, Move, MoveIndex, NORTH, NORTH_EAST, NORTH_WEST};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,8 +83,30 @@ impl Position {
         self.fullmoves.into()
     }
 
+    /// As if a pawn had just moved.
+    pub fn with_fresh_clock(&self) -> Self {
+        Self { halfmoves: 0, ..*self }
+    }
+
+    /// Of both colours.
+    pub fn pawn_count(&self) -> u32 {
+        (self.pawns | self.enemy_pawns).count_ones()
+    }
+
+    /// With the files in the opposite order.
+    pub fn mirrored(&self) -> Self {
+        Self {
+            pawns: mirrored(self.pawns),
+            enemy_pawns: mirrored(self.enemy_pawns),
+            king: self.king ^ 7,
+            enemy_king: self.enemy_king ^ 7,
+            en_passant: if self.en_passant == 0 { 0 } else { self.en_passant ^ 7 },
+            ..*self
+        }
+    }
+
     /// The same men, as if the other side were to move.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn turned(&self) -> Self {
         Self {
             pawns: self.enemy_pawns.swap_bytes(),
@@ -98,7 +120,7 @@ impl Position {
     }
 
     /// The enemy's men that attack the king.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checkers(&self) -> u64 {
         beside(1 << self.king) >> 8 & self.enemy_pawns | around(self.king) & 1 << self.enemy_king
     }
@@ -111,7 +133,7 @@ impl Position {
         self.enemy_pawns & row(7) != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_sets(&self) -> MoveSets {
         let checkers = self.checkers();
         let empty = !(self.pawns | self.enemy_pawns | 1 << self.king | 1 << self.enemy_king);
@@ -132,7 +154,7 @@ impl Position {
     }
 
     /// Game records rely on this order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each_move(&self, mut visit: impl FnMut(MoveIndex)) {
         if self.enemy_has_promoted() {
             return;
@@ -155,18 +177,23 @@ impl Position {
         moves
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn move_of(&self, index: MoveIndex) -> Move {
         Move { index, mover: self.turn, by_king: index.origin() == self.king }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn can_promote(&self) -> bool {
         self.pawns & row(1) != 0 && self.move_sets().pawn_movers() & row(1) != 0
     }
 
+    #[inline(always)]
+    pub(crate) fn is_en_passant(&self, played: Move) -> bool {
+        !played.by_king && self.en_passant != 0 && played.index.target() == self.en_passant
+    }
+
     /// `played` must be one of this position's moves.
-    #[inline]
+    #[inline(always)]
     pub fn play(&self, played: Move) -> Self {
         let (origin, target) = (played.index.origin(), played.index.target());
         let mut after = *self;
@@ -175,7 +202,7 @@ impl Position {
             after.king = target;
         } else {
             after.pawns ^= 1 << origin | 1 << target;
-            if target == self.en_passant && target != 0 {
+            if self.is_en_passant(played) {
                 after.enemy_pawns ^= 1 << (target + 8);
             }
         }

@@ -1,8 +1,9 @@
 //! The Gumbel root with sequential halving (Danihelka and others, "Policy improvement by planning with Gumbel").
 
 use fastrand::Rng;
+use plymill_net::MOST_MOVES;
 
-use super::tree::Edge;
+use super::edges::{Edge, Edges};
 use super::{Decision, PerMove, softmax};
 use crate::{SearchSettings, random};
 
@@ -16,15 +17,18 @@ pub(super) struct Halving {
     /// The moves not known to lose. The first `width` are the candidates, so one that loses is replaced.
     order: PerMove<usize>,
     width: usize,
+    /// The candidates before this one have had their quota.
+    turn: usize,
     phases: usize,
     /// The visits that each candidate gets before the next halving.
     quota: u32,
 }
 
 impl Halving {
+    #[inline(always)]
     pub(super) fn start(
         &mut self,
-        edges: &[Edge],
+        edges: Edges,
         evaluation: f32,
         factors: &[f32],
         settings: &SearchSettings,
@@ -40,9 +44,10 @@ impl Halving {
             .collect();
         self.noisy_logits = self.logits.iter().map(|logit| logit + random::gumbel(rng)).collect();
         self.evaluation = evaluation;
-        self.order = (0..edges.len()).collect();
-        self.order.sort_by(|&a, &b| self.noisy_logits[b].total_cmp(&self.noisy_logits[a]));
-        self.width = edges.len().min(settings.candidates as usize);
+        self.turn = 0;
+        self.order = (0..edges.count).collect();
+        sort_best_first(&mut self.order, |at| self.noisy_logits[at]);
+        self.width = edges.count.min(settings.candidates as usize);
         self.phases = self.width.next_power_of_two().ilog2().max(1) as usize;
         self.quota = self.visits_in_phase(settings);
     }
@@ -52,13 +57,17 @@ impl Halving {
     }
 
     /// The root's edge for the next simulation.
-    #[inline]
-    pub(super) fn next(&mut self, edges: &[Edge], settings: &SearchSettings) -> usize {
+    #[inline(always)]
+    pub(super) fn next(&mut self, edges: Edges, settings: &SearchSettings) -> usize {
         self.drop_lost(edges);
         loop {
-            if let Some(&at) = self.order[..self.width].iter().find(|&&at| edges[at].visits < self.quota) {
-                return at;
+            while self.turn < self.width {
+                if edges.at(self.order[self.turn]).visits < self.quota {
+                    return self.order[self.turn];
+                }
+                self.turn += 1;
             }
+            self.turn = 0;
             self.rank(edges, settings);
             self.width = self.width.div_ceil(2).max(2).min(self.width);
             // The last two take turns, so that the budget cannot end with one far ahead in visits.
@@ -66,42 +75,46 @@ impl Halving {
         }
     }
 
-    #[inline]
-    fn drop_lost(&mut self, edges: &[Edge]) {
-        if self.order[..self.width].iter().any(|&at| edges[at].is_lost()) {
-            self.order.retain(|&mut at| !edges[at].is_lost());
+    /// Only the candidate that had the last simulation can have been proved to lose.
+    #[inline(always)]
+    fn drop_lost(&mut self, edges: Edges) {
+        if edges.at(self.order[self.turn]).is_lost() {
+            self.order.remove(self.turn);
             self.width = self.width.min(self.order.len());
         }
     }
 
     /// Puts the best candidate first. One without a visit comes last.
-    fn rank(&mut self, edges: &[Edge], settings: &SearchSettings) {
+    #[inline(always)]
+    fn rank(&mut self, edges: Edges, settings: &SearchSettings) {
         let scale = value_scale(edges, settings);
-        let score = |at: usize| match edges[at].visits {
+        let score = |at: usize| match edges.at(at).visits {
             0 => f32::NEG_INFINITY,
-            _ => self.noisy_logits[at] + scale * edges[at].mean,
+            _ => self.noisy_logits[at] + scale * edges.at(at).mean,
         };
-        self.order[..self.width].sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        sort_best_first(&mut self.order[..self.width], score);
     }
 
     /// The root is not solved, so some move is not known to lose.
-    pub(super) fn decide(&mut self, edges: &[Edge], settings: &SearchSettings) -> Decision {
+    #[inline(always)]
+    pub(super) fn decide(&mut self, edges: Edges, settings: &SearchSettings) -> Decision {
         self.drop_lost(edges);
         self.rank(edges, settings);
         let scale = value_scale(edges, settings);
         let unvisited = self.value_of_unvisited(edges);
-        let value = |edge: &Edge| if edge.visits == 0 { unvisited } else { edge.mean };
-        let improved = |(edge, logit): (&Edge, &f32)| {
+        let value = |edge: Edge| if edge.visits == 0 { unvisited } else { edge.mean };
+        let improved = |(edge, logit): (Edge, &f32)| {
             if edge.is_lost() { f32::MIN } else { logit + scale * value(edge) }
         };
         let mut policy: PerMove<f32> = edges.iter().zip(&self.logits).map(improved).collect();
-        softmax(&mut policy, |weight| weight);
+        softmax(&mut policy);
         let value = edges.iter().zip(&policy).map(|(edge, weight)| weight * value(edge)).sum();
         Decision { chosen: self.order[0], policy, value }
     }
 
     /// The paper's mix of the root's evaluation with the visited moves' values, weighted by their priors.
-    fn value_of_unvisited(&self, edges: &[Edge]) -> f32 {
+    #[inline(always)]
+    fn value_of_unvisited(&self, edges: Edges) -> f32 {
         let mut visits = 0.0;
         let mut priors = f32::MIN_POSITIVE;
         let mut values = 0.0;
@@ -115,8 +128,26 @@ impl Halving {
     }
 }
 
+/// Stable. It counts the better ones for each, since the branches of a usual sort are mispredicted.
+#[inline(always)]
+fn sort_best_first(order: &mut [usize], score: impl Fn(usize) -> f32) {
+    let mut keys = [i32::MIN; MOST_MOVES];
+    let mut given = [0; MOST_MOVES];
+    for ((key, given), &at) in keys.iter_mut().zip(&mut given).zip(&*order) {
+        // As in `total_cmp`.
+        let bits = score(at).to_bits() as i32;
+        (*key, *given) = (bits ^ (bits >> 31 & i32::MAX), at as u8);
+    }
+    for place in 0..order.len() {
+        let is_ahead = |other: usize| keys[other] > keys[place].saturating_sub((other < place).into());
+        order[(0..MOST_MOVES).map(|other| u32::from(is_ahead(other))).sum::<u32>() as usize] =
+            given[place].into();
+    }
+}
+
 /// σ(q) divided by q.
-fn value_scale(edges: &[Edge], settings: &SearchSettings) -> f32 {
+#[inline(always)]
+fn value_scale(edges: Edges, settings: &SearchSettings) -> f32 {
     let most_visits = edges.iter().map(|edge| edge.visits).max().unwrap_or(0);
     settings.value_scale * (settings.visit_offset + most_visits as f32)
 }

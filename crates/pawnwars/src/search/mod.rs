@@ -1,5 +1,6 @@
 //! The search for one move. It hands out leaves and takes their evaluations, so that its caller owns the batch.
 
+mod edges;
 mod gumbel;
 mod puct;
 mod softmax;
@@ -11,12 +12,17 @@ use arrayvec::ArrayVec;
 use fastrand::Rng;
 use plymill_net::{Evaluation, MOST_MOVES};
 
+use crate::lazy::LazyEvaluator;
 use crate::rules::Line;
 use crate::{Position, Root, Settings};
+use edges::Proof;
 use gumbel::Halving;
 use softmax::exp;
 pub(crate) use softmax::softmax;
-use tree::{Proof, Tree};
+use tree::Tree;
+
+/// Simulations between two pauses.
+pub(crate) const BURST: u64 = 1024;
 
 /// In the order of [`Position::moves`].
 pub(crate) type PerMove<T> = ArrayVec<T, MOST_MOVES>;
@@ -32,6 +38,8 @@ pub(crate) struct Decision {
 
 pub(crate) enum Progress {
     NeedsEvaluation(Position),
+    /// It has gone on by itself for a while, and its caller may have other things to see to.
+    Paused,
     Decided(Decision),
 }
 
@@ -47,10 +55,16 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Searches until it needs an evaluation or has decided. After a decision it starts afresh from `line`,
-    /// which must not be a finished game.
-    #[inline]
-    pub(crate) fn advance(&mut self, line: &mut Line, settings: &Settings, rng: &mut Rng) -> Progress {
+    /// Searches until it needs an evaluation, pauses or has decided. After a decision it starts afresh from `line`,
+    /// which must not be a finished game. With a `lazy` evaluator, it needs only the root's.
+    #[inline(always)]
+    pub(crate) fn advance(
+        &mut self,
+        line: &mut Line,
+        settings: &Settings,
+        rng: &mut Rng,
+        mut lazy: Option<&mut LazyEvaluator>,
+    ) -> Progress {
         if !self.tree.has_root() {
             return winning_at_once(line.position())
                 .map_or(Progress::NeedsEvaluation(*line.position()), Progress::Decided);
@@ -63,8 +77,10 @@ impl Search {
                 Root::Gumbel => self.halving.next(self.tree.root_edges(), settings),
                 Root::Puct => self.tree.best_at_root(settings),
             };
-            if let Some(leaf) = self.tree.descend(first, line, settings) {
+            if let Some(leaf) = self.tree.descend(first, line, settings, lazy.as_deref_mut()) {
                 return Progress::NeedsEvaluation(leaf);
+            } else if self.all_simulations.is_multiple_of(BURST) {
+                return Progress::Paused;
             }
         }
         let decision = match settings.root {
@@ -78,7 +94,7 @@ impl Search {
     }
 
     /// Takes the evaluation that [`Self::advance`] asked for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(
         &mut self,
         evaluation: &Evaluation,
@@ -89,7 +105,7 @@ impl Search {
         let is_root = !self.tree.has_root();
         self.tree.expand(evaluation);
         if is_root {
-            let edges = self.tree.root_edges_mut();
+            let edges = self.tree.root_edges();
             let incentive = settings.incentives.of(root.turn());
             let factor =
                 |index| incentive.map_or(1.0, |incentive| incentive.factor(root, root.move_of(index)));
@@ -98,7 +114,7 @@ impl Search {
                 Root::Gumbel => {
                     self.halving.start(edges, evaluation.value, &self.factors, &settings.search, rng)
                 }
-                Root::Puct => puct::add_noise(edges, &settings.search, rng),
+                Root::Puct => puct::add_noise(&mut self.tree, &settings.search, rng),
             }
         }
     }
@@ -113,7 +129,7 @@ impl Search {
         let merits: PerMove<f32> = merits.collect();
         let chosen = position_of_most(merits.iter().copied());
         let policy = merits.iter().map(|&merit| f32::from(merit == merits[chosen])).collect();
-        Decision { chosen, policy, value: self.tree.root_edges()[chosen].mean }
+        Decision { chosen, policy, value: self.tree.root_edges().at(chosen).mean }
     }
 }
 

@@ -2,28 +2,37 @@
 
 use plymill_net::MOST_MOVES;
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
 
 #[inline]
-pub(crate) fn softmax<T>(items: &mut [T], number: impl Fn(&mut T) -> &mut f32) {
-    let mut weights = [f32::MIN; MOST_MOVES];
-    weights.iter_mut().zip(&mut *items).for_each(|(weight, item)| *weight = *number(item));
-    // Whole groups of lanes, which the compiler vectorises.
-    let groups = &mut weights.as_chunks_mut::<LANES>().0[..items.len().div_ceil(LANES)];
+pub(crate) fn softmax(logits: &mut [f32]) {
+    let mut padded = [f32::MIN; MOST_MOVES];
+    padded[..logits.len()].copy_from_slice(logits);
+    softmax_of_groups(&mut padded.as_chunks_mut().0[..logits.len().div_ceil(LANES)], |group| group);
+    logits.copy_from_slice(&padded[..logits.len()]);
+}
+
+/// Whole groups of lanes, which the compiler vectorises. A lane without a logit holds `f32::MIN`.
+#[inline(always)]
+pub(super) fn softmax_of_groups<T>(groups: &mut [T], lanes: impl Fn(&mut T) -> &mut [f32; LANES]) {
     let larger = |a: f32, b: f32| if a > b { a } else { b };
-    let tops = groups
-        .iter()
-        .fold([f32::MIN; LANES], |tops, group| std::array::from_fn(|lane| larger(tops[lane], group[lane])));
-    let top = tops.into_iter().fold(f32::MIN, larger);
+    let mut tops = [f32::MIN; LANES];
+    for group in &mut *groups {
+        tops.iter_mut().zip(lanes(group)).for_each(|(top, logit)| *top = larger(*top, *logit));
+    }
+    let [a, b, c, d, e, f, g, h] = tops;
+    let top = larger(larger(larger(a, e), larger(c, g)), larger(larger(b, f), larger(d, h)));
     let mut totals = [0.0; LANES];
-    for group in groups {
-        for (weight, total) in group.iter_mut().zip(&mut totals) {
+    for group in &mut *groups {
+        for (weight, total) in lanes(group).iter_mut().zip(&mut totals) {
             *weight = exp(*weight - top);
             *total += *weight;
         }
     }
     let scale = 1.0 / totals.into_iter().sum::<f32>();
-    items.iter_mut().zip(weights).for_each(|(item, weight)| *number(item) = weight * scale);
+    for group in groups {
+        lanes(group).iter_mut().for_each(|weight| *weight *= scale);
+    }
 }
 
 /// For a power of at most 0. Unlike `libm`'s it has no branch. Its floor keeps slow subnormal floats out.
@@ -50,7 +59,7 @@ mod tests {
             let logits: Vec<f32> = (0..length).map(|_| 40.0 * rng.f32()).collect();
             let mut fast = logits.clone();
             let total = logits.iter().map(|logit| logit.exp()).sum::<f32>();
-            softmax(&mut fast, |logit| logit);
+            softmax(&mut fast);
             assert!(
                 fast.iter().zip(logits).all(|(fast, logit)| (fast * total / logit.exp() - 1.0).abs() < 2e-5)
             );

@@ -20,8 +20,9 @@ fn decide(
     let mut line = Line::new(position);
     let mut rng = Rng::with_seed(seed);
     loop {
-        match search.advance(&mut line, settings, &mut rng) {
+        match search.advance(&mut line, settings, &mut rng, None) {
             Progress::Decided(decision) => return decision,
+            Progress::Paused => {}
             Progress::NeedsEvaluation(leaf) => {
                 let mut evaluation = leaf.evaluation();
                 evaluate(&leaf, &mut evaluation);
@@ -133,7 +134,7 @@ fn noise_goes_to_legal_moves_only() {
     let mut evaluation = Position::default().evaluation();
     knowing_nothing(&Position::default(), &mut evaluation);
     tree.expand(&evaluation);
-    puct::add_noise(tree.root_edges_mut(), &SearchSettings::default(), &mut Rng::with_seed(2));
+    puct::add_noise(&mut tree, &SearchSettings::default(), &mut Rng::with_seed(2));
     let priors: Vec<_> = tree.root_edges().iter().map(|edge| edge.prior).collect();
     assert!((priors.iter().sum::<f32>() - 1.0).abs() < 1e-5);
     assert!(
@@ -167,7 +168,7 @@ fn halving_spends_most_on_the_last_two() {
     let mut line = Line::new(start);
     let mut rng = Rng::with_seed(1);
     for _ in 0..=32 {
-        let Progress::NeedsEvaluation(leaf) = search.advance(&mut line, &settings, &mut rng) else {
+        let Progress::NeedsEvaluation(leaf) = search.advance(&mut line, &settings, &mut rng, None) else {
             panic!("decided early")
         };
         let mut evaluation = leaf.evaluation();

@@ -1,43 +1,18 @@
 //! The search tree: PUCT on the way down, and values and proofs on the way up.
 
-use std::ops::Range;
-
 use plymill_net::Evaluation;
 
-use super::softmax;
-use crate::rules::{Line, MoveIndex};
+use super::edges::{Edges, Group, Proof};
+use super::softmax::LANES;
+use crate::lazy::LazyEvaluator;
+use crate::rules::Line;
 use crate::{Position, SearchSettings};
 
-/// What is certain about a move, for the side that makes it. The numbers are plies to the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Proof {
-    Open,
-    Wins(u16),
-    Loses(u16),
-    /// The game ends with it. A first repetition counts.
-    Draws,
-}
-
-pub(super) struct Edge {
-    pub index: MoveIndex,
-    pub proof: Proof,
-    /// 0 until the position after the move has been evaluated.
-    child: u32,
-    pub visits: u32,
-    /// For the side that makes the move.
-    pub mean: f32,
-    /// A logit until the search first leaves the node. Most nodes are never left.
-    pub prior: f32,
-}
-
-impl Edge {
-    pub(super) fn is_lost(&self) -> bool {
-        matches!(self.proof, Proof::Loses(_))
-    }
-}
-
+#[derive(Default)]
 struct Node {
-    edges: Range<usize>,
+    first_group: u32,
+    /// 0 until the search first leaves the node, if the evaluator is lazy.
+    edge_count: u32,
     /// Its own evaluation is the first.
     visits: u32,
     /// For the side to move.
@@ -47,8 +22,8 @@ struct Node {
 #[derive(Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
-    edges: Vec<Edge>,
-    /// The nodes and edges of the simulation under way.
+    groups: Vec<Group>,
+    /// The nodes and edges of the simulation under way. An edge is a lane, counted over all groups.
     path: Vec<(usize, usize)>,
     is_solved: bool,
 }
@@ -56,7 +31,7 @@ pub(super) struct Tree {
 impl Tree {
     pub(super) fn clear(&mut self) {
         self.nodes.clear();
-        self.edges.clear();
+        self.groups.clear();
         self.is_solved = false;
     }
 
@@ -69,12 +44,14 @@ impl Tree {
         self.is_solved
     }
 
-    pub(super) fn root_edges(&self) -> &[Edge] {
-        &self.edges[self.nodes[0].edges.clone()]
+    #[inline(always)]
+    pub(super) fn root_edges(&self) -> Edges<'_> {
+        self.edges(0)
     }
 
-    pub(super) fn root_edges_mut(&mut self) -> &mut [Edge] {
-        &mut self.edges[self.nodes[0].edges.clone()]
+    pub(super) fn set_root_priors(&mut self, priors: &[f32]) {
+        let own = self.groups.iter_mut().flat_map(|group| &mut group.priors);
+        own.zip(priors).for_each(|(own, prior)| *own = *prior);
     }
 
     pub(super) fn root_mean(&self) -> f32 {
@@ -82,48 +59,53 @@ impl Tree {
     }
 
     /// The root's edge that PUCT would follow.
+    #[inline(always)]
     pub(super) fn best_at_root(&self, settings: &SearchSettings) -> usize {
         self.best_edge(0, settings)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn edges(&self, node: usize) -> Edges<'_> {
+        let (first, count) = (self.nodes[node].first_group as usize, self.nodes[node].edge_count as usize);
+        Edges { groups: &self.groups[first..][..count.div_ceil(LANES)], count }
+    }
+
+    #[inline(always)]
     fn best_edge(&self, node: usize, settings: &SearchSettings) -> usize {
-        let Node { edges, visits, sum } = &self.nodes[node];
-        let unvisited = sum / *visits as f32 - settings.first_play_reduction;
-        let exploration = settings.exploration * (*visits as f32).sqrt();
-        // Positive floats sort as their bits do. With the place in the lowest bits, one integer maximum finds it.
-        const INDEX_MASK: u32 = 63;
-        let keys = (0..).zip(&self.edges[edges.clone()]).map(|(at, edge)| {
-            let mean =
-                std::hint::select_unpredictable(edge.visits == 0, unvisited.to_bits(), edge.mean.to_bits());
-            let score =
-                4.0 + f32::from_bits(mean) + exploration * edge.prior / (1 + edge.visits as i32) as f32;
-            std::hint::select_unpredictable(edge.is_lost(), 0, (score.to_bits() | INDEX_MASK) - at)
-        });
-        edges.start + (!keys.fold(0, u32::max) & INDEX_MASK) as usize
+        let Node { first_group, visits, sum, .. } = self.nodes[node];
+        let unvisited = sum / visits as f32 - settings.first_play_reduction;
+        let exploration = settings.exploration * (visits as f32).sqrt();
+        LANES * first_group as usize + self.edges(node).best(unvisited, exploration)
     }
 
     /// Starts a simulation with the root's edge `first`. Returns the position to evaluate for [`Self::expand`],
-    /// unless the rules have given its value.
-    #[inline]
+    /// unless the rules or a `lazy` evaluator have given its value.
+    #[inline(always)]
     pub(super) fn descend(
         &mut self,
         first: usize,
         line: &mut Line,
         settings: &SearchSettings,
+        mut lazy: Option<&mut LazyEvaluator>,
     ) -> Option<Position> {
         let root = *line.position();
-        let mut node = 0;
-        let mut edge = first;
+        let (mut node, mut edge) = (0, first);
+        let (mut parent, mut grandparent) = (root, None);
         loop {
             self.path.push((node, edge));
-            line.play(line.position().move_of(self.edges[edge].index));
-            node = self.edges[edge].child as usize;
+            let followed = self.groups[edge / LANES].edge(edge % LANES);
+            line.play(parent.move_of(followed.index));
+            node = followed.child as usize;
             if node == 0 {
                 break;
             }
+            grandparent = Some(std::mem::replace(&mut parent, *line.position()));
             if self.nodes[node].visits == 1 {
-                softmax(&mut self.edges[self.nodes[node].edges.clone()], |edge| &mut edge.prior);
+                if let Some(lazy) = &mut lazy {
+                    self.add_edges(node, lazy.evaluation(&parent));
+                }
+                let groups = self.edges(node).groups.len();
+                Group::logits_to_priors(&mut self.groups[self.nodes[node].first_group as usize..][..groups]);
             }
             edge = self.best_edge(node, settings);
         }
@@ -135,44 +117,47 @@ impl Tree {
             None => (line.repetitions() > 0).then_some((0.0, Proof::Draws)),
         };
         line.take_back(self.path.len(), root);
-        let Some((value, proof)) = certain else { return Some(leaf) };
-        self.back_up(value, proof);
+        match (certain, lazy) {
+            (Some((value, proof)), _) => self.back_up(value, proof),
+            (None, Some(lazy)) => self.add_node(lazy.value(&leaf, grandparent.as_ref())),
+            (None, None) => return Some(leaf),
+        }
         None
     }
 
     /// Adds the root, or the leaf of the simulation under way.
     #[inline]
     pub(super) fn expand(&mut self, evaluation: &Evaluation) {
-        let first = self.edges.len();
-        self.edges.extend(evaluation.moves.iter().zip(&evaluation.logits).map(|(&index, &prior)| Edge {
-            index: MoveIndex(index),
-            proof: Proof::Open,
-            child: 0,
-            visits: 0,
-            mean: 0.0,
-            prior,
-        }));
+        self.add_node(evaluation.value);
+        self.add_edges(self.nodes.len() - 1, evaluation);
+    }
+
+    #[inline(always)]
+    fn add_node(&mut self, value: f32) {
         if let Some(&(_, edge)) = self.path.last() {
-            self.edges[edge].child = self.nodes.len() as u32;
+            self.groups[edge / LANES].children[edge % LANES] = self.nodes.len() as u32;
         }
-        self.nodes.push(Node { edges: first..self.edges.len(), visits: 1, sum: evaluation.value });
-        self.back_up(-evaluation.value, Proof::Open);
+        self.nodes.push(Node { visits: 1, sum: value, ..Node::default() });
+        self.back_up(-value, Proof::Open);
+    }
+
+    #[inline(always)]
+    fn add_edges(&mut self, node: usize, evaluation: &Evaluation) {
+        self.nodes[node].first_group = self.groups.len() as u32;
+        self.nodes[node].edge_count = evaluation.moves.len() as u32;
+        Group::all(evaluation, &mut self.groups);
     }
 
     /// `value` and `proof` are for the side that made the path's last move.
-    #[inline]
+    #[inline(always)]
     fn back_up(&mut self, mut value: f32, mut proof: Proof) {
         while let Some((node, edge)) = self.path.pop() {
-            let node = &mut self.nodes[node];
-            let edge = &mut self.edges[edge];
-            node.visits += 1;
-            node.sum += value;
-            edge.visits += 1;
-            edge.mean += (value - edge.mean) / edge.visits as f32;
+            self.nodes[node].visits += 1;
+            self.nodes[node].sum += value;
+            self.groups[edge / LANES].visit(edge % LANES, value);
             if proof != Proof::Open {
-                edge.proof = proof;
-                edge.mean = value;
-                proof = proof_of_move_into(&self.edges[node.edges.clone()], proof);
+                self.groups[edge / LANES].prove(edge % LANES, proof, value);
+                proof = proof_of_move_into(self.edges(node), proof);
             }
             value = -value;
         }
@@ -181,7 +166,7 @@ impl Tree {
 }
 
 /// What follows for the move into a node, now that one of its edges has the proof `newest`.
-fn proof_of_move_into(edges: &[Edge], newest: Proof) -> Proof {
+fn proof_of_move_into(edges: Edges, newest: Proof) -> Proof {
     if let Proof::Wins(plies) = newest {
         return Proof::Loses(plies + 1);
     }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use plymill_net::{Architecture, Weights};
+use plymill_net::{Architecture, Backend, Kernel, Weights};
+use sha2::{Digest, Sha256};
 use shakmaty::Color;
 
 use super::*;
@@ -13,13 +14,15 @@ fn records(
 ) -> BTreeMap<u64, Vec<u8>> {
     let mut records = BTreeMap::new();
     let games = numbers.map(|number| (number, Position::default()));
-    SelfPlay::default().play(
-        settings,
-        network,
-        games,
-        |_| true,
-        |number, record| assert!(records.insert(number, record).is_none()),
-    );
+    SelfPlay::default()
+        .play(
+            settings,
+            network,
+            games,
+            |_| true,
+            |number, record| assert!(records.insert(number, record).is_none()),
+        )
+        .unwrap();
     records
 }
 
@@ -47,6 +50,84 @@ fn a_game_does_not_depend_on_its_company() {
             assert_eq!(together, alone.collect());
             assert_ne!(together, records(&Settings { seed: 1, ..settings }, network, 1..=8));
         }
+    }
+}
+
+/// It hides a flat network, so that self-play asks for every policy at once and keeps no layer.
+struct Eager(Network);
+
+impl Backend for Eager {
+    fn kernel(&self) -> Kernel {
+        self.0.kernel()
+    }
+
+    fn batch_size(&self) -> usize {
+        2
+    }
+
+    fn evaluate(&self, batch: &mut [Evaluation]) -> Result<(), BackendError> {
+        batch.chunks_mut(1).for_each(|one| self.0.evaluate(&mut Scratch::default(), one));
+        Ok(())
+    }
+}
+
+#[test]
+fn lazy_policies_and_kept_layers_change_no_game() {
+    for architecture in [Architecture::Flat { hidden: 64 }, Architecture::Pattern { hidden: 32 }] {
+        let network = || Network::new(&Weights::random(architecture, 3).unwrap());
+        // The longer search outlives the layers of its first nodes.
+        for (root, simulations) in [(Root::Gumbel, 32), (Root::Puct, 400)] {
+            let settings =
+                Settings { search: SearchSettings { root, simulations, ..Default::default() }, ..recipe() };
+            let [lazy, eager] = [network(), Network::on_backend(Eager(network()))]
+                .map(|network| records(&settings, Some(&network), 1..=4));
+            assert_eq!(lazy, eager);
+        }
+    }
+}
+
+#[test]
+fn a_long_search_can_be_abandoned_within_its_first_move() {
+    let network = Network::new(&Weights::random(Architecture::Flat { hidden: 8 }, 3).unwrap());
+    let settings = Settings {
+        search: SearchSettings { simulations: 100_000, ..Default::default() },
+        ..Default::default()
+    };
+    let mut most = 0;
+    let go_on = |simulations| {
+        most = simulations;
+        simulations == 0
+    };
+    let games = [(1, Position::default())].into_iter();
+    SelfPlay::default().play(&settings, Some(&network), games, go_on, |_, _| panic!("it finished")).unwrap();
+    assert_eq!(most, BURST);
+}
+
+/// Workers of the first release recheck these games, and the other way round.
+#[test]
+fn a_flat_network_plays_the_games_of_the_first_release() {
+    let network = Network::new(&Weights::random(Architecture::Flat { hidden: 64 }, 3).unwrap());
+    let mut hash = Sha256::new();
+    for (preset, games) in [("recipe", 100), ("alphapawnwars", 5)] {
+        let records = records(&Settings::preset(preset).unwrap(), Some(&network), 1..=games);
+        // The first two bytes name the kernel.
+        records.values().for_each(|record| hash.update(&record[2..]));
+    }
+    assert_eq!(hash.finalize()[..4], [190, 124, 30, 56]);
+}
+
+#[test]
+fn a_solved_game_is_refused_if_it_is_cut_or_its_value_is_not_exact() {
+    let records = records(&Settings { exact_endings: true, ..recipe() }, None, 1..=300);
+    let solved = Vec::from_iter(records.into_values().filter(|record| record[0] == 2));
+    assert!(solved.len() > 5);
+    for mut record in solved {
+        let game = Game::decode(&record).unwrap();
+        assert!(game.stops_as_asked(true) && !game.stops_as_asked(false));
+        assert!((0..record.len()).all(|length| Game::decode(&record[..length]).is_err()));
+        let value = record.len() - game.plies().last().unwrap().policy.len() - 2;
+        record[value] ^= 2;
+        assert!(matches!(Game::decode(&record), Err(RecordError::Ply(_))));
     }
 }
 

@@ -1,17 +1,19 @@
-//! The flat network's gradient. Only the rows of active inputs and legal moves are touched, and the
+//! The gradient of a flat or pattern network. Only the rows of active inputs and legal moves are touched, and the
 //! result does not depend on the number of threads.
 
 mod block;
 
-use plymill_net::{FLAT_INPUTS, MOVE_INDICES, flat_inputs};
+use multiversion::multiversion;
+use plymill_net::{Encoding, MOVE_INDICES, mirrored_move};
 use rayon::prelude::*;
 
-use self::block::{BIAS_ROW, BLOCK_LENGTH, Block, FIRST_OUTPUT_ROW, SparseBatch, UNITS, VALUE_ROW};
+use self::block::{BIAS_ROW, Block, FIRST_INPUT_ROW, SparseBatch, UNITS, VALUE_ROW};
 use crate::example::Example;
 use crate::model::{Layout, Losses, Model};
 
 /// Its parameters are the blocks, and then the outputs' biases.
 pub(crate) struct Flat {
+    encoding: Encoding,
     hidden: usize,
     blocks: Vec<Block>,
     batch: SparseBatch,
@@ -20,22 +22,13 @@ pub(crate) struct Flat {
 }
 
 impl Flat {
-    pub(crate) fn new(hidden: usize) -> Self {
+    pub(crate) fn new(encoding: Encoding, hidden: usize) -> Self {
         let blocks = (0..hidden.div_ceil(UNITS)).map(|_| Block::default()).collect();
-        Self { hidden, blocks, batch: SparseBatch::default(), outputs: Vec::new() }
+        Self { encoding, hidden, blocks, batch: SparseBatch::default(), outputs: Vec::new() }
     }
 
-    fn gather(&mut self, examples: &[Example]) {
-        let SparseBatch { inputs, outputs, ends } = &mut self.batch;
-        inputs.clear();
-        outputs.clear();
-        ends.clear();
-        for Example { question, .. } in examples {
-            flat_inputs(&question.planes, inputs);
-            outputs.push(VALUE_ROW as u16);
-            outputs.extend(question.moves.iter().map(|index| FIRST_OUTPUT_ROW as u16 + index));
-            ends.push((inputs.len(), outputs.len()));
-        }
+    fn block_length(&self) -> usize {
+        (FIRST_INPUT_ROW + self.encoding.inputs()) * UNITS
     }
 
     /// Turns the outputs into slopes.
@@ -68,15 +61,33 @@ impl Flat {
     }
 }
 
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+fn gather(encoding: Encoding, examples: &[Example], batch: &mut SparseBatch) {
+    let SparseBatch { inputs, outputs, ends } = batch;
+    inputs.clear();
+    outputs.clear();
+    ends.clear();
+    for Example { question, .. } in examples {
+        let is_mirrored = encoding.encode(&question.planes, inputs);
+        outputs.push(VALUE_ROW as u16);
+        outputs.extend(
+            question.moves.iter().map(|&index| if is_mirrored { mirrored_move(index) } else { index }),
+        );
+        ends.push((inputs.len(), outputs.len()));
+    }
+}
+
 impl Model for Flat {
     fn layout(&self) -> Layout {
-        let place = |row: usize, unit: usize| unit / UNITS * BLOCK_LENGTH + row * UNITS + unit % UNITS;
+        let place = |row: usize, unit: usize| unit / UNITS * self.block_length() + row * UNITS + unit % UNITS;
         let row = |row| (0..self.hidden).map(move |unit| place(row, unit));
-        let biases = self.blocks.len() * BLOCK_LENGTH;
+        let biases = self.blocks.len() * self.block_length();
         let places = (0..self.hidden)
-            .flat_map(|unit| (0..FLAT_INPUTS).map(move |input| place(input, unit)))
+            .flat_map(|unit| {
+                (0..self.encoding.inputs()).map(move |input| place(FIRST_INPUT_ROW + input, unit))
+            })
             .chain(row(BIAS_ROW))
-            .chain((FIRST_OUTPUT_ROW..VALUE_ROW).flat_map(row))
+            .chain((0..VALUE_ROW).flat_map(row))
             .chain(biases..biases + MOVE_INDICES)
             .chain(row(VALUE_ROW))
             .chain([biases + MOVE_INDICES]);
@@ -91,30 +102,29 @@ impl Model for Flat {
         value_weight: f32,
         gradient: &mut [f32],
     ) -> Losses {
-        self.gather(examples);
-        let (weights, biases) = parameters.split_at(self.blocks.len() * BLOCK_LENGTH);
+        gather(self.encoding, examples, &mut self.batch);
+        let (weights, biases) = parameters.split_at(self.blocks.len() * self.block_length());
         let (gradient, bias_gradient) = gradient.split_at_mut(weights.len());
-        let weights = weights.par_chunks(BLOCK_LENGTH);
-        let bias_of = |row: &u16| usize::from(*row) - FIRST_OUTPUT_ROW;
+        let weights = weights.par_chunks(self.block_length());
 
         (&mut self.blocks, weights.clone())
             .into_par_iter()
-            .for_each(|(block, weights)| block::forward(block, weights, &self.batch));
+            .for_each(|(block, weights)| block::forward(block, self.encoding, weights, &self.batch));
         self.outputs.clear();
-        self.outputs.extend(self.batch.outputs.iter().map(|row| biases[bias_of(row)]));
+        self.outputs.extend(self.batch.outputs.iter().map(|row| biases[usize::from(*row)]));
         for block in &self.blocks {
             self.outputs.iter_mut().zip(&block.sums).for_each(|(output, sum)| *output += sum);
         }
         let losses = self.losses(examples, value_weight);
 
-        (&self.blocks, weights, gradient.par_chunks_mut(BLOCK_LENGTH)).into_par_iter().for_each(
+        (&self.blocks, weights, gradient.par_chunks_mut(self.block_length())).into_par_iter().for_each(
             |(block, weights, gradient)| {
-                block::backward(block, weights, &self.batch, &self.outputs, gradient)
+                block::backward(block, self.encoding, weights, &self.batch, &self.outputs, gradient)
             },
         );
         bias_gradient.fill(0.0);
         for (row, slope) in self.batch.outputs.iter().zip(&self.outputs) {
-            bias_gradient[bias_of(row)] += slope;
+            bias_gradient[usize::from(*row)] += slope;
         }
         losses
     }

@@ -1,7 +1,7 @@
 //! The forward pass as a backend of a worker's network.
 
 use burn_tensor::{Tensor, TensorData};
-use plymill_net::{Backend, Evaluation, Weights};
+use plymill_net::{Backend, BackendError, Evaluation, Kernel, MOVE_INDICES, Weights};
 
 use super::forward::{Pass, Tensors};
 use super::{Engine, read};
@@ -27,13 +27,23 @@ impl Inference {
 }
 
 impl Backend for Inference {
+    fn kernel(&self) -> Kernel {
+        Kernel::Gpu
+    }
+
     fn batch_size(&self) -> usize {
         BATCH
     }
 
-    fn outputs(&self, batch: &[Evaluation]) -> Vec<f32> {
+    fn evaluate(&self, batch: &mut [Evaluation]) -> Result<(), BackendError> {
         let pass = Pass { engine: &self.engine, tensors: &self.tensors, statistics: None };
         let (logits, values) = pass.run(batch.iter(), BATCH);
-        read(Tensor::cat(vec![logits, values], 0).transpose())
+        let outputs = read(Tensor::cat(vec![logits, values], 0).transpose());
+        for (position, [logits @ .., value]) in
+            batch.iter_mut().zip(outputs.as_chunks::<{ MOVE_INDICES + 1 }>().0)
+        {
+            position.set_outputs(logits, value.tanh());
+        }
+        Ok(())
     }
 }

@@ -46,7 +46,7 @@ fn assert_close(ours: &[f32], theirs: &[f32], tolerance: f32) {
 fn assert_infers_as_the_tuned_code(engine: fn() -> Engine) {
     let questions = questions(150);
     for weights in [Weights::random(SMALL, 2).unwrap(), trained(20).weights().unwrap()] {
-        let ours = answers(&Network::on_gpu(Inference::new(&weights, engine())), &questions);
+        let ours = answers(&Network::on_backend(Inference::new(&weights, engine())), &questions);
         assert_close(&ours, &answers(&Network::new(&weights), &questions), 2e-4);
     }
 }

@@ -16,14 +16,14 @@ use plymill_proto::v1::{MoveAnswer, MoveSpec, job_spec};
 use serde_json::{Value, json};
 
 pub use self::spec::{ImpossibleMove, checked_line, replay};
-use crate::{LoadNetwork, NO_GAMES, OWN_SETTINGS, bulk, networks};
+use crate::{Inference, NO_GAMES, OWN_SETTINGS, bulk, networks};
 
 /// These two have marked the moves of a game in the browser since the first release.
 pub const PAGE_TITLE: &str = "a move";
 pub const PAGE_PRIORITY: i32 = *PRIORITIES.end();
 
 pub struct BestMove {
-    pub load_network: LoadNetwork,
+    pub inference: Inference,
 }
 
 pub fn spec(settings: MoveSpec) -> Spec {
@@ -48,6 +48,13 @@ fn lender(spec: &MoveSpec) -> Option<JobId> {
     (spec.network_job != 0).then_some(JobId(spec.network_job))
 }
 
+static BUILT_IN: LazyLock<String> = LazyLock::new(|| content_hash(BUILT_IN_FILE));
+
+/// The hash of the network that plays. A job of an earlier release may name a built-in one that is gone.
+fn network(spec: &MoveSpec) -> &str {
+    if lender(spec).is_some() { &spec.network } else { &BUILT_IN }
+}
+
 impl Kind for BestMove {
     fn name(&self) -> &'static str {
         "move"
@@ -68,25 +75,31 @@ impl Kind for BestMove {
 
     /// Names the network that is to play, and stores no copy of it.
     fn admit(&self, spec: &mut Spec, spec_of: &dyn Fn(JobId) -> Option<Spec>) -> Result<Intake, Refusal> {
-        static BUILT_IN: LazyLock<String> = LazyLock::new(|| content_hash(BUILT_IN_FILE));
-
         let given = settings(spec).expect(OWN_SETTINGS);
-        let network = match lender(given) {
-            None => BUILT_IN.clone(),
+        let (network, network_needs) = match lender(given) {
+            None => (BUILT_IN.clone(), Vec::new()),
             Some(id) => {
-                let theirs = spec_of(id).ok_or(Refusal::NoSuchJob(id))?;
+                let mut theirs = spec_of(id).ok_or(Refusal::NoSuchJob(id))?;
                 let hashes = bulk::networks(&theirs).ok_or(Refusal::OtherKind(id, NO_GAMES))?;
-                hashes.first().copied().unwrap_or_default().into()
+                let first = hashes.first().copied().unwrap_or_default().into();
+                (first, bulk::network_needs(&mut theirs).map(std::mem::take).unwrap_or_default())
             }
         };
-        *spec = self::spec(MoveSpec { network, ..given.clone() });
+        *spec = self::spec(MoveSpec { network, network_needs, ..given.clone() });
         Ok(Intake::Whole(Contents { items: 1, inputs: vec![Vec::new()], files: Vec::new() }))
+    }
+
+    fn needs(&self, spec: &Spec) -> Vec<String> {
+        let spec = settings(spec).expect(OWN_SETTINGS);
+        let mut needs = crate::needs(&spec.network_needs, spec.exact_endings);
+        needs.extend(lender(spec).is_none().then(|| networks::PATTERNS.into()));
+        needs
     }
 
     fn files(&self, spec: &Spec) -> Vec<JobFile> {
         let spec = settings(spec).expect(OWN_SETTINGS);
         let source = lender(spec).map_or(FileSource::BuiltIn(BUILT_IN_FILE), FileSource::Job);
-        Vec::from_iter(networks::named(&spec.network).map(|hash| networks::file(hash, source)))
+        Vec::from_iter(networks::named(network(spec)).map(|hash| networks::file(hash, source)))
     }
 
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {
@@ -108,7 +121,7 @@ impl Kind for BestMove {
     }
 
     fn load_file(&self, bytes: Vec<u8>) -> Result<LoadedFile, RunError> {
-        networks::load(&bytes, self.load_network)
+        self.inference.load(&bytes)
     }
 
     fn runners(&self, _: Resources) -> RunnerFactory {
@@ -120,6 +133,7 @@ impl Kind for BestMove {
         json!({
             "fen": spec.fen, "moves": spec.moves, "network": spec.network,
             "simulations": spec.simulations, "milliseconds": spec.milliseconds,
+            "exact_endings": spec.exact_endings,
         })
     }
 

@@ -14,9 +14,9 @@ pub(crate) struct GameChecker<'a, T> {
 }
 
 impl<'a, T: Tally> GameChecker<'a, T> {
-    pub(crate) fn new(schedule: Schedule, job: &'a Job) -> Result<Self, BadSettings> {
+    pub(crate) fn new(schedule: Schedule, blank: T, job: &'a Job) -> Result<Self, BadSettings> {
         let stated = job.summary.as_ref().and_then(T::in_summary).filter(|_| schedule.games == job.total);
-        Ok(Self { schedule, stated: stated.ok_or_else(BadSettings::unlike_job)?, counted: T::default() })
+        Ok(Self { schedule, stated: stated.ok_or_else(BadSettings::unlike_job)?, counted: blank })
     }
 }
 
@@ -50,6 +50,10 @@ impl<T: Tally> Checker for GameChecker<'_, T> {
     fn summary_agrees(&self) -> bool {
         self.counted == *self.stated
     }
+
+    fn is_settled(&self) -> bool {
+        self.counted.is_settled()
+    }
 }
 
 fn opening(input: &[u8]) -> Result<Position, BadRecord> {
@@ -65,18 +69,14 @@ mod tests {
     use super::*;
     use crate::selfplay::{self, SelfPlay};
 
-    const KIND: SelfPlay = SelfPlay { load_network: crate::ON_CPU };
+    const KIND: SelfPlay = SelfPlay { inference: crate::ON_CPU };
 
     fn game(number: u64) -> Vec<u8> {
         let mut played = Vec::new();
         let games = [(number, Position::default())].into_iter();
-        plymill_pawnwars::SelfPlay::default().play(
-            &Settings::default(),
-            None,
-            games,
-            |_| true,
-            |_, record| played = record,
-        );
+        plymill_pawnwars::SelfPlay::default()
+            .play(&Settings::default(), None, games, |_| true, |_, record| played = record)
+            .unwrap();
         played
     }
 

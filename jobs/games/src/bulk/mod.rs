@@ -7,10 +7,12 @@ mod schedule;
 mod upload;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use plymill_export::Players;
-use plymill_job_api::{FileSource, JobFailure, JobFile, Nouns, Question, RunError, Spec, Summary};
-use plymill_pawnwars::Position;
+use plymill_job_api::{FileSource, JobFailure, JobFile, Nouns, Question, Resources, RunError, Spec, Summary};
+use plymill_pawnwars::{Adjudicator, Position};
+use plymill_proto::v1::job_spec;
 
 pub(crate) use self::checker::GameChecker;
 pub(crate) use self::planner::{GamesPlanner, effort_to_verify, verify};
@@ -25,13 +27,17 @@ use crate::{matches, selfplay};
 pub(crate) const NOUNS: Nouns = Nouns { item: "game", blob: "tree", file: "network" };
 
 /// The summary of a job that plays games.
-pub(crate) trait Tally: Clone + Default + PartialEq + Send + 'static {
+pub(crate) trait Tally: Clone + PartialEq + Send + 'static {
     fn in_summary(summary: &Summary) -> Option<&Self>;
 
     fn summary(&self) -> Summary;
 
     /// Takes each game once. The order makes no difference in the end.
     fn count(&mut self, number: u64, game: &PlayedGame);
+
+    fn is_settled(&self) -> bool {
+        false
+    }
 
     fn failure(&self) -> Option<JobFailure> {
         None
@@ -59,9 +65,23 @@ pub(crate) fn networks(spec: &Spec) -> Option<Vec<&str>> {
     of_self_play.or_else(|| matches::settings(spec).map(matches::networks))
 }
 
+/// The capabilities that the job's networks need. `None` if the job plays no games.
+pub(crate) fn network_needs(spec: &mut Spec) -> Option<&mut Vec<String>> {
+    match spec.kind.as_mut()? {
+        job_spec::Kind::SelfPlay(spec) => Some(&mut spec.network_needs),
+        job_spec::Kind::MatchPlay(spec) => Some(&mut spec.network_needs),
+        _ => None,
+    }
+}
+
 pub(crate) fn files(spec: &Spec) -> Vec<JobFile> {
     let own = |hash| crate::networks::file(hash, FileSource::Own);
     networks(spec).into_iter().flatten().map(own).collect()
+}
+
+/// The worker's one. It takes memory only as games with exact endings ask.
+pub(crate) fn adjudicator(resources: &Resources) -> Arc<Adjudicator> {
+    resources.shared(|| Adjudicator::new(resources.memory))
 }
 
 /// The number and the opening of the game that a unit asks for.

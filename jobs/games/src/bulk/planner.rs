@@ -46,8 +46,8 @@ pub(crate) struct GamesPlanner<T> {
 }
 
 impl<T: Tally> GamesPlanner<T> {
-    pub(crate) fn new(schedule: Schedule, so_far: Option<&Summary>) -> Self {
-        let tally = so_far.and_then(T::in_summary).cloned().unwrap_or_default();
+    pub(crate) fn new(schedule: Schedule, blank: T, so_far: Option<&Summary>) -> Self {
+        let tally = so_far.and_then(T::in_summary).cloned().unwrap_or(blank);
         Self { schedule, open: HashMap::new(), tally }
     }
 
@@ -92,7 +92,7 @@ impl<T: Tally> Planner for GamesPlanner<T> {
                 Comparison::Agreed(reports[0].clone())
             }
             [Some(Replayed(one, _)), Some(Replayed(other, _))]
-                if !self.schedule.is_repeatable || !same_release || one.kernel() != other.kernel() =>
+                if !self.schedule.is_repeatable || !same_release || !one.is_comparable_with(other) =>
             {
                 Comparison::Incomparable
             }
@@ -106,6 +106,10 @@ impl<T: Tally> Planner for GamesPlanner<T> {
 
     fn summary(&self) -> Summary {
         self.tally.summary()
+    }
+
+    fn is_settled(&self) -> bool {
+        self.tally.is_settled()
     }
 
     fn failure(&self) -> Option<JobFailure> {

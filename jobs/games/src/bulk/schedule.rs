@@ -14,7 +14,7 @@ pub(crate) struct Schedule {
     pub games: u64,
     pub openings: u64,
     pub games_per_opening: u64,
-    /// They say how a game's start departs from its opening.
+    /// They say how a game's start departs from its opening, and where it stops.
     pub settings: Settings,
     pub is_repeatable: bool,
     pub has_engine: bool,
@@ -42,9 +42,11 @@ impl Schedule {
         (self.number(item) - 1) / self.games_per_opening % self.openings + 1
     }
 
-    /// Whether the game has this item's number and start.
+    /// Whether the game has this item's number and start, and stops where it should.
     pub(super) fn asks_for(&self, item: u64, opening: &Position, game: &Game) -> bool {
         let number = self.number(item);
-        game.number() == number && game.start() == self.settings.start_of(number, opening)
+        game.number() == number
+            && game.start() == self.settings.start_of(number, opening)
+            && game.stops_as_asked(self.settings.exact_endings)
     }
 }

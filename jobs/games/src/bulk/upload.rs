@@ -1,12 +1,13 @@
 //! The stream of messages that makes a job, with its networks and openings: as it is sent, and as it is checked.
 
 use plymill_job_api::{BadSettings, Contents, NewJob, Refusal, Spec, Upload};
-use plymill_net::{LARGEST_FILE, Weights, content_hash};
+use plymill_net::{LARGEST_FILE, content_hash};
 use plymill_pawnwars::Position;
 use plymill_proto::{PIECE_BYTES, v1};
 use prost::Message;
 
 use super::{MOST_OPENINGS, Schedule};
+use crate::Model;
 
 /// Well within a message, at under 100 bytes each.
 const OPENINGS_PER_MESSAGE: usize = 10_000;
@@ -64,7 +65,7 @@ impl Upload for GamesUpload {
     }
 
     fn finish(self: Box<Self>) -> Result<(NewJob, Contents), Refusal> {
-        let job = NewJob::from(self.job.unwrap_or_default());
+        let mut job = NewJob::from(self.job.unwrap_or_default());
         let no_job = || Refusal::Input(format!("the first message must hold a {} job", self.kind));
         let schedule = (self.schedule_of)(&job.spec).ok_or_else(no_job)??;
         let files: Vec<_> = self.networks.into_iter().filter(|file| !file.is_empty()).collect();
@@ -76,9 +77,14 @@ impl Upload for GamesUpload {
                 "the network or the openings that arrived are not those that the job names".into(),
             ));
         }
+        let needs = super::network_needs(&mut job.spec).ok_or_else(no_job)?;
+        needs.clear();
         for file in &files {
-            Weights::from_bytes(file).map_err(|error| Refusal::Input(format!("the network: {error}")))?;
+            let model =
+                Model::from_bytes(file).map_err(|error| Refusal::Input(format!("the network: {error}")))?;
+            needs.extend(model.need().map(String::from));
         }
+        needs.dedup();
         Ok((job, Contents { items: schedule.games, inputs: self.openings, files }))
     }
 }

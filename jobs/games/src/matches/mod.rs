@@ -6,7 +6,6 @@ mod spec;
 mod summary;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use plymill_job_api::{
     Answer, BadAnswer, BadSettings, Call, Checker, Effort, Handler, Intake, Job, JobFile, JobId, Kind,
@@ -15,11 +14,12 @@ use plymill_job_api::{
 use plymill_proto::v1::{MatchSpec, MatchSummary, job_spec};
 use serde_json::Value;
 
+pub use self::engine::Program;
 pub use self::spec::{ImpossibleMatch, check_engine_name, checked_sides, engines, is_repeatable};
 pub(crate) use self::spec::{networks, players};
-pub use self::summary::{describe, score_of};
+pub use self::summary::{decided_by, describe, pairs_of, score_of};
 use crate::bulk::{self, GameChecker, GamesPlanner, GamesUpload, Tally};
-use crate::{LoadNetwork, OWN_SETTINGS};
+use crate::{Inference, OWN_SETTINGS};
 
 const NAME: &str = "match";
 
@@ -31,10 +31,10 @@ const CREATE: Call = Call {
 };
 
 /// UCI engines' programs, by the names that a worker's operator gave them.
-pub type Programs = BTreeMap<String, PathBuf>;
+pub type Programs = BTreeMap<String, Program>;
 
 pub struct Match {
-    pub load_network: LoadNetwork,
+    pub inference: Inference,
     pub programs: Programs,
 }
 
@@ -73,7 +73,11 @@ impl Kind for Match {
     }
 
     fn needs(&self, spec: &Spec) -> Vec<String> {
-        engines(spec).map(engine_capability).collect()
+        let own = settings(spec).expect(OWN_SETTINGS);
+        engines(spec)
+            .map(engine_capability)
+            .chain(crate::needs(&own.network_needs, own.exact_endings))
+            .collect()
     }
 
     fn files(&self, spec: &Spec) -> Vec<JobFile> {
@@ -81,8 +85,8 @@ impl Kind for Match {
     }
 
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {
-        let schedule = spec::schedule(settings(spec).expect(OWN_SETTINGS))?;
-        Ok(Box::new(GamesPlanner::<MatchSummary>::new(schedule, so_far)))
+        let spec = settings(spec).expect(OWN_SETTINGS);
+        Ok(Box::new(GamesPlanner::new(spec::schedule(spec)?, summary::blank(spec), so_far)))
     }
 
     fn effort_to_verify(&self, answer: &Answer) -> Option<Effort> {
@@ -94,8 +98,8 @@ impl Kind for Match {
     }
 
     fn checker<'a>(&self, job: &'a Job) -> Result<Box<dyn Checker + 'a>, BadSettings> {
-        let schedule = spec::schedule(settings(&job.spec).expect(OWN_SETTINGS))?;
-        Ok(Box::new(GameChecker::<MatchSummary>::new(schedule, job)?))
+        let spec = settings(&job.spec).expect(OWN_SETTINGS);
+        Ok(Box::new(GameChecker::new(spec::schedule(spec)?, summary::blank(spec), job)?))
     }
 
     fn equipment(&self) -> Vec<String> {
@@ -103,12 +107,13 @@ impl Kind for Match {
     }
 
     fn load_file(&self, bytes: Vec<u8>) -> Result<LoadedFile, RunError> {
-        crate::networks::load(&bytes, self.load_network)
+        self.inference.load(&bytes)
     }
 
-    fn runners(&self, _: Resources) -> RunnerFactory {
+    fn runners(&self, resources: Resources) -> RunnerFactory {
         let programs = self.programs.clone();
-        Box::new(move || Box::new(runner::MatchRunner::new(programs.clone())))
+        let adjudicator = bulk::adjudicator(&resources);
+        Box::new(move || Box::new(runner::MatchRunner::new(programs.clone(), adjudicator.clone())))
     }
 
     fn settings_fields(&self, spec: &Spec) -> Value {

@@ -1,17 +1,18 @@
 //! Runs the units of a match, one game after another.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use plymill_job_api::{Answer, Answers, Lease, RunError, Runner};
-use plymill_net::Network;
-use plymill_pawnwars::{Line, Player, Position, Recorder, colour_of_a};
+use plymill_net::{BackendError, Network};
+use plymill_pawnwars::{Adjudicator, Line, Player, Position, Recorder, colour_of_a};
 use plymill_proto::v1;
 use plymill_proto::v1::match_side::{self, Limit};
 
 use super::engine::{Engine, Fault, Watch};
 use super::{Programs, checked_sides, settings, spec};
 use crate::bulk::game_of;
-use crate::{OWN_SETTINGS, PLAYER_BYTES};
+use crate::{OWN_SETTINGS, PLAYER_BYTES, networks};
 
 /// Sides A and B of the thread's latest match, kept from game to game.
 type Seats = [Option<Seat>; 2];
@@ -28,12 +29,13 @@ enum Thinker {
 
 pub(super) struct MatchRunner {
     programs: Programs,
+    adjudicator: Arc<Adjudicator>,
     seats: Seats,
 }
 
 impl MatchRunner {
-    pub(super) fn new(programs: Programs) -> Self {
-        Self { programs, seats: Seats::default() }
+    pub(super) fn new(programs: Programs, adjudicator: Arc<Adjudicator>) -> Self {
+        Self { programs, adjudicator, seats: Seats::default() }
     }
 }
 
@@ -43,6 +45,7 @@ impl Runner for MatchRunner {
         let mut arena = Arena {
             sides: checked_sides(spec).map_err(RunError::new)?,
             programs: &self.programs,
+            adjudicator: spec.exact_endings.then_some(&self.adjudicator),
             lease,
             watch: Watch { control: lease.control, timeout: Duration::from_millis(spec.engine_timeout_ms) },
             asked: 0,
@@ -61,17 +64,25 @@ impl Runner for MatchRunner {
                     self.seats = seated.map(Some);
                     Some(Answer::Game(record))
                 }
-                Err(Fault::Cancelled) => None,
-                Err(fault) => Some(Answer::EngineFault(arena.describe(&fault))),
+                Err(Stop::Engine(Fault::Cancelled)) => None,
+                Err(Stop::Engine(fault)) => Some(Answer::EngineFault(arena.describe(&fault))),
+                Err(Stop::Network(cause)) => return Err(networks::failure(cause)),
             })
         })
     }
+}
+
+/// Why a game was not played to its end.
+enum Stop {
+    Engine(Fault),
+    Network(BackendError),
 }
 
 /// What the games of one lease are played with.
 struct Arena<'a> {
     sides: [&'a v1::MatchSide; 2],
     programs: &'a Programs,
+    adjudicator: Option<&'a Adjudicator>,
     lease: &'a Lease<'a>,
     watch: Watch<'a>,
     /// The side that was last asked to do something.
@@ -98,9 +109,11 @@ impl Arena<'_> {
             return Ok(seat);
         }
         let mut thinker = match spec::engine(side) {
-            Some(name) => {
-                Thinker::Engine(Engine::start(self.programs.get(name).ok_or(Fault::Unknown)?, self.watch)?)
-            }
+            Some(name) => Thinker::Engine(Engine::start(
+                name,
+                self.programs.get(name).ok_or(Fault::Unknown)?,
+                self.watch,
+            )?),
             None => {
                 let network = spec::network(side).and_then(|hash| self.lease.file(hash));
                 Thinker::Own(Box::new(Player::new(network, PLAYER_BYTES)))
@@ -111,13 +124,15 @@ impl Arena<'_> {
     }
 
     /// Gives the game's record.
-    fn play(&mut self, seats: &mut [Seat; 2], number: u64, start: Position) -> Result<Vec<u8>, Fault> {
+    fn play(&mut self, seats: &mut [Seat; 2], number: u64, start: Position) -> Result<Vec<u8>, Stop> {
         let mut line = Line::new(start);
         let mut recorder = Recorder::new(start);
         let mut moves = Vec::new();
         let control = self.watch.control;
         let mut simulations = 0;
-        while line.ending().is_none() {
+        while line.ending().is_none()
+            && !self.adjudicator.is_some_and(|exact| exact.ends(&line, &mut recorder))
+        {
             let position = *line.position();
             self.asked = usize::from(position.turn() != colour_of_a(number));
             let limit = self.sides[self.asked].limit.expect("a checked side has a limit");
@@ -129,16 +144,18 @@ impl Arena<'_> {
                         control.report(before + so_far);
                         !control.is_cancelled() && (so_far == 0 || is_within(limit, so_far, began))
                     });
+                    player.check_network().map_err(Stop::Network)?;
                     simulations += thought.simulations;
                     (thought.best, Some(thought.policy), thought.value)
                 }
                 Thinker::Engine(engine) => {
-                    let (played, value) = engine.think(&start, &moves, &position, limit, self.watch)?;
+                    let (played, value) =
+                        engine.think(&start, &moves, &position, limit, self.watch).map_err(Stop::Engine)?;
                     (played, None, value)
                 }
             };
             if control.is_cancelled() {
-                return Err(Fault::Cancelled);
+                return Err(Stop::Engine(Fault::Cancelled));
             }
             recorder.push_move(&position, played, policy.as_deref(), value);
             line.play(played);

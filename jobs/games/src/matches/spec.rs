@@ -2,10 +2,10 @@
 
 use plymill_export::Players;
 use plymill_job_api::{BadSettings, Spec};
-use plymill_pawnwars::Settings;
+use plymill_pawnwars::{ImpossibleSetting, Settings, Sprt};
 use plymill_proto::LONGEST_NAME;
 use plymill_proto::v1::match_side::{Limit, Player};
-use plymill_proto::v1::{MatchSide, MatchSpec};
+use plymill_proto::v1::{self, MatchSide, MatchSpec};
 use serde_json::{Value, json};
 
 use crate::MOST_OPENINGS;
@@ -36,6 +36,8 @@ pub enum ImpossibleMatch {
          underscores, which --engine NAME=PROGRAM gives a meaning"
     )]
     EngineName,
+    #[error(transparent)]
+    Sprt(#[from] ImpossibleSetting),
 }
 
 pub fn check_engine_name(name: &str) -> Result<(), ImpossibleMatch> {
@@ -53,6 +55,7 @@ pub fn checked_sides(spec: &MatchSpec) -> Result<[&MatchSide; 2], ImpossibleMatc
     if !(1..=HOUR_MS).contains(&spec.engine_timeout_ms) {
         return Err(ImpossibleMatch::Timeout);
     }
+    spec.sprt.map_or(Ok(()), |given| sprt(given).validate())?;
     check_side(a).and(check_side(b)).map(|()| [a, b])
 }
 
@@ -75,7 +78,7 @@ pub(super) fn schedule(spec: &MatchSpec) -> Result<Schedule, BadSettings> {
         games: spec.games,
         openings: spec.openings,
         games_per_opening: 2,
-        settings: Settings::default(),
+        settings: Settings { exact_endings: spec.exact_endings, ..Settings::default() },
         is_repeatable: is_repeatable(spec),
         has_engine: sides.into_iter().any(|side| engine(side).is_some()),
     };
@@ -115,7 +118,11 @@ pub(super) fn fields(spec: &MatchSpec) -> Value {
             "nodes": nodes, "milliseconds": milliseconds,
         })
     };
-    json!({ "a": spec.a.as_ref().map(side), "b": spec.b.as_ref().map(side), "seed": spec.seed })
+    json!({ "a": spec.a.as_ref().map(side), "b": spec.b.as_ref().map(side), "seed": spec.seed, "exact_endings": spec.exact_endings })
+}
+
+pub(super) fn sprt(v1::Sprt { elo0, elo1, alpha, beta }: v1::Sprt) -> Sprt {
+    Sprt { elo0, elo1, alpha, beta }
 }
 
 pub(super) fn network(side: &MatchSide) -> Option<&str> {

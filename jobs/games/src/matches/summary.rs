@@ -2,10 +2,11 @@
 
 use plymill_job_api::words::counts;
 use plymill_job_api::{Job, JobFailure, Summary};
-use plymill_pawnwars::{Score, colour_of_a};
-use plymill_proto::v1::{MatchSummary, match_summary::Outcomes};
+use plymill_pawnwars::{Hypothesis, Score, colour_of_a};
+use plymill_proto::v1::{MatchSpec, MatchSummary, match_summary::Outcomes};
 use serde_json::{Value, json};
 
+use super::spec::sprt;
 use crate::bulk::{PlayedGame, Tally};
 
 /// A match is given up after this many failed games, since an engine that hangs makes each of them slow.
@@ -14,6 +15,10 @@ const MOST_FAILED_GAMES: usize = 3;
 /// In `MatchSummary::unscored`, beside the half points.
 const FAILED: u8 = 3;
 const UNFINISHED: u8 = 4;
+
+pub(super) fn blank(spec: &MatchSpec) -> MatchSummary {
+    MatchSummary { sprt: spec.sprt, ..MatchSummary::default() }
+}
 
 impl Tally for MatchSummary {
     fn in_summary(summary: &Summary) -> Option<&Self> {
@@ -38,6 +43,10 @@ impl Tally for MatchSummary {
         enter(self, number, mark);
     }
 
+    fn is_settled(&self) -> bool {
+        accepted(self).is_some()
+    }
+
     fn failure(&self) -> Option<JobFailure> {
         let causes = self.failures.iter().map(|(number, cause)| format!("game {number}: {cause}"));
         let causes: Vec<_> = causes.take(MOST_FAILED_GAMES).collect();
@@ -50,10 +59,15 @@ fn enter(summary: &mut MatchSummary, number: u64, mark: u8) {
     let Some(at) = number.checked_sub(summary.scored + 1).map(|at| at as usize) else { return };
     summary.unscored.resize(summary.unscored.len().max(at + 1), UNFINISHED);
     summary.unscored[at] = mark;
-    let finished = summary.unscored.iter().take_while(|&&mark| mark != UNFINISHED).count();
-    let ready: Vec<u8> = summary.unscored.drain(..finished - finished % 2).collect();
-    summary.scored += ready.len() as u64;
-    for &[white, black] in ready.as_chunks().0.iter().filter(|[white, black]| *white.max(black) < FAILED) {
+    let mut taken = 0;
+    while let Some(&[white, black]) = summary.unscored[taken..].first_chunk()
+        && white.max(black) != UNFINISHED
+        && accepted(summary).is_none()
+    {
+        taken += 2;
+        if white.max(black) == FAILED {
+            continue;
+        }
         summary.pairs.resize(5, 0);
         summary.pairs[usize::from(white + black)] += 1;
         for (outcomes, half_points) in [(&mut summary.as_white, white), (&mut summary.as_black, black)] {
@@ -61,15 +75,39 @@ fn enter(summary: &mut MatchSummary, number: u64, mark: u8) {
             *[&mut outcomes.losses, &mut outcomes.draws, &mut outcomes.wins][usize::from(half_points)] += 1;
         }
     }
+    summary.unscored.drain(..taken);
+    summary.scored += taken as u64;
+}
+
+fn pairs(summary: &MatchSummary) -> [u64; 5] {
+    summary.pairs.as_slice().try_into().unwrap_or_default()
+}
+
+fn accepted(summary: &MatchSummary) -> Option<Hypothesis> {
+    sprt(summary.sprt?).accepted(pairs(summary))
+}
+
+fn summary_of(job: &Job) -> Option<&MatchSummary> {
+    MatchSummary::in_summary(job.summary.as_ref()?)
 }
 
 /// `None` until a pair of games has been scored, or if the job is no match.
 pub fn score_of(job: &Job) -> Option<Score> {
-    score(MatchSummary::in_summary(job.summary.as_ref()?)?)
+    score(summary_of(job)?)
+}
+
+/// How many pairs have given 0, ½, 1, 1½ and 2 points.
+pub fn pairs_of(job: &Job) -> [u64; 5] {
+    summary_of(job).map(pairs).unwrap_or_default()
+}
+
+/// The game that decided the match's sequential test. Later ones do not count.
+pub fn decided_by(job: &Job) -> Option<u64> {
+    summary_of(job).filter(|summary| summary.is_settled()).map(|summary| summary.scored)
 }
 
 fn score(summary: &MatchSummary) -> Option<Score> {
-    Score::of_pairs(summary.pairs.as_slice().try_into().ok()?)
+    Score::of_pairs(pairs(summary))
 }
 
 fn both_colours(summary: &MatchSummary) -> Outcomes {
@@ -90,7 +128,31 @@ pub fn describe(Score { share, elo, elo_low, elo_high }: Score) -> String {
 pub(super) fn phrases(summary: &MatchSummary) -> Vec<String> {
     let Outcomes { wins, draws, losses } = both_colours(summary);
     let phrase = |score| format!("A won {wins}, drew {draws} and lost {losses}: {}", describe(score));
-    vec![score(summary).map(phrase).unwrap_or_default(), counts([("failed", summary.failures.len() as u64)])]
+    let failed = counts([("failed", summary.failures.len() as u64)]);
+    vec![score(summary).map(phrase).unwrap_or_default(), test_phrase(summary).unwrap_or_default(), failed]
+}
+
+fn test_phrase(summary: &MatchSummary) -> Option<String> {
+    let test = sprt(summary.sprt?);
+    let verdict = match accepted(summary) {
+        Some(Hypothesis::H0) => format!("H0 accepted, so A is less than {:+} Elo stronger", test.elo1),
+        Some(Hypothesis::H1) => format!("H1 accepted, so A is more than {:+} Elo stronger", test.elo0),
+        None => "the test is undecided".into(),
+    };
+    let [lower, upper] = test.bounds();
+    Some(format!("{verdict} (LLR {:.2}, bounds {lower:.2} and {upper:.2})", test.llr(pairs(summary))))
+}
+
+fn test_fields(summary: &MatchSummary) -> Option<Value> {
+    let test = sprt(summary.sprt?);
+    let [lower, upper] = test.bounds();
+    let [llr, lower, upper] =
+        [test.llr(pairs(summary)), lower, upper].map(|ratio| (ratio * 1e3).round() / 1e3);
+    Some(json!({
+        "elo0": test.elo0, "elo1": test.elo1, "alpha": test.alpha, "beta": test.beta,
+        "llr": llr, "lower": lower, "upper": upper,
+        "accepted": accepted(summary).map(|hypothesis| format!("{hypothesis:?}")),
+    }))
 }
 
 pub(super) fn fields(summary: &MatchSummary) -> Value {
@@ -107,7 +169,7 @@ pub(super) fn fields(summary: &MatchSummary) -> Value {
         "elo_low": rounded(10.0, |score| score.elo_low), "elo_high": rounded(10.0, |score| score.elo_high),
         "as_white": outcomes(summary.as_white.unwrap_or_default()),
         "as_black": outcomes(summary.as_black.unwrap_or_default()),
-        "pairs": <[u64; 5]>::try_from(summary.pairs.as_slice()).unwrap_or_default(),
+        "pairs": pairs(summary), "sprt": test_fields(summary),
         "endings": sums.endings, "plies": sums.plies, "simulations": sums.simulations,
         "failures": summary.failures.iter().map(failure).collect::<Value>(),
     })
@@ -116,6 +178,21 @@ pub(super) fn fields(summary: &MatchSummary) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sequential_test_stops_at_the_same_pair_in_any_order() {
+        let sprt = Some(plymill_proto::v1::Sprt { elo0: 0.0, elo1: 100.0, alpha: 0.05, beta: 0.05 });
+        let [forwards, backwards] =
+            [Vec::from_iter(1..=100), Vec::from_iter((1..=100).rev())].map(|numbers| {
+                let mut summary = MatchSummary { sprt, ..MatchSummary::default() };
+                numbers
+                    .into_iter()
+                    .for_each(|number| enter(&mut summary, number, if number < 50 { 2 } else { 0 }));
+                summary
+            });
+        assert_eq!((accepted(&forwards), forwards.scored), (Some(Hypothesis::H1), 24));
+        assert_eq!(forwards, backwards);
+    }
 
     #[test]
     fn quick_games_wait_for_the_games_before_them() {

@@ -14,7 +14,7 @@ use serde_json::Value;
 pub use self::spec::{decode_settings, encode_settings, network_name};
 pub use self::summary::{add, count, describe, pace, sums_of};
 use crate::bulk::{self, GameChecker, GamesPlanner, GamesUpload, Tally};
-use crate::{LoadNetwork, OWN_SETTINGS, networks};
+use crate::{EXACT_ENDINGS, Inference, OWN_SETTINGS, networks};
 
 const NAME: &str = "selfplay";
 
@@ -26,7 +26,7 @@ const CREATE: Call = Call {
 };
 
 pub struct SelfPlay {
-    pub load_network: LoadNetwork,
+    pub inference: Inference,
 }
 
 /// `None` for a job of another kind.
@@ -59,13 +59,30 @@ impl Kind for SelfPlay {
         Err(Refusal::Input("a self-play job is made with CreateSelfPlayJob".into()))
     }
 
+    fn needs(&self, spec: &Spec) -> Vec<String> {
+        let spec = settings(spec).expect(OWN_SETTINGS);
+        crate::needs(
+            &spec.network_needs,
+            spec.settings.as_ref().is_some_and(|settings| settings.exact_endings),
+        )
+    }
+
+    /// These and the equipment stand for the other kinds that play games too.
+    fn skills(&self) -> &'static [&'static str] {
+        &[EXACT_ENDINGS, networks::PATTERNS]
+    }
+
+    fn equipment(&self) -> Vec<String> {
+        Vec::from_iter(self.inference.onnx.as_ref().map(|_| networks::ONNX.into()))
+    }
+
     fn files(&self, spec: &Spec) -> Vec<JobFile> {
         bulk::files(spec)
     }
 
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {
         let schedule = spec::schedule(settings(spec).expect(OWN_SETTINGS))?;
-        Ok(Box::new(GamesPlanner::<SelfPlaySummary>::new(schedule, so_far)))
+        Ok(Box::new(GamesPlanner::new(schedule, SelfPlaySummary::default(), so_far)))
     }
 
     fn effort_to_verify(&self, answer: &Answer) -> Option<Effort> {
@@ -78,15 +95,16 @@ impl Kind for SelfPlay {
 
     fn checker<'a>(&self, job: &'a Job) -> Result<Box<dyn Checker + 'a>, BadSettings> {
         let schedule = spec::schedule(settings(&job.spec).expect(OWN_SETTINGS))?;
-        Ok(Box::new(GameChecker::<SelfPlaySummary>::new(schedule, job)?))
+        Ok(Box::new(GameChecker::new(schedule, SelfPlaySummary::default(), job)?))
     }
 
     fn load_file(&self, bytes: Vec<u8>) -> Result<LoadedFile, RunError> {
-        networks::load(&bytes, self.load_network)
+        self.inference.load(&bytes)
     }
 
-    fn runners(&self, _: Resources) -> RunnerFactory {
-        Box::new(|| Box::<runner::BatchRunner>::default())
+    fn runners(&self, resources: Resources) -> RunnerFactory {
+        let adjudicator = bulk::adjudicator(&resources);
+        Box::new(move || Box::new(runner::BatchRunner(plymill_pawnwars::SelfPlay::new(adjudicator.clone()))))
     }
 
     fn settings_fields(&self, spec: &Spec) -> Value {

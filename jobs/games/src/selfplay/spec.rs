@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use crate::bulk::Schedule;
 use crate::{NO_NETWORK, networks};
 
-pub fn encode_settings(Settings { seed, search, incentives, starts }: &Settings) -> v1::SelfPlaySettings {
+pub fn encode_settings(
+    Settings { seed, exact_endings, search, incentives, starts }: &Settings,
+) -> v1::SelfPlaySettings {
     let root = match search.root {
         Root::Gumbel => self_play_settings::Root::Gumbel,
         Root::Puct => self_play_settings::Root::Puct,
@@ -22,6 +24,7 @@ pub fn encode_settings(Settings { seed, search, incentives, starts }: &Settings)
     };
     v1::SelfPlaySettings {
         seed: *seed,
+        exact_endings: *exact_endings,
         root: root.into(),
         simulations: Some(search.simulations),
         exploration: Some(search.exploration),
@@ -50,6 +53,7 @@ pub fn decode_settings(message: &v1::SelfPlaySpec) -> Result<Settings, BadSettin
     };
     let settings = Settings {
         seed: given.seed,
+        exact_endings: given.exact_endings,
         search: SearchSettings {
             root,
             simulations: given.simulations.unwrap_or(usual.simulations),

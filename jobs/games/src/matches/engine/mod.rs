@@ -1,15 +1,19 @@
 //! Talks UCI to an engine that the worker's operator has named. A job decides only positions and limits.
 
+mod options;
 mod process;
 
+use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use plymill_job_api::Control;
 use plymill_pawnwars::{Move, Position};
 use plymill_proto::v1::match_side::Limit;
 
+pub use self::options::Program;
+use self::options::{Offered, Variant};
 use self::process::Process;
 
 /// What an engine is given for each node, on top of the timeout.
@@ -24,6 +28,8 @@ pub(crate) enum Fault {
     Unknown,
     #[error("could not be started: {0}")]
     Start(io::Error),
+    #[error("has no option {0:?}")]
+    NoOption(String),
     #[error("hung: it gave no {awaited} within {waited:?}")]
     Hung { awaited: &'static str, waited: Duration },
     #[error("died ({0})")]
@@ -47,18 +53,34 @@ pub(crate) struct Watch<'a> {
 pub(crate) struct Engine(Process);
 
 impl Engine {
-    pub(crate) fn start(program: &Path, watch: Watch) -> Result<Self, Fault> {
-        let mut process = Process::start(program).map_err(Fault::Start)?;
-        let mut knows_the_rules = false;
-        process.ask("uci", "uciok", Duration::ZERO, watch, |words| {
-            knows_the_rules |= words.starts_with(&["option", "name", "UCI_Variant"])
-                && words.windows(2).any(|choice| choice == ["var", "pawnwars"]);
-        })?;
-        if knows_the_rules {
-            let command = "setoption name UCI_Variant value pawnwars\nisready";
-            process.ask(command, "readyok", Duration::ZERO, watch, |_| {})?;
+    pub(crate) fn start(name: &str, program: &Program, watch: Watch) -> Result<Self, Fault> {
+        let mut engine = Self(Process::start(&program.path).map_err(Fault::Start)?);
+        let mut offered = engine.options(watch)?;
+        if let Some((option, _)) = program.options.iter().find(|(option, _)| !offered.has(option)) {
+            return Err(Fault::NoOption(option.clone()));
         }
-        Ok(Self(process))
+        for (option, value) in program.options_before_variant() {
+            engine.set(option, value, watch)?;
+            // It may have brought new variants.
+            offered = engine.options(watch)?;
+        }
+        match offered.variant(program) {
+            Variant::NoneOffered => {}
+            Variant::Offered(variant) => engine.set("UCI_Variant", variant, watch)?,
+            Variant::Missing(variant) => warn_once(name, variant),
+        }
+        Ok(engine)
+    }
+
+    fn options(&mut self, watch: Watch) -> Result<Offered, Fault> {
+        let mut offered = Offered::default();
+        self.0.ask("uci", "uciok", Duration::ZERO, watch, |words| offered.see(words))?;
+        Ok(offered)
+    }
+
+    fn set(&mut self, option: &str, value: &str, watch: Watch) -> Result<(), Fault> {
+        let command = format!("setoption name {option} value {value}\nisready");
+        self.0.ask(&command, "readyok", Duration::ZERO, watch, |_| {}).map(drop)
     }
 
     pub(crate) fn new_game(&mut self, watch: Watch) -> Result<(), Fault> {
@@ -88,6 +110,17 @@ impl Engine {
             .ask(&command, "bestmove", time, watch, |words| value = value_in(words).unwrap_or(value))?;
         let illegal = || Fault::Illegal { played: format!("{best:.20}"), position: *position };
         Ok((position.parse_move(&best).ok_or_else(illegal)?, value))
+    }
+}
+
+/// Each thread starts an engine of its own.
+fn warn_once(engine: &str, variant: &str) {
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if WARNED.lock().is_ok_and(|mut warned| warned.insert(engine.into())) {
+        tracing::warn!(
+            "the engine {engine} offers variants, but not {variant}, so it plays by the rules of chess; \
+             for Fairy-Stockfish, give --engine-option {engine}:VariantPath=FILE"
+        );
     }
 }
 

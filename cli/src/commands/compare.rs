@@ -1,0 +1,166 @@
+//! `plymill compare`
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use plymill_client::compare::{Comparison, Contender, Event, MOST_SEEDS, Record, SeedResult, Verdict};
+use plymill_client::train::Length;
+use plymill_client::{Client, RunFolder, RunRecord};
+use plymill_job_games::matches::describe;
+use plymill_pawnwars::Score;
+use serde_json::{Value, json};
+
+use crate::exit::{Exit, note};
+use crate::flags::{JobFlags, LengthFlags, TrainingFlags};
+use crate::listing::Listing;
+use crate::progress::ShareBar;
+use crate::session::Session;
+
+/// Train two settings on several seeds, play each seed's networks, and give an interval over the seeds
+#[derive(Args)]
+#[command(after_help = "\
+A and B are files of training settings, which outrank the flags that both share. The score is A's.
+The same command continues a comparison, and more --seeds, --games or --minutes extend it.
+
+Examples:
+  plymill compare wide.toml narrow.toml --out widths --games 20000
+  plymill compare a.toml b.toml --out study --seeds 20 --minutes 5 --parallel 4 --server localhost")]
+pub(crate) struct Compare {
+    /// The settings of side A, as for train --config
+    a: PathBuf,
+    /// Those of side B
+    b: PathBuf,
+    /// The comparison's folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How many runs each side gets [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=MOST_SEEDS))]
+    seeds: Option<u64>,
+    #[command(flatten)]
+    length: LengthFlags,
+    /// The games of each run of side B, if they are to differ from A's
+    #[arg(long, value_name = "N", requires = "games", value_parser = clap::value_parser!(u64).range(1..=1 << 48))]
+    games_b: Option<u64>,
+    /// The games of each seed's match, an even number [default: 200]
+    #[arg(long, value_name = "N", value_parser = match_games)]
+    match_games: Option<u64>,
+    /// For each move of a match [default: 400]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    match_simulations: Option<u64>,
+    /// How many seeds are trained at once, with two runs each
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    parallel: u8,
+    #[command(flatten)]
+    listing: Listing,
+    #[command(flatten)]
+    settings: TrainingFlags,
+    #[command(flatten)]
+    job: JobFlags,
+}
+
+fn match_games(text: &str) -> Result<u64, &'static str> {
+    let games =
+        text.parse().ok().filter(|games: &u64| games.is_multiple_of(2) && (2..=200_000).contains(games));
+    games.ok_or("expected an even number from 2 to 200000")
+}
+
+impl Compare {
+    pub(super) async fn run(self) -> Result<(), Exit> {
+        if self.job.detach {
+            return Err(Exit::usage("compare cannot --detach, since the learning is done by this command"));
+        }
+        let kept = Record::read(&self.out)?;
+        let record = self.asked(kept.as_ref())?;
+        let location = record.location(&self.out)?;
+        let resources = &self.job.resources;
+        let folder = RunFolder::lock(&self.out, kept.as_ref())?;
+        let mut session = Session::open(&location, &self.job.cluster.setup())?;
+        let compare = async |client: &Client| {
+            // A mistyped --server must fail before it becomes the comparison's own.
+            if client.cluster().await?.workers.is_empty() && client.is_remote() {
+                note("The comparison is waiting for a worker: none is connected.");
+            }
+            let (device, threads) = (resources.inference.device(), resources.threads());
+            let (terms, parallel) = (self.job.terms(), self.parallel.into());
+            self.show(&Comparison { client, terms, folder, record, device, threads, parallel }).await
+        };
+        // With a server, --threads is for the learners alone.
+        let outcome = session.run(location.server().is_none().then_some(resources), compare).await;
+        if let Err(Exit::Interrupted) = outcome {
+            note("Interrupted. The same command continues the comparison.");
+        }
+        session.close(outcome)
+    }
+
+    /// The record that was kept, with what the flags say in place of its own.
+    fn asked(&self, kept: Option<&Record>) -> Result<Record, Exit> {
+        let side = |file: &Path, games: Option<u64>, kept: Option<&Contender>| -> Result<_, Exit> {
+            let length = self.length.given().map(|length| Length { games: games.or(length.games), ..length });
+            let length = length.or(kept.map(|kept| kept.length));
+            Ok(Contender {
+                // A match is found again only under the names that it had.
+                name: kept.map_or_else(
+                    || file.file_stem().unwrap_or_default().to_string_lossy().into(),
+                    |kept| kept.name.clone(),
+                ),
+                length: length.ok_or_else(|| {
+                    Exit::usage("a new comparison needs --games or --minutes, for each of its runs")
+                })?,
+                settings: self.settings.with_own_file(kept.map(|kept| &kept.settings), file)?,
+            })
+        };
+        let a = side(&self.a, None, kept.map(|kept| &kept.a))?;
+        let b = side(&self.b, self.games_b, kept.map(|kept| &kept.b))?;
+        let mut record = kept.cloned().unwrap_or_else(|| Record::new(a.clone(), b.clone()));
+        (record.a, record.b) = (a, b);
+        record.seeds = self.seeds.unwrap_or(record.seeds);
+        record.match_games = self.match_games.unwrap_or(record.match_games);
+        record.match_simulations = self.match_simulations.unwrap_or(record.match_simulations);
+        record.set_location(&self.job.cluster.location())?;
+        kept.iter().try_for_each(|kept| record.check_continues(kept, &self.out))?;
+        Ok(record)
+    }
+
+    async fn show(&self, comparison: &Comparison<'_>) -> Result<(), Exit> {
+        let Record { a, b, seeds, .. } = &comparison.record;
+        let bar = ShareBar::start();
+        let mut runs = HashMap::new();
+        let tell = move |event: Event| match event {
+            Event::Trained { run, progress } => {
+                runs.insert(run.to_owned(), progress);
+                bar.show(runs.values().sum::<f64>() / (2 * seeds) as f64, run.into());
+            }
+            Event::Played(result) => {
+                bar.note(format_args!("seed {}: {}", result.seed, describe(result.score)))
+            }
+        };
+        let Verdict { seeds: results, score } = comparison.run(tell).await?;
+        let reading = match score {
+            _ if score.elo_low > 0.0 => "A is the stronger",
+            _ if score.elo_high < 0.0 => "B is the stronger",
+            _ => "The seeds show no difference",
+        };
+        let chart = self.out.join("compare.svg");
+        note(format_args!(
+            "Over {seeds} seeds: {}. {reading}. The chart is {}.",
+            describe(score),
+            chart.display()
+        ));
+        let row = |result: &SeedResult| {
+            with_score(json!({ "seed": result.seed, "job": result.job.0 }), result.score)
+        };
+        let mut fields = with_score(json!({ "a": a.name, "b": b.name }), score);
+        fields["seeds"] = results.iter().map(row).collect();
+        self.listing.print(&fields)
+    }
+}
+
+fn with_score(mut fields: Value, Score { share, elo, elo_low, elo_high }: Score) -> Value {
+    for (name, number, scale) in
+        [("share", share, 1e4), ("elo", elo, 10.0), ("elo_low", elo_low, 10.0), ("elo_high", elo_high, 10.0)]
+    {
+        fields[name] = json!((number * scale).round() / scale);
+    }
+    fields
+}
