@@ -83,6 +83,8 @@ def load(path: Path) -> Flat | Residual:
     if not FORMAT.items() <= metadata.items():
         raise SystemExit(f"{path}: not a Plymill network of version {FORMAT['version']}")
     family, size = metadata["architecture"].split()
+    if family not in ("flat", "residual"):
+        raise SystemExit(f"{path}: this example trains flat and residual networks, not a {family} one")
     model = Flat(int(size)) if family == "flat" else Residual(*map(int, size.split("x")))
     model.load_state_dict(load_file(path))
     return model
@@ -101,9 +103,23 @@ def batches(shards: list[Path], size: int) -> Iterator[list[Tensor]]:
             yield [array[rows] for array in arrays]
 
 
+def learn(model: nn.Module, optimiser: torch.optim.Optimizer, shards: list[Path], batch: int) -> float:
+    """One pass over the shards. Gives the mean loss."""
+    losses = []
+    for planes, legal, policy, value in batches(shards, batch):
+        logits, estimate = model(planes.float())
+        loss = nn.functional.cross_entropy(logits.masked_fill(~legal, -1e9), policy)
+        loss = loss + nn.functional.mse_loss(estimate, value)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        optimiser.step()
+        losses.append(loss.item())
+    return float(np.mean(losses))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("network", type=Path, help="the network to start from, of either architecture")
+    parser.add_argument("network", type=Path, help="the network to start from, flat or residual")
     parser.add_argument("export", type=Path, help="the folder of shards")
     parser.add_argument("--output", type=Path, required=True, help="the trained network's file")
     parser.add_argument("--epochs", type=int, default=1, help="passes over the export (default: 1)")
@@ -119,16 +135,7 @@ def main() -> None:
     model = load(arguments.network)
     optimiser = torch.optim.AdamW(model.parameters(), lr=arguments.rate)
     for epoch in range(1, arguments.epochs + 1):
-        losses = []
-        for planes, legal, policy, value in batches(shards, arguments.batch):
-            logits, estimate = model(planes.float())
-            loss = nn.functional.cross_entropy(logits.masked_fill(~legal, -1e9), policy)
-            loss = loss + nn.functional.mse_loss(estimate, value)
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            optimiser.step()
-            losses.append(loss.item())
-        print(f"epoch {epoch}: loss {np.mean(losses):.4f}")
+        print(f"epoch {epoch}: loss {learn(model, optimiser, shards, arguments.batch):.4f}")
     save(model, arguments.output)
 
 
