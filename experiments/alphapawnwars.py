@@ -13,10 +13,10 @@ import chess
 
 import charts
 from charts import Estimate
-from trial import FLAT, RESIDUAL, Game, Trial
+from trial import RESIDUAL, RUNS, Game, Trial, compare, networks
 
 RELEASE_BUILD = Path(__file__).resolve().parents[1] / "target/release/plymill"
-RUNS = {"incentivised": "both", "pure": "none"}
+
 CURVE_POINTS = 20
 
 
@@ -47,8 +47,10 @@ def table(header: list[str], rows: list[list[object]]) -> None:
     print(*(f"| {' | '.join(row)} |" for row in cells), "", sep="\n")
 
 
-def compare(trials: list[Trial], games: tuple[int, int]) -> Comparison:
-    a, b = (f"{name}-{count}.safetensors" for name, count in zip(RUNS, games, strict=True))
+def compared(trials: list[Trial], games: tuple[int, int]) -> Comparison:
+    print(f"training to {games[0]:,} and {games[1]:,} games", file=sys.stderr)
+    compare(trials, games)
+    a, b = networks(games)
     return Comparison((a, b), [each.match(a, b) for each in trials], [each.match(a, b, True) for each in trials])
 
 
@@ -155,13 +157,8 @@ def main() -> None:
         return Trial(str(args.plymill.resolve()), args.work / name, seed, match_games)
 
     trials = [trial(f"seed-{seed}", seed, args.match_games) for seed in range(1, args.seeds + 1)]
-    for each in trials:
-        print(f"training seed {each.seed}", file=sys.stderr)
-        for name, incentives in RUNS.items():
-            for games in (first, later):
-                each.train(name, incentives, games, FLAT)
     lengths = [(first, first), (later, first), (later, later)]
-    comparisons = {f"{a:,} against {b:,}": compare(trials, (a, b)) for a, b in lengths}
+    comparisons = {f"{a:,} against {b:,}": compared(trials, (a, b)) for a, b in lengths}
     report_scores(comparisons, args.out)
     report_foxes(comparisons, args.out)
     report_king_moves(trials, later, args.out)
@@ -170,7 +167,7 @@ def main() -> None:
     report_single("builtin against itself", trial("builtin", 1, 10 * args.match_games).match("builtin", "builtin"))
     print("training the residual networks", file=sys.stderr)
     residual = trial("residual", 1, 2 * args.match_games)
-    a, b = (residual.train(name, incentives, first, RESIDUAL) for name, incentives in RUNS.items())
+    a, b = (residual.train(name, first, RESIDUAL) for name in RUNS)
     report_single("residual, incentivised against pure", residual.match(a, b))
 
 

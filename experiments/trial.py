@@ -1,4 +1,4 @@
-"""One seed's trainings and matches, as Plymill commands. What is on disk already is not played again."""
+"""The trainings and matches, as Plymill commands. What is on disk already is not played again."""
 
 import csv
 import json
@@ -12,7 +12,10 @@ import chess
 from fox import Raid, raids_by
 
 START = "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w - - 0 1"
-FLAT = ["--config", str(Path(__file__).resolve().with_name("flat.toml"))]
+HERE = Path(__file__).resolve().parent
+# Each run's name, and its side in a comparison.
+RUNS = {"incentivised": "a", "pure": "b"}
+FLAT = ["--config", str(HERE / "flat.toml")]
 RESIDUAL = ["--preset", "alphapawnwars", "--blocks", "2", "--channels", "16", "--simulations", "64"]
 MATCH_SIMULATIONS = "250"
 
@@ -37,44 +40,73 @@ class Game:
         return Game(game["game"], colour, for_white if colour else 1 - for_white, len(game["moves"]), ours, theirs)
 
 
+def run(plymill: str, folder: Path, *arguments: object) -> str:
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [plymill, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def networks(games: tuple[int, int]) -> tuple[str, str]:
+    a, b = (f"{name}-{count}.safetensors" for name, count in zip(RUNS, games, strict=True))
+    return a, b
+
+
+def compare(trials: list["Trial"], games: tuple[int, int]) -> None:
+    """Takes `plymill compare` on to so many games a side, and gives each trial its networks and their match."""
+    work, (a, b) = trials[0].folder.parent, networks(games)
+    if trials[-1].match_file(a, b).exists():
+        return
+    sides = [HERE / f"{name}.toml" for name in RUNS]
+    lengths = ["--seeds", len(trials), "--games", games[0], "--games-b", games[1]]
+    matches = ["--match-games", trials[0].match_games, "--match-simulations", MATCH_SIMULATIONS]
+    run(trials[0].plymill, work, "compare", *sides, "--out", "comparison", *lengths, *matches, *FLAT)
+    for trial in trials:
+        trial.folder.mkdir(exist_ok=True)
+        for name, network in zip(RUNS, (a, b), strict=True):
+            shutil.copy(trial.run_folder(name) / "latest.safetensors", trial.folder / network)
+        (work / "comparison" / f"seed-{trial.seed}.jsonl").replace(trial.match_file(a, b))
+
+
 @dataclass
 class Trial:
+    """One seed's."""
+
     plymill: str
     folder: Path
     seed: int
     match_games: int
 
     def run(self, *arguments: object) -> None:
-        command = [self.plymill, *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise SystemExit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
+        run(self.plymill, self.folder, *arguments)
 
-    def train(self, name: str, incentives: str, games: int, recipe: list[str]) -> str:
-        """Takes the run `name` on to so many games, and gives the file of its network then."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        network = f"{name}-{games}.safetensors"
-        if not (self.folder / network).exists():
-            flags = ["--games", str(games), "--seed", str(self.seed), "--incentives", incentives, *recipe]
-            self.run("train", "--out", name, *flags)
-            shutil.copy(self.folder / name / "latest.safetensors", self.folder / f"{network}.part")
-            (self.folder / f"{network}.part").rename(self.folder / network)
-        return network
+    def train(self, name: str, games: int, recipe: list[str]) -> str:
+        """A single run, which gives the file of its network."""
+        incentives = "both" if RUNS[name] == "a" else "none"
+        self.run("train", "--out", name, "--games", games, "--seed", self.seed, "--incentives", incentives, *recipe)
+        return f"{name}/latest.safetensors"
 
     def match_command(self, a: str, b: str, from_start: bool = False) -> list[str]:
         """Without random plies the players never vary, so there is only one game for each colour."""
         games = ["--games", "2", "--fen", START] if from_start else ["--games", str(self.match_games)]
         return ["match", a, b, *games, "--seed", str(self.seed), "--simulations", MATCH_SIMULATIONS]
 
+    def run_folder(self, name: str) -> Path:
+        return self.folder.parent / "comparison" / f"{RUNS[name]}-seed-{self.seed}"
+
+    def match_file(self, a: str, b: str, from_start: bool = False) -> Path:
+        return self.folder / f"{Path(a).stem} v {Path(b).stem}{' from the start' * from_start}.jsonl"
+
     def match(self, a: str, b: str, from_start: bool = False) -> list[Game]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        output = self.folder / f"{Path(a).stem} v {Path(b).stem}{' from the start' * from_start}.jsonl"
+        output = self.match_file(a, b, from_start)
         if not output.exists():
             self.run(*self.match_command(a, b, from_start), "--output", output.name)
         return [Game.parse(line) for line in output.read_text().splitlines()]
 
     def history(self, name: str) -> list[dict[str, float]]:
-        with (self.folder / name / "generations.csv").open() as table:
+        with (self.run_folder(name) / "generations.csv").open() as table:
             return [{column: float(cell) for column, cell in row.items()} for row in csv.DictReader(table)]
 
     def animate(self, a: str, b: str, number: int, output: Path) -> None:
