@@ -1,19 +1,22 @@
 #!/usr/bin/env python3
-"""Time `plymill net bench` on one thread, beside ONNX Runtime on the same residual network."""
+"""Time `plymill net bench`, and self-play with an ONNX model, on one core beside bare ONNX Runtime."""
 
 import json
+import os
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx  # type: ignore[import-not-found, unused-ignore]
-import onnxruntime  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import onnx
+import onnxruntime
 from safetensors.numpy import load_file
 
 import timing
+from selfplay import simulations_a_second
 
 BLOCKS, CHANNELS = 4, 32
 ONNX_BATCH = 64
@@ -36,7 +39,7 @@ def onnx_model(file: str) -> bytes:
         return node("Gemm", x, f"{name}.weight", f"{name}.bias", transB=1)
 
     def tensor(name: str, *shape: int) -> onnx.ValueInfoProto:
-        return onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [ONNX_BATCH, *shape])
+        return onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *shape])
 
     trunk = node("Relu", layer("stem", "planes"))
     for block in range(BLOCKS):
@@ -74,6 +77,7 @@ def onnx_rate(file: str, answer: dict[str, Any], seconds: float) -> float:
 def main() -> None:
     parser = timing.parser(__doc__)
     parser.add_argument("--seconds", type=float, default=2, help="the length of each run")
+    parser.add_argument("--games", type=int, default=100, help="games of self-play to time")
     args = parser.parse_args()
 
     def net(*arguments: str) -> str:
@@ -87,14 +91,28 @@ def main() -> None:
         net("new", "--arch", "residual", "--blocks", str(BLOCKS), "--channels", str(CHANNELS), "--output", residual)
         net("new", "--output", flat)
         answer = json.loads(net("eval", residual, "--json"))
-        # The runs take turns, so that a busy spell slows all three alike.
-        runs = [(onnx_rate(residual, answer, args.seconds), rate(residual), rate(flat)) for _ in range(args.repeat)]
+        model = Path(folder) / "residual.onnx"
+        model.write_bytes(onnx_model(residual))
+        library = next((Path(onnxruntime.__file__).parent / "capi").glob("libonnxruntime.*"))
+        os.environ["PLYMILL_ONNX_RUNTIME"] = str(library)
+        shape = f"residual {BLOCKS}x{CHANNELS}"
+        timings: dict[str, Callable[[], float]] = {
+            f"ONNX Runtime, {shape}": lambda: onnx_rate(residual, answer, args.seconds),
+            "Plymill, the same as ONNX": lambda: rate(str(model)),
+            "self-play with it, simulations": lambda: simulations_a_second(
+                args.plymill, str(model), args.games, 1, True
+            ),
+            f"Plymill, {shape}": lambda: rate(residual),
+            "Plymill, flat 512": lambda: rate(flat),
+            "Plymill, built-in": lambda: rate("builtin"),
+        }
+        # The runs take turns, so that a busy spell slows all alike.
+        runs = [[measure() for measure in timings.values()] for _ in range(args.repeat)]
 
     rates = [statistics.median(column) for column in zip(*runs, strict=True)]
-    shape = f"residual {BLOCKS}x{CHANNELS}"
     print(f"ONNX Runtime {onnxruntime.__version__} in batches of {ONNX_BATCH}, and Plymill on {answer['kernel']}")
-    for name, each in zip([f"ONNX Runtime, {shape}", f"Plymill, {shape}", "Plymill, flat 512"], rates, strict=True):
-        print(f"{name:28} {each:10,.0f} positions a second  {each / rates[0]:7.2f} times ONNX Runtime")
+    for name, each in zip(timings, rates, strict=True):
+        print(f"{name:30} {each:10,.0f} a second  {each / rates[0]:7.2f} times ONNX Runtime")
 
 
 if __name__ == "__main__":

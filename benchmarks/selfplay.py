@@ -75,6 +75,17 @@ def report_speed(plymill: str, flat: str, residual: str, games: int, residual_ga
     print(f"4x32, held to a core  {whole:11,.0f} simulations/s  {whole / bare:.0%} of the bare network")
 
 
+def report_gain(plymill: str, earlier: str, flat: str, games: int, repeat: int) -> None:
+    """Each round gives its own ratios, since a shared machine's speed drifts."""
+    runs = [(earlier, 1), (plymill, 1), (plymill, 2)]
+    rounds = [[simulations_a_second(program, flat, games, threads) for program, threads in runs] for _ in range(repeat)]
+    before, one, two = map(statistics.median, zip(*rounds, strict=True))
+    gain, scaling = (statistics.median(each[at + 1] / each[at] for each in rounds) for at in (0, 1))
+    print(f"flat, earlier release {before:11,.0f} simulations/s")
+    print(f"flat, one thread      {one:11,.0f} simulations/s  {gain:.2f} times that")
+    print(f"flat, two threads     {two:11,.0f} simulations/s  {scaling:.2f} times one thread")
+
+
 def main() -> None:
     parser = timing.parser(__doc__)
     parser.add_argument("--games", type=int, default=5000, help="games to time with the flat network")
@@ -84,6 +95,7 @@ def main() -> None:
     )
     parser.add_argument("--simulations", type=int, default=32, help="simulations a move, with --memory")
     parser.add_argument("--exports", nargs="+", metavar="RUN", help="only measure the memory of exporting these runs")
+    parser.add_argument("--earlier", metavar="PATH", help="only time the flat network, beside this earlier release")
     args = parser.parse_args()
 
     if args.exports:
@@ -92,7 +104,9 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as folder:
         flat = new_network(args.plymill, Path(folder, "flat.safetensors"), "--arch", "flat")
-        if args.memory is None:
+        if args.earlier:
+            report_gain(args.plymill, args.earlier, flat, args.games, args.repeat)
+        elif args.memory is None:
             shape = ["--arch", "residual", "--blocks", "4", "--channels", "32"]
             residual = new_network(args.plymill, Path(folder, "residual.safetensors"), *shape)
             report_speed(args.plymill, flat, residual, args.games, args.residual_games, args.repeat)
