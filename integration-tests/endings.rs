@@ -6,7 +6,7 @@ use crate::fake_worker::FakeWorker;
 use crate::harness::{Server, column, run, run_on};
 use crate::runs::Folder;
 
-/// Only Kd3 and Ke3 keep the opposition within reach, and no search of one node sees that.
+/// Only Ke3 wins, by taking the opposition. A short search cannot prove that.
 const WON: &str = "8/8/8/4k3/8/8/3KP3/8 w - - 0 1";
 
 fn ending(fen: &str) -> Value {
