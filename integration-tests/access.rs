@@ -4,7 +4,6 @@ mod certificates;
 pub(crate) mod site;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use plymill_job_api::{JobId, JobSelector};
@@ -14,7 +13,7 @@ use tempfile::TempDir;
 use tonic::Code;
 
 use self::site::{NOBODY, STRANGER, Site, WORKER, add_token, call, methods, new_job};
-use crate::harness::{Finished, Process, run, text, wait_until};
+use crate::harness::{Finished, Process, is_private, run, text, wait_until};
 use crate::runs::Folder;
 use crate::samples::EXAMPLES;
 
@@ -224,7 +223,6 @@ fn a_credentials_folder_is_never_overwritten_and_loses_no_token() {
     credentials("add", &["ada", "--role", "user"]).exits(2).says("tokens.toml");
     credentials("init", &["--host", "host.example:7450"]).exits(2).says("not a host's name");
     credentials("init", &["--host", "host.example", "192.0.2.7", "--host", "*.pods.example"]).exits(0);
-    assert_eq!(fs::metadata(&key).unwrap().permissions().mode() & 0o777, 0o600);
     let first_key = fs::read(&key).unwrap();
     credentials("init", &["--host", "host.example"]).exits(2).says("exists already");
     assert!(fs::read(&key).unwrap() == first_key);
@@ -248,4 +246,26 @@ fn a_credentials_folder_is_never_overwritten_and_loses_no_token() {
     run(&["coordinator", "--data", text(&store), "--credentials", text(&path), "--listen", "127.0.0.1:0"])
         .exits(2)
         .says("does not go with");
+}
+
+#[test]
+fn keys_and_a_token_file_are_private_and_no_token_file_is_overwritten() {
+    let folder = TempDir::new().unwrap();
+    let file = |name| folder.path().join(name);
+    let credentials =
+        |verb, args: &[&str]| run(&[&["credentials", verb, text(folder.path())], args].concat());
+    let add = |name, path| credentials("add", &[name, "--role", "user", "--output", text(&file(path))]);
+    credentials("init", &["--host", "host.example"]).exits(0);
+    assert_eq!(add("ada", "ada.token").exits(0).stdout, "");
+    let token = fs::read_to_string(file("ada.token")).unwrap();
+    assert!(plymill_transport::Token::new(&token).is_ok());
+
+    add("bob", "ada.token").exits(2).says("cannot write");
+    add("ada", "again.token").exits(2).says("has a token already");
+    assert!(fs::read_to_string(file("ada.token")).unwrap() == token && !file("again.token").exists());
+    assert_eq!(credentials("list", &["--json"]).json(), json!([{"name": "ada", "role": "user"}]));
+
+    credentials("renew", &["--new-authority"]).exits(0);
+    let private = ["ada.token", "key.pem", "ca-key.pem", "ca.pem"].map(|name| is_private(file(name)));
+    assert_eq!(private, [true, true, true, false]);
 }

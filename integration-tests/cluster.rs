@@ -81,6 +81,7 @@ fn a_cancelled_job_frees_its_worker_and_keeps_its_rows() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn ctrl_c_leaves_the_job_running_and_says_how_to_find_it() {
     let server = Server::start();
     let solve = server.spawn(&["solve", EXAMPLES]);
@@ -93,6 +94,7 @@ fn ctrl_c_leaves_the_job_running_and_says_how_to_find_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_job_whose_input_was_cut_off_does_not_pass_for_done() {
     let server = Server::start();
     let _worker = server.worker();

@@ -11,6 +11,7 @@ fn halves(seed: u64) -> [String; 2] {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn killing_a_worker_changes_no_row() {
     let server = Server::with_lease("3s");
     let input = halves(10);
@@ -74,6 +75,7 @@ fn a_worker_may_start_before_its_coordinator() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_worker_that_is_told_to_stop_leaves_no_lease_behind() {
     let server = Server::start();
     server.run(&["solve", "--detach", "--time", "0", "--fen", ENDLESS.trim()]).exits(0);
@@ -88,6 +90,7 @@ fn a_worker_that_is_told_to_stop_leaves_no_lease_behind() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_second_ctrl_c_stops_a_worker_whose_coordinator_hangs() {
     let server = Server::start();
     let worker = server.worker();

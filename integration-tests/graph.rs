@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use tempfile::TempDir;
 
@@ -134,9 +133,7 @@ fn a_viewer_gets_each_depth_and_a_missing_one_is_a_warning() {
         process.finish().exits(0)
     };
     show("--show-image").says("note: cannot open a viewer");
-    let viewer = folder.path().join("xdg-open");
-    fs::write(&viewer, "#!/bin/sh\necho \"$1\" >> shown\n").unwrap();
-    fs::set_permissions(&viewer, fs::Permissions::from_mode(0o755)).unwrap();
+    crate::harness::write_script(&folder.path().join("xdg-open"), "#!/bin/sh\necho \"$1\" >> shown\n");
     show("--show-image-at-each-depth");
     let shown = fs::read_to_string(folder.path().join("shown")).unwrap();
     assert_eq!(shown.lines().map(|path| fs::read(path).unwrap()).collect::<HashSet<_>>().len(), 3);

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::{NamedTempFile, TempDir, TempPath};
 
 /// Only a hung test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -44,6 +44,33 @@ pub(crate) fn run(args: &[&str]) -> Finished {
 
 pub(crate) fn text(path: &Path) -> &str {
     path.to_str().unwrap()
+}
+
+/// Writes a shell script that can be run.
+#[cfg(unix)]
+pub(crate) fn write_script(path: &Path, script: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    fs::write(path, script).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[cfg(unix)]
+pub(crate) fn is_private(path: impl AsRef<Path>) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).unwrap().permissions().mode() & 0o777 == 0o600
+}
+
+/// Whether its list of rights is protected from the folder's, and names only the owner, administrators and the system.
+#[cfg(windows)]
+pub(crate) fn is_private(path: impl AsRef<Path>) -> bool {
+    let saved = NamedTempFile::new().unwrap().into_temp_path();
+    assert!(
+        Command::new("icacls").arg(path.as_ref()).arg("/save").arg(&saved).output().unwrap().status.success()
+    );
+    let rights = encoding_rs::UTF_16LE.decode(&fs::read(&saved).unwrap()).0.into_owned();
+    let mut holders = rights.split(";;;").skip(1);
+    rights.contains("D:P")
+        && holders.all(|holder| ["OW)", "BA)", "SY)"].iter().any(|own| holder.starts_with(own)))
 }
 
 /// One field of each row.
@@ -160,6 +187,9 @@ impl Process {
     }
 
     pub(crate) fn signal(&self, name: &str) {
+        if cfg!(windows) {
+            panic!("a test that sends signals is to be ignored on Windows");
+        }
         let kill = format!("kill -s {name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
@@ -220,19 +250,18 @@ impl Server {
     }
 
     /// Kills the coordinator, and gives a backup of its store.
-    pub(crate) fn back_up(&mut self) -> NamedTempFile {
+    pub(crate) fn back_up(&mut self) -> TempPath {
         self.process.kill();
-        let backup = NamedTempFile::new().unwrap();
-        run(&["store", "backup", "--data", text(self.folder.path()), "--output", text(backup.path())])
-            .exits(0);
+        let backup = NamedTempFile::new().unwrap().into_temp_path();
+        run(&["store", "backup", "--data", text(self.folder.path()), "--output", text(&backup)]).exits(0);
         backup
     }
 
     /// Kills the coordinator, and starts another at the same address on a store made from the backup.
-    pub(crate) fn restore(&mut self, backup: &NamedTempFile) {
+    pub(crate) fn restore(&mut self, backup: &Path) {
         self.process.kill();
         self.folder = TempDir::new().unwrap();
-        run(&["store", "restore", text(backup.path()), "--data", text(self.folder.path())]).exits(0);
+        run(&["store", "restore", text(backup), "--data", text(self.folder.path())]).exits(0);
         self.restart();
     }
 

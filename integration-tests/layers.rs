@@ -87,7 +87,7 @@ fn the_coordinator_and_the_worker_know_no_chess_and_no_kind_even_in_their_tests(
     let workspace = Workspace::read();
     assert_eq!(
         workspace.own_crates_known_to("coordinator"),
-        ["crates/control", "crates/disk", "jobs/api", "proto", "scheduler"]
+        ["crates/control", "crates/disk", "crates/system", "jobs/api", "proto", "scheduler"]
     );
     assert_eq!(workspace.own_crates_known_to("worker"), ["crates/control", "jobs/api", "proto", "transport"]);
     workspace.knows_none("worker", &["sled"]);
@@ -169,6 +169,16 @@ fn the_referee_knows_only_positions_and_trees() {
     let workspace = Workspace::read();
     assert_eq!(workspace.own_crates_known_to("crates/referee"), ["crates/chess", "crates/tree"]);
     assert_eq!(workspace.own_crates_known_to("crates/chess"), [""; 0]);
+}
+
+#[test]
+fn only_one_crate_calls_the_system_directly() {
+    let workspace = Workspace::read();
+    for folder in workspace.folders_in("").filter(|folder| *folder != "crates/system") {
+        let direct = workspace.direct(folder, false);
+        assert!(!direct.contains("libc") && !direct.contains("windows-sys"), "{folder}");
+        workspace.never_says(&format!("{folder}/src"), &["os::unix", "os::windows", "os::fd"]);
+    }
 }
 
 #[test]

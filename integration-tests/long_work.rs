@@ -20,6 +20,7 @@ fn long_item(server: &Server, stage: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_mate_in_one_is_answered_behind_a_tree_or_a_review_that_never_ends() {
     for (input, flags, stage) in [
         (ENDLESS_TREE, &["--goal", "any", "--extent", "wins"][..], "tree"),

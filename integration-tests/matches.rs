@@ -1,5 +1,6 @@
 //! `plymill match`: pairs of games, their score, and engines that behave or do not.
 
+#[cfg(unix)]
 mod engines;
 
 use std::collections::HashSet;
@@ -97,6 +98,7 @@ fn threads_kills_and_rechecks_change_no_game() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "no file there can have such a name")]
 fn a_network_scores_half_against_itself_and_its_name_stays_text() {
     let folder = Folder::new();
     let net = network(&folder, "a\"]\n[b\\", 1);

@@ -106,6 +106,6 @@ fn the_upload_waits_for_workers_and_no_kill_changes_a_row() {
     assert_eq!(server.run(&["job", "results", "1", "--format", "jsonl"]).exits(0).rows(), expected);
     let finds_alone = server.back_up();
     run(&["store", "check", "--data", text(&server.store())]).exits(0);
-    let size = |file: &tempfile::NamedTempFile| fs::metadata(file).unwrap().len();
+    let size = |file: &std::path::Path| fs::metadata(file).unwrap().len();
     assert!(size(&finds_alone) < size(&backup) / 2);
 }

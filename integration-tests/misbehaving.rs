@@ -100,6 +100,7 @@ async fn a_tree_or_an_audit_that_fails_three_times_leaves_the_proved_mate() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 async fn a_game_that_is_illegal_or_not_the_one_asked_for_is_never_stored() {
     let server = Server::start();
     let honest = Folder::new();

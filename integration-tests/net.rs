@@ -100,7 +100,7 @@ fn a_bad_file_is_refused_with_its_name_and_the_cause() {
     fs::write(&cut, &fs::read(&cut).unwrap()[..5000]).unwrap();
     for action in ["show", "eval", "bench"] {
         for (file, cause) in
-            [(&*cut, "cut short"), ("Cargo.toml", "not a safetensors file"), ("absent", "No such file")]
+            [(&*cut, "cut short"), ("Cargo.toml", "not a safetensors file"), ("absent", "os error 2")]
         {
             run(&["net", action, file]).exits(2).says(file).says(cause);
         }

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod memory;
 mod recipes;
+#[cfg(unix)]
 mod signals;
 
 use std::io::Read;
@@ -182,6 +183,7 @@ fn metrics_follow_the_cluster() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn on_request_every_line_of_a_log_is_json() {
     let site = Site::open(&["--log-format", "json"]);
     let mut command = site.command(NOBODY, WORKER);

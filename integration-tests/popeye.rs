@@ -1,13 +1,11 @@
 //! `plymill popeye`, as Olive or a composer runs it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::harness::{Finished, Process, plymill, run, run_on, text, wait_until};
+use crate::harness::{Process, plymill, run, run_on, text, wait_until};
 
 const FAIRY: &str = "stip #1 cond Circe opti noboard pieces white Kf7 Ra1 black Kh8";
 const ORTHODOX: &str = "stip #1 opti noboard pieces white Kf7 Ra1 black Kh8";
@@ -27,7 +25,8 @@ fn solution(record: &str) -> Vec<String> {
     kept.lines().filter(|line| !line.is_empty()).map(|line| line.trim().to_owned()).collect()
 }
 
-fn with_popeye(program: &Path, records: &[&str]) -> Finished {
+#[cfg(unix)]
+fn with_popeye(program: &std::path::Path, records: &[&str]) -> crate::harness::Finished {
     let mut command = plymill(&["popeye", "-maxmem", "8M"]);
     command.env("PLYMILL_POPEYE", program);
     let mut process = Process::start(command);
@@ -135,6 +134,7 @@ fn a_limit_says_that_it_has_cut_the_answer() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn an_answer_is_written_while_the_next_is_searched_and_a_signal_ends_that() {
     let mut process = Process::start(plymill(&["popeye", "--threads", "1"]));
     process.feed(&format!("BeginProblem\n{ORTHODOX}\nNextProblem\n{ENDLESS}\nEndProblem\n"));
@@ -155,11 +155,11 @@ fn what_is_not_solved_gets_a_line_that_says_why() {
 }
 
 #[test]
+#[cfg(unix)]
 fn only_what_is_not_solved_goes_to_the_popeye_that_is_named() {
     let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let program = folder.path().join("py");
-    fs::write(&program, "#!/bin/sh\necho its banner\necho \"$@\"\ncat\n").unwrap();
-    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    crate::harness::write_script(&program, "#!/bin/sh\necho its banner\necho \"$@\"\ncat\n");
     let said = with_popeye(&program, &[FAIRY, ORTHODOX]).exits(0).stdout;
     let expected = format!("Popeye\n-maxmem 8M\nBeginProblem\n{FAIRY}\nEndProblem\n\n   1.Ra1-h1 # !\n");
     assert!(said.contains(&expected), "{said}");

@@ -7,6 +7,7 @@ use crate::runs::Folder;
 use crate::samples::{EXAMPLES, MATE_IN_ONE};
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_client_whose_job_is_gone_says_so_and_writes_no_other_jobs_rows() {
     let mut server = Server::start();
     let backup = server.back_up();

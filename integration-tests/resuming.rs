@@ -38,6 +38,7 @@ fn assert_every_row(rows: &[Value]) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn an_interrupted_upload_is_sent_on_from_another_folder_unless_its_file_has_changed() {
     let folder = TempDir::new().unwrap();
     let [store, output, input, moved] =
@@ -56,6 +57,7 @@ fn an_interrupted_upload_is_sent_on_from_another_folder_unless_its_file_has_chan
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn two_commands_that_send_the_rest_at_once_give_each_record_once() {
     let folder = TempDir::new().unwrap();
     let server = Server::start();
@@ -70,6 +72,7 @@ fn two_commands_that_send_the_rest_at_once_give_each_record_once() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn standard_input_cannot_be_sent_on_and_its_part_is_not_published_as_the_whole() {
     let folder = TempDir::new().unwrap();
     let [store, output] = ["store", "rows.csv"].map(|name| text(&folder.path().join(name)).to_owned());

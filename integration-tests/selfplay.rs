@@ -55,6 +55,7 @@ fn another_seed_gives_other_games() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn killing_a_worker_or_the_coordinator_changes_no_game() {
     let mut server = Server::with_lease("2s");
     let folder = Folder::new();
@@ -93,6 +94,7 @@ fn a_job_whose_id_was_never_recorded_is_not_made_twice() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_paused_or_cancelled_run_is_continued() {
     let server = Server::start();
     let folder = Folder::new();
@@ -237,6 +239,7 @@ fn bad_input_is_refused_before_anything_is_made() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_second_command_on_a_run_is_refused() {
     let server = Server::start();
     let folder = Folder::new();

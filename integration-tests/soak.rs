@@ -11,6 +11,7 @@ const FAULTS: usize = 12;
 const PUZZLES_PER_FAULT: usize = 8;
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn a_mix_of_faults_changes_no_row_tree_or_game() {
     let mut server = Server::with_lease("1s");
     let folder = TempDir::new().unwrap();

@@ -134,6 +134,7 @@ fn wrong_arguments_and_unreadable_input_exit_with_2() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn the_output_file_appears_complete_and_nothing_else_is_left() {
     let folder = TempDir::new().unwrap();
     let output = folder.path().join("rows.csv");

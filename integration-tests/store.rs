@@ -3,11 +3,11 @@
 #[cfg(target_os = "linux")]
 mod file_systems;
 mod running;
+#[cfg(unix)]
 mod stopping;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -28,6 +28,15 @@ fn store_is_full(store: &Path) -> String {
 
 fn make_pipe(path: &Path) {
     assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+}
+
+/// A log may have holes on Unix.
+fn room_of(file: &Path) -> u64 {
+    let metadata = file.metadata().unwrap();
+    cfg_select! {
+        unix => 512 * std::os::unix::fs::MetadataExt::blocks(&metadata),
+        _ => metadata.len(),
+    }
 }
 
 fn check(store: &Path) -> Finished {
@@ -75,6 +84,7 @@ fn with_room(kib: u32, args: &[&str]) -> Process {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn jobs_in_every_state_survive_a_kill_a_backup_and_a_restore() {
     let mut server = Server::start();
     let folder = TempDir::new().unwrap();
@@ -160,8 +170,8 @@ fn a_restore_gives_back_the_space_of_deleted_jobs() {
     fs::create_dir_all(restored.join(".restoring/left by a killed restore")).unwrap();
     restore(&backup, &restored).exits(0).says("Restored 1 job ");
     assert!(!restored.join(".restoring").exists());
-    let [before, after] = [&store, &restored].map(|store| store.join("db").metadata().unwrap().blocks());
-    assert!(after * 4 < before, "{after} blocks, from {before}");
+    let [before, after] = [&store, &restored].map(|store| room_of(&store.join("db")));
+    assert!(after * 4 < before, "{after} bytes, from {before}");
     assert_eq!(check(&restored).exits(0).json(), check(&store).exits(0).json());
 }
 
@@ -239,6 +249,7 @@ fn a_missing_locked_or_newer_store_says_so_and_is_left_alone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn clients_and_workers_ride_out_a_full_disk() {
     let mut server = Server::start();
     let input = bulky_puzzles();
@@ -264,6 +275,7 @@ fn clients_and_workers_ride_out_a_full_disk() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn an_embedded_run_goes_on_after_a_full_disk() {
     let folder = TempDir::new().unwrap();
     let [out, undisturbed] = ["out", "undisturbed"].map(|name| folder.path().join(name));
@@ -279,6 +291,7 @@ fn an_embedded_run_goes_on_after_a_full_disk() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn a_restore_on_a_full_disk_leaves_nothing() {
     let (folder, store) = small_store();
     let [backup, restored] = ["backup", "restored"].map(|name| folder.path().join(name));
@@ -290,6 +303,7 @@ fn a_restore_on_a_full_disk_leaves_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a Unix shell")]
 fn an_output_on_a_full_disk_is_named_and_leaves_nothing() {
     let server = Server::start();
     let _worker = server.worker();

@@ -59,6 +59,7 @@ fn trees_are_the_same_bytes_for_any_split_or_thread_count() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn trees_are_the_same_bytes_after_a_worker_is_killed() {
     let server = Server::with_lease("3s");
     let folder = TempDir::new().unwrap();

@@ -173,6 +173,7 @@ fn a_bad_request_names_its_cause_and_starts_no_job() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 fn the_ui_command_leaves_a_stores_jobs_alone_until_they_are_resumed() {
     let mut site = Site::open(&[]);
     site.post("jobs", MATE_IN_ONE).json();

@@ -30,6 +30,10 @@ impl Exit {
         Self::Usage(cause.to_string())
     }
 
+    pub(crate) fn of_arguments(error: clap::Error) -> Self {
+        Self::usage(error.to_string().trim_start_matches("error: ").trim_end())
+    }
+
     /// For an input that cannot be used.
     pub(crate) fn of_file(path: &Path, cause: impl Display) -> Self {
         Self::Usage(format!("{}: {cause}", path.display()))

@@ -21,7 +21,7 @@ pub(crate) fn address(text: &str) -> Result<SocketAddr, Expected> {
 pub(crate) fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Exit> {
     let bind = || -> io::Result<_> {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
+        socket.set_reuseaddr(plymill_system::NEEDS_ADDRESS_REUSE)?;
         socket.bind(address)?;
         let bound = socket.local_addr()?;
         Ok((socket.listen(BACKLOG)?, bound))

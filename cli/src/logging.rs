@@ -44,7 +44,7 @@ pub(crate) fn start(format: LogFormat, level: Level) {
         .log_internal_errors(false);
     let registry = tracing_subscriber::registry().with(filter(level));
     match format {
-        LogFormat::Text => registry.with(logs.with_ansi(io::stderr().is_terminal())).init(),
+        LogFormat::Text => registry.with(logs.with_ansi(takes_colours())).init(),
         LogFormat::Json => {
             registry
                 .with(logs.json().flatten_event(true).with_current_span(false).with_span_list(false))
@@ -52,6 +52,11 @@ pub(crate) fn start(format: LogFormat, level: Level) {
             panic::set_hook(Box::new(|panic| write(Level::ERROR, panic)));
         }
     }
+}
+
+/// A console on Windows shows them only once it is asked to.
+fn takes_colours() -> bool {
+    io::stderr().is_terminal() && anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
 }
 
 /// `RUST_LOG` is a list such as `warn,plymill_worker=debug`. sled is silent unless it is named,

@@ -27,6 +27,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
+use plymill_system::heap;
 use tracing::Level;
 
 use crate::commands::Command;
@@ -63,27 +64,27 @@ struct Cli {
 }
 
 /// glibc gives each thread a heap of its own, which does harm in two cases.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn share_one_heap_if_better(command: &Command) {
-    // It reserves 128 MiB of addresses for each. Where a limit refuses that, as under `ulimit -v`, it makes a
-    // system call for every allocation, which is ten times slower.
-    let is_limited = rlimit::Resource::AS.get_soft().is_ok_and(|limit| limit != rlimit::INFINITY);
-    // The threads that read a large store cannot reuse the memory that opening it took.
-    if is_limited || matches!(command, Command::Export(_)) {
-        // SAFETY: it only sets a parameter of the allocator, and no other thread is running yet.
-        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    // It reserves 128 MiB of addresses for each. Where a limit refuses that, it makes a system call for every
+    // allocation, which is ten times slower. And the threads that read a large store cannot reuse the memory
+    // that opening it took.
+    if heap::has_address_limit() || matches!(command, Command::Export(_)) {
+        heap::share_one();
     }
 }
 
 /// Olive and many chess GUIs take only a path, so under the name `plymill-uci` the program is `plymill uci`,
 /// and likewise for `popeye`.
 fn arguments() -> Vec<OsString> {
-    let mut arguments = Vec::from_iter(std::env::args_os());
+    // Windows' shells leave wildcards to the program.
+    let mut arguments = Vec::from_iter(wild::args_os());
     let name = arguments.first().and_then(|program| Path::new(program).file_stem());
     let is_named =
         |command: &&str| name.is_some_and(|name| name.eq_ignore_ascii_case(format!("plymill-{command}")));
     if let Some(command) = ["uci", "popeye"].into_iter().find(is_named) {
         arguments.splice(..1, ["plymill".into(), command.into()]);
+    } else if arguments.len() == 1 && plymill_system::is_double_clicked() {
+        arguments.extend(["ui".into(), "--open".into()]);
     }
     arguments
 }
@@ -93,11 +94,10 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {
             logging::start(LogFormat::Json, Level::WARN);
-            return Exit::usage(error.to_string().trim_start_matches("error: ").trim_end()).report();
+            return Exit::of_arguments(error).report();
         }
         Err(error) => error.exit(),
     };
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     share_one_heap_if_better(&command);
     logging::start(log_format, if command.is_service() { Level::INFO } else { Level::WARN });
     run(command).map_or_else(Exit::report, |()| ExitCode::SUCCESS)

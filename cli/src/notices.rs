@@ -5,28 +5,29 @@ use std::collections::BTreeSet;
 use plymill_client::{Location, Notice, RowJob};
 use plymill_job_api::Job;
 use plymill_job_games::matches;
+use tracing::Level;
 
 use crate::exit::note;
+use crate::logging;
 
 pub(crate) fn tell(notice: Notice) {
-    match notice {
+    let words = match notice {
         Notice::NoWorker { job, engines, needs_onnx } => {
             let mut flags: String = engines.iter().map(|name| engine_flag(name)).collect();
             flags.extend(needs_onnx.then_some(" --onnx-runtime FILE"));
             let with = if flags.is_empty() { "" } else { " with" };
-            note(format_args!("Job {job} is waiting for a worker{with}{flags}: none is connected."));
+            format!("Job {job} is waiting for a worker{with}{flags}: none is connected.")
         }
-        Notice::GameFailed { number, cause } => {
-            note(format_args!("Game {number} could not be played: {cause:?}"))
-        }
-        Notice::FewOpenings { wanted, different } => note(format_args!(
+        Notice::GameFailed { number, cause } => format!("Game {number} could not be played: {cause:?}"),
+        Notice::FewOpenings { wanted, different } => format!(
             "note: of the {wanted} openings, {different} differ. Games may repeat, and then the interval is \
              too narrow; --random-plies varies them"
-        )),
+        ),
         Notice::NotRechecked => {
-            note("note: games with an engine or a time limit differ each time, so none is rechecked")
+            "note: games with an engine or a time limit differ each time, so none is rechecked".into()
         }
-    }
+    };
+    logging::write(Level::WARN, words);
 }
 
 /// Tells a user who stopped following a job how to get back to it.

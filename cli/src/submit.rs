@@ -16,8 +16,8 @@ use crate::notices;
 use crate::output::{Output, OutputArgs};
 use crate::session::Session;
 
-/// How long a command that ends before its input does spends on the job that it leaves.
-const FAREWELL: Duration = Duration::from_secs(2);
+/// How long a command that ends early spends on the job that it leaves.
+pub(crate) const FAREWELL: Duration = Duration::from_secs(2);
 
 /// The flags of every command that starts a job of puzzles or problems.
 #[derive(Args)]

@@ -69,6 +69,7 @@ impl Cluster {
 
     /// Fails if an embedded store has.
     pub fn close(self) -> Result<(), Error> {
+        drop(self.client);
         Ok(self.embedded.map_or(Ok(()), Embedded::stop)?)
     }
 }

@@ -1,8 +1,8 @@
 //! A coordinator and a worker inside this process, joined by an in-memory transport.
 
-use std::io;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
 
 use hyper_util::rt::TokioIo;
 use plymill_coordinator::{Coordinator, JobLimits, StoreError};
@@ -11,6 +11,7 @@ use plymill_transport::Connection;
 use plymill_worker::{Directive, WorkerError};
 use tempfile::TempDir;
 use tokio::sync::{mpsc, watch};
+use tokio::task::AbortHandle;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::{Channel, Endpoint, Server};
 
@@ -19,12 +20,14 @@ use crate::Error;
 const PIPE_BYTES: usize = 256 << 10;
 /// Its only worker cannot die alone, so a lease need only outlast a machine under heavy load.
 const LEASE: Duration = Duration::from_secs(120);
+const CLOSING: Duration = Duration::from_millis(500);
 
 pub struct Embedded {
     pub coordinator: Coordinator,
     channel: Channel,
+    server: AbortHandle,
     /// Removed when dropped.
-    _scratch: Option<TempDir>,
+    scratch: Option<TempDir>,
 }
 
 impl Embedded {
@@ -49,7 +52,8 @@ impl Embedded {
 
         let (dial, incoming) = mpsc::unbounded_channel();
         let router = Server::builder().add_routes(coordinator.routes());
-        tokio::spawn(router.serve_with_incoming(UnboundedReceiverStream::new(incoming)));
+        let server =
+            tokio::spawn(router.serve_with_incoming(UnboundedReceiverStream::new(incoming))).abort_handle();
         let connector = tower::service_fn(move |_| {
             let (near, far) = tokio::io::duplex(PIPE_BYTES);
             let sent = dial.send(Ok::<_, io::Error>(far));
@@ -58,7 +62,7 @@ impl Embedded {
             )
         });
         let channel = Endpoint::from_static("http://embedded").connect_with_connector_lazy(connector);
-        Ok(Self { coordinator, channel, _scratch: scratch })
+        Ok(Self { coordinator, channel, server, scratch })
     }
 
     pub(crate) fn connection(&self) -> Connection {
@@ -82,6 +86,21 @@ impl Embedded {
     }
 
     pub fn stop(self) -> Result<(), StoreError> {
-        self.coordinator.stop()
+        let Self { coordinator, channel, server, scratch } = self;
+        let outcome = coordinator.stop();
+        server.abort();
+        drop(channel);
+        if let Some(scratch) = scratch {
+            remove_once_closed(scratch.path());
+        }
+        outcome
+    }
+}
+
+/// Some file systems keep a folder for as long as a file in it is open, and other threads close the store's.
+fn remove_once_closed(folder: &Path) {
+    let began = Instant::now();
+    while fs::remove_dir_all(folder).is_err() && folder.exists() && began.elapsed() < CLOSING {
+        thread::sleep(Duration::from_millis(5));
     }
 }

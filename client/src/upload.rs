@@ -96,7 +96,11 @@ impl Inputs {
         )
     }
 
-    pub fn of_puzzles(title: String, puzzles: Vec<v1::Puzzle>) -> Self {
+    /// Another thread takes the puzzles, so they may be slow to come.
+    pub fn of_puzzles(
+        title: String,
+        puzzles: impl IntoIterator<Item = v1::Puzzle, IntoIter: Send + 'static>,
+    ) -> Self {
         Self { title, items: Items::Puzzles(Box::new(puzzles.into_iter())), origin: None }
     }
 

@@ -4,7 +4,6 @@
 mod access;
 mod credentials;
 mod engine;
-mod heap;
 mod jobs;
 mod listener;
 mod refusal;

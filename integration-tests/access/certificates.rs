@@ -1,7 +1,6 @@
 //! How long a certificate lasts, the warnings about it, and its renewal.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -96,7 +95,6 @@ fn a_certificate_lasts_two_years_which_apples_systems_accept() {
     let lasts = |days| secrets.is_trusted(&secrets.read("ca.pem"), HOSTS[0], days);
     assert_eq!([0, 729, 731].map(lasts), [true, true, false]);
     secrets.run("list", &[]).exits(0).says("cert.pem is valid until 2");
-    assert_eq!(fs::metadata(secrets.file("ca-key.pem")).unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

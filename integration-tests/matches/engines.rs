@@ -1,15 +1,14 @@
 //! Matches with UCI engines, which are small shell scripts here.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::fs;
+use std::process::Command;
 
 use plymill_proto::v1::match_side::{Limit, Player};
 use plymill_proto::v1::{self, job_spec::Kind, jobs_client::JobsClient};
 use serde_json::json;
 
 use super::{games_in, play, words};
-use crate::harness::{Process, Server, plymill, run, text, wait_until};
+use crate::harness::{Process, Server, plymill, run, text, wait_until, write_script};
 use crate::runs::Folder;
 
 /// White wins in two moves, whatever Black does.
@@ -45,8 +44,8 @@ done
 "#
         );
         let folder = Folder::new();
-        let program = folder.file("engine", script);
-        fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
+        let program = text(&folder.beside("engine")).to_owned();
+        write_script(program.as_ref(), &script);
         Self { folder, program }
     }
 
@@ -78,8 +77,8 @@ done
 
 /// A process that nobody has reaped yet is not.
 fn is_running(pid: &str) -> bool {
-    assert!(PathBuf::from("/proc/self/stat").exists());
-    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|&state| state != b'Z')
 }
 
 #[test]
@@ -250,7 +249,9 @@ fn a_thinking_engine_keeps_its_lease_until_the_job_is_cancelled() {
 
 #[test]
 fn an_interrupted_match_stops_its_engine_and_can_be_resumed() {
-    for (signal, on_go) in [("INT", HANGS), ("KILL", r#"echo $$ >> "$0.pids"; exec sleep 100"#)] {
+    // On macOS, a process that is killed outright cannot take its children with it.
+    let killed = cfg!(target_os = "linux").then_some(("KILL", r#"echo $$ >> "$0.pids"; exec sleep 100"#));
+    for (signal, on_go) in [("INT", HANGS)].into_iter().chain(killed) {
         let mock = Mock::new(on_go);
         let store = text(&mock.folder.beside("store")).to_owned();
         let line = format!("match {} {} --games 2 --time-a 1h --data {store}", mock.sides(), mock.flag());

@@ -43,7 +43,7 @@ fn neither_git_nor_docker_takes_the_secrets_that_the_docs_make() {
     let commands = || docs.lines().filter_map(|line| line.strip_prefix("plymill credentials "));
     let folders: Vec<_> =
         commands().filter_map(|line| line.strip_prefix("init ")?.split(' ').next()).collect();
-    let tokens: Vec<_> = commands().filter_map(|line| Some(line.split_once('>')?.1)).collect();
+    let tokens: Vec<_> = commands().filter_map(|line| Some(line.split_once("--output ")?.1)).collect();
     assert!(!folders.is_empty() && !tokens.is_empty());
     assert!(tokens.iter().all(|token| token.ends_with(".token")), "{tokens:?}");
     for (file, at_root, anywhere) in [(".gitignore", "/", ""), (".dockerignore", "", "**/")] {

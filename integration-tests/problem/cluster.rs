@@ -83,6 +83,7 @@ async fn a_false_solution_is_refused_and_a_missing_one_loses_its_recheck() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "it sends signals")]
 async fn an_earlier_releases_worker_gets_no_problem_and_a_resumed_job_gets_its_rows() {
     let folder = TempDir::new().unwrap();
     let input = folder.path().join("problems.epd");

@@ -97,6 +97,7 @@ fn every_backup_of_a_busy_coordinator_is_sound_and_goes_on_to_the_same_rows() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a named pipe")]
 fn a_stalled_backup_holds_up_no_work_and_keeps_the_jobs_as_they_were() {
     let server = bulky_server();
     let folder = TempDir::new().unwrap();
@@ -125,6 +126,7 @@ fn a_stalled_backup_holds_up_no_work_and_keeps_the_jobs_as_they_were() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs a named pipe")]
 fn few_backups_run_at_once_and_one_that_breaks_off_fails() {
     let mut server = bulky_server();
     let folder = TempDir::new().unwrap();

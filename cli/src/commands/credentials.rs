@@ -1,9 +1,13 @@
 //! `plymill credentials`
 
-use std::path::PathBuf;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use plymill_client::InputError;
 use plymill_coordinator::{CredentialsFolder, Holder, Role, Signer};
+use plymill_system::Readers;
 use serde_json::json;
 use tracing::Level;
 
@@ -16,7 +20,7 @@ use crate::logging;
 #[command(after_help = "\
 Examples:
   plymill credentials init secrets --host coordinator.example
-  plymill credentials add secrets ada --role user > ada.token
+  plymill credentials add secrets ada --role user --output ada.token
   plymill coordinator --data store --credentials secrets --listen 0.0.0.0:7450")]
 pub(crate) enum CredentialsCommand {
     /// Make ca.pem, ca-key.pem, cert.pem, key.pem and tokens.toml; nothing is ever overwritten
@@ -48,7 +52,9 @@ Examples:
         new_authority: bool,
     },
     /// Make a token and print it, this once
-    #[command(after_help = "Example:\n  plymill credentials add secrets farm --role worker > farm.token")]
+    #[command(
+        after_help = "Example:\n  plymill credentials add secrets farm --role worker --output farm.token"
+    )]
     Add {
         #[command(flatten)]
         folder: Folder,
@@ -57,6 +63,9 @@ Examples:
         /// A worker runs units; a user submits jobs, reads all and changes their own; an admin changes any
         #[arg(long, value_name = "worker|user|admin")]
         role: Role,
+        /// Write it to this new file, which only you can read
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// End a token, also on a coordinator that is running
     #[command(after_help = "Example:\n  plymill credentials revoke secrets ada")]
@@ -86,6 +95,16 @@ pub(crate) struct Folder {
 impl Folder {
     fn open(&self) -> CredentialsFolder {
         CredentialsFolder::new(self.path.clone())
+    }
+
+    /// The file is made first, since the token cannot be had again.
+    fn add_to_file(&self, holder: Holder, path: &Path) -> Result<(), Exit> {
+        let unwritable = |error| Exit::from(InputError::Unwritable(path.into(), error));
+        let mut file = plymill_system::create_new(path, &Readers::Private).map_err(unwritable)?;
+        let written = self.open().add(holder).map_err(Exit::usage).and_then(|token| {
+            writeln!(file, "{token}").and_then(|()| plymill_disk::sync_file(&file, path)).map_err(unwritable)
+        });
+        written.inspect_err(|_| drop(fs::remove_file(path)))
     }
 
     fn tell_validity(&self) {
@@ -129,7 +148,10 @@ impl CredentialsCommand {
                 }
                 Ok(())
             }
-            Self::Add { folder, name, role } => {
+            Self::Add { folder, name, role, output: Some(path) } => {
+                folder.add_to_file(Holder { name, role }, &path)
+            }
+            Self::Add { folder, name, role, output: None } => {
                 print(folder.open().add(Holder { name, role }).map_err(Exit::usage)?)
             }
             Self::Revoke { folder, name } => folder.open().revoke(&name).map_err(Exit::usage),

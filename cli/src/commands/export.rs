@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use plymill_client::{Client, GameRange, GameSource, follow};
 use plymill_job_api::words::amount;
 use plymill_pawnwars::View;
 
 use crate::exit::{Exit, note};
 use crate::exporter::{Exporter, Format};
-use crate::flags::ClusterFlags;
+use crate::flags::{ClusterFlags, ViewName};
 use crate::output::no_format;
 use crate::session::Session;
 
@@ -41,25 +41,16 @@ pub(crate) struct Export {
     cluster: ClusterFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ViewName {
-    /// The side to move plays up the board, as a network sees it
-    Mover,
-    /// White plays up the board
-    Absolute,
-}
-
 impl Export {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let format = self
             .format
             .or_else(|| Format::of_extension(&self.output))
             .ok_or_else(|| no_format(&self.output))?;
-        let view = match self.view {
-            Some(_) if format != Format::Npz => return Err(Exit::usage("--view is for npz only")),
-            Some(ViewName::Absolute) => View::Absolute,
-            Some(ViewName::Mover) | None => View::Mover,
-        };
+        if self.view.is_some() && format != Format::Npz {
+            return Err(Exit::usage("--view is for npz only"));
+        }
+        let view = self.view.map_or(View::Mover, View::from);
         let source = GameSource::named(&self.source)?;
         let location = source.own_location()?.unwrap_or_else(|| self.cluster.location());
         let mut session = Session::open_existing(&location, &self.cluster.setup())?;

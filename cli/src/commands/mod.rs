@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod bench;
+mod bridge;
 mod compare;
 mod coordinator;
 mod credentials;
@@ -65,6 +66,8 @@ pub(crate) enum Command {
     Bench(bench::Bench),
     Completions(manual::Completions),
     Manual(manual::Manual),
+    #[command(subcommand, hide = true)]
+    Bridge(bridge::Bridge),
 }
 
 impl Command {
@@ -82,7 +85,7 @@ impl Command {
             Self::Find(command) => command.run().await,
             Self::Verify(command) => command.run(),
             Self::Show(command) => command.run(),
-            Self::Selfplay(command) => command.run().await,
+            Self::Selfplay(command) => command.run(selfplay::OnStop::GoOn).await,
             Self::Export(command) => command.run().await,
             Self::Train(command) => command.run().await,
             Self::Match(command) => command.run().await,
@@ -103,6 +106,7 @@ impl Command {
             Self::Ui(command) => command.run().await,
             Self::Completions(command) => command.run(),
             Self::Manual(command) => command.run(),
+            Self::Bridge(command) => command.run().await,
         }
     }
 }

@@ -26,7 +26,7 @@ use crate::{kinds, notices};
 /// Answer Popeye's input in Popeye's notation, for Olive and other programs that run Popeye
 #[derive(Args)]
 #[command(after_help = "\
-A link or copy of the program that is named plymill-popeye needs no subcommand.
+The program plymill-popeye does the same with no subcommand.
 What Plymill does not solve goes to the Popeye that PLYMILL_POPEYE names, if it is set.
 
 Examples:

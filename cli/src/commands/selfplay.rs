@@ -6,13 +6,15 @@ use std::time::Instant;
 use clap::Args;
 use plymill_client::selfplay::{Record, SelfPlayRun};
 use plymill_client::{BUILT_IN, Client, NetworkFile, Openings, RunFolder, RunRecord};
-use plymill_job_api::{Job, words};
+use plymill_job_api::{Job, JobId, words};
 use plymill_job_games::{MOST_GAMES, NO_NETWORK, selfplay};
+use tokio::time::timeout;
 
 use crate::exit::{Exit, note, print};
 use crate::flags::{JobFlags, OpeningFlags, SettingsFlags};
 use crate::follow;
 use crate::session::Session;
+use crate::submit::FAREWELL;
 
 /// Play Pawn Wars games in bulk, as training data
 #[derive(Args)]
@@ -40,8 +42,15 @@ pub(crate) struct SelfPlay {
     job: JobFlags,
 }
 
+/// What becomes of a run on a server when its command is stopped.
+#[derive(Clone, Copy)]
+pub(super) enum OnStop {
+    GoOn,
+    Pause,
+}
+
 impl SelfPlay {
-    pub(super) async fn run(self) -> Result<(), Exit> {
+    pub(super) async fn run(self, on_stop: OnStop) -> Result<(), Exit> {
         let (mut run, games) = self.prepare()?;
         let location = run.record.location(&self.out)?;
         let setup = self.job.cluster.setup();
@@ -55,8 +64,14 @@ impl SelfPlay {
             .run(Some(&self.job.resources), async |client| self.play(client, &mut run, games).await)
             .await;
         if let Err(Exit::Interrupted) = outcome {
-            match (location.server(), run.record.jobs.last().and_then(|part| part.id)) {
-                (Some(server), Some(job)) => note(format_args!(
+            match (location.server(), run.record.jobs.last().and_then(|part| part.id), on_stop) {
+                (Some(_), Some(_), OnStop::Pause) => {
+                    for job in run.record.jobs.iter().rev().filter_map(|part| part.id) {
+                        // One that has ended refuses.
+                        timeout(FAREWELL, session.client().pause(JobId(job))).await.ok();
+                    }
+                }
+                (Some(server), Some(job), OnStop::GoOn) => note(format_args!(
                     "The run goes on.\n  watch it:  the same command\n  cancel it: plymill job cancel {job} --server {server}"
                 )),
                 _ => note("Interrupted. The same command continues the run."),

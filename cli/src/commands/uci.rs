@@ -10,7 +10,7 @@ use crate::uci::{self, Variant};
 #[derive(Args)]
 #[command(after_help = "\
 It starts in standard chess, or in Pawn Wars if --net is given. The option UCI_Variant changes that.
-A link or copy of the program that is named plymill-uci needs no argument.
+The program plymill-uci does the same with no argument.
 
 Examples:
   plymill uci --net builtin

@@ -8,11 +8,11 @@ mod validity;
 mod x509;
 
 use std::fmt::Display;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use plymill_system::Readers::{self, Private, Public};
 use rcgen::KeyPair;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::CertificateDer;
@@ -30,9 +30,6 @@ const AUTHORITY_KEY: &str = "ca-key.pem";
 const CERTIFICATE: &str = "cert.pem";
 const KEY: &str = "key.pem";
 const TOKENS: &str = "tokens.toml";
-
-const PRIVATE: u32 = 0o600;
-const PUBLIC: u32 = 0o644;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
@@ -72,20 +69,20 @@ impl CredentialsFolder {
         let (authority, own) = Authority::generate()?;
         let key = KeyPair::generate()?;
         let files = [
-            (KEY, PRIVATE, key.serialize_pem()),
-            (CERTIFICATE, PUBLIC, authority.certify(hosts, &key)?),
-            (AUTHORITY, PUBLIC, own),
-            (AUTHORITY_KEY, PRIVATE, authority.key_as_pem()),
-            (TOKENS, PUBLIC, Tokens::default().to_text()),
+            (KEY, Private, key.serialize_pem()),
+            (CERTIFICATE, Public, authority.certify(hosts, &key)?),
+            (AUTHORITY, Public, own),
+            (AUTHORITY_KEY, Private, authority.key_as_pem()),
+            (TOKENS, Public, Tokens::default().to_text()),
         ]
-        .map(|(name, mode, text)| (self.0.join(name), mode, text));
+        .map(|(name, readers, text)| (self.0.join(name), readers, text));
         if let Some((path, ..)) = files.iter().find(|(path, ..)| path.symlink_metadata().is_ok()) {
             return Err(CredentialsError::of_file(path, "it exists already, so nothing was written"));
         }
         fs::create_dir_all(&self.0)
             .map_err(|error| CredentialsError::of_file(&self.0, plymill_disk::explain(&error)))?;
-        files.iter().try_for_each(|(path, mode, text)| {
-            create(path, *mode, text)
+        files.iter().try_for_each(|(path, readers, text)| {
+            create(path, readers, text)
                 .map_err(|error| CredentialsError::of_file(path, plymill_disk::explain(&error)))
         })
     }
@@ -124,11 +121,11 @@ impl CredentialsFolder {
         change: impl FnOnce(&mut Tokens) -> Result<T, TokenError>,
     ) -> Result<T, CredentialsError> {
         let path = self.0.join(TOKENS);
-        let found = fs::metadata(&path).map_err(|error| CredentialsError::of_file(&path, error))?;
+        fs::metadata(&path).map_err(|error| CredentialsError::of_file(&path, error))?;
         let _turn = self.take_turn()?;
         let mut tokens = self.tokens()?;
         let outcome = change(&mut tokens).map_err(|error| CredentialsError(error.to_string()))?;
-        self.replace(TOKENS, found.permissions(), &tokens.to_text())?;
+        self.replace(TOKENS, Public, &tokens.to_text())?;
         Ok(outcome)
     }
 
@@ -142,20 +139,24 @@ impl CredentialsFolder {
     }
 
     /// A reader sees either the whole old file or the whole new one. It must be the caller's turn.
-    fn replace(&self, name: &str, permissions: Permissions, text: &str) -> Result<(), CredentialsError> {
+    /// A public file keeps the permissions that it has been given.
+    fn replace(&self, name: &str, readers: Readers, text: &str) -> Result<(), CredentialsError> {
         let (path, draft) = (self.0.join(name), self.0.join(".draft"));
         // A command that was killed may have left one.
         fs::remove_file(&draft).ok();
-        create(&draft, PRIVATE, text)
-            .and_then(|()| fs::set_permissions(&draft, permissions))
+        let readers = match (readers, fs::metadata(&path)) {
+            (Public, Ok(old)) => Readers::Like(old.permissions()),
+            (readers, _) => readers,
+        };
+        create(&draft, &readers, text)
             .and_then(|()| fs::rename(&draft, &path))
             .and_then(|()| plymill_disk::sync_folder(&self.0))
             .map_err(|error| CredentialsError::of_file(&path, plymill_disk::explain(&error)))
     }
 }
 
-fn create(path: &Path, mode: u32, text: &str) -> io::Result<()> {
-    let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
+fn create(path: &Path, readers: &Readers, text: &str) -> io::Result<()> {
+    let mut file = plymill_system::create_new(path, readers)?;
     file.write_all(text.as_bytes())?;
     plymill_disk::sync_file(&file, path)
 }

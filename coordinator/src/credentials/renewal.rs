@@ -1,14 +1,12 @@
 //! Replaces a folder's certificate. The server's key stays, so the folder can be served after each step.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
+
+use plymill_system::Readers::{Private, Public};
 
 use super::authority::Authority;
-use super::{
-    AUTHORITY, AUTHORITY_KEY, CERTIFICATE, CredentialsError, CredentialsFolder, KEY, PRIVATE, PUBLIC,
-    certificates,
-};
+use super::{AUTHORITY, AUTHORITY_KEY, CERTIFICATE, CredentialsError, CredentialsFolder, KEY, certificates};
 
 const NEW_AUTHORITY: &str = "--new-authority makes a new one, and then every caller needs the new ca.pem";
 
@@ -41,7 +39,7 @@ impl CredentialsFolder {
                 certificate
             }
         };
-        self.replace(CERTIFICATE, Permissions::from_mode(PUBLIC), &certificate)
+        self.replace(CERTIFICATE, Public, &certificate)
     }
 
     fn authority(&self) -> Result<Authority, CredentialsError> {
@@ -64,7 +62,7 @@ impl CredentialsFolder {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| CredentialsError::of_file(&path, error))?,
         };
-        self.replace(AUTHORITY, Permissions::from_mode(PUBLIC), &format!("{certificate}{earlier}"))?;
-        self.replace(AUTHORITY_KEY, Permissions::from_mode(PRIVATE), &authority.key_as_pem())
+        self.replace(AUTHORITY, Public, &format!("{certificate}{earlier}"))?;
+        self.replace(AUTHORITY_KEY, Private, &authority.key_as_pem())
     }
 }

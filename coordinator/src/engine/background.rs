@@ -5,9 +5,9 @@ use std::{io, thread};
 
 use crossbeam_channel::Sender;
 use plymill_job_api::{BackgroundTask, JobId, Report, guarded};
+use plymill_system::heap;
 
 use super::EngineHandle;
-use crate::heap;
 use crate::store::{Changes, Store};
 
 /// What an item has set aside for its task.
@@ -73,6 +73,7 @@ fn start_lane(engine: EngineHandle, unstored: usize) -> io::Result<Sender<Queued
             };
             drop(store);
             let report = bytes.and_then(|bytes| run(task, bytes));
+            // Large trees pass through several threads, and the process would grow to what each has ever held.
             if is_large {
                 heap::trim();
             }

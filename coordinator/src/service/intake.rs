@@ -7,12 +7,11 @@ use std::thread;
 
 use crossbeam_channel::Sender;
 use plymill_proto::v1;
+use plymill_system::heap;
 use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
 use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use tonic::{Status, Streaming};
-
-use crate::heap;
 
 /// Verifying an answer may take twenty times its size.
 const LANE_BYTES: usize = 4 << 20;

@@ -4,8 +4,7 @@
 //! The log holds the same count, so such a loss shows when the store is opened.
 
 use std::fs::File;
-use std::io::{ErrorKind, Result};
-use std::os::unix::fs::FileExt;
+use std::io::{ErrorKind, Read, Result, Seek, Write};
 use std::path::Path;
 
 use super::folder;
@@ -26,7 +25,7 @@ impl CommitCounter {
 
     pub(super) fn commits(&self) -> Result<u64> {
         let mut count = [0; 8];
-        match self.count.read_exact_at(&mut count, 0) {
+        match self.rewound()?.read_exact(&mut count) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(0),
             read => read.map(|()| u64::from_be_bytes(count)),
         }
@@ -35,6 +34,10 @@ impl CommitCounter {
     /// The log must have been flushed with this count in it.
     pub(super) fn sync(&self, commits: u64) -> Result<()> {
         self.log.sync_data()?;
-        self.count.write_all_at(&commits.to_be_bytes(), 0)
+        self.rewound()?.write_all(&commits.to_be_bytes())
+    }
+
+    fn rewound(&self) -> Result<&File> {
+        (&self.count).rewind().map(|()| &self.count)
     }
 }

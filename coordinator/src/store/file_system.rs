@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
 
-use plymill_disk::is_unsupported;
+use plymill_system::is_unsupported;
 
 const PROBE: &str = ".plymill-probe";
 

@@ -24,7 +24,8 @@ pub(super) fn prepare(folder: &Path, labelled: bool) -> Result<(), StoreError> {
         Ok(log) => {
             lock(&log, folder)?;
             forget_cut_snapshots(folder)?;
-            log.unlock()?;
+            // Closing frees it too, but not at once everywhere. Wine frees it and reports an error.
+            log.unlock().ok();
         }
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
         Err(_) if labelled => return Err(StoreError::Broken(format!("the file {LOG} is missing"))),
@@ -75,13 +76,17 @@ pub(super) fn sync_new(folder: &Path) -> io::Result<()> {
 /// Any of them may be as new as the folder. One that cannot be read or synced is not.
 pub(super) fn sync_parents(folder: &Path) -> io::Result<()> {
     let is_foreign = |error: &io::Error| {
-        plymill_disk::is_unsupported(error)
+        plymill_system::is_unsupported(error)
             || matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
     };
-    let sync = |parent| match File::open(parent).and_then(|parent| parent.sync_all()) {
+    let sync = |parent| match sync_strictly(parent) {
         Err(error) if is_foreign(&error) => Ok(()),
         outcome => outcome,
     };
     let folder = folder.canonicalize()?;
     folder.ancestors().skip(1).try_for_each(sync)
+}
+
+fn sync_strictly(folder: &Path) -> io::Result<()> {
+    plymill_system::open_folder(folder)?.map_or(Ok(()), |folder| folder.sync_all())
 }

@@ -52,7 +52,7 @@ struct Draft {
     path: PathBuf,
     /// A target that exists may be a mount point, which cannot be replaced, so the draft lies inside it.
     inside_target: bool,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Draft {
@@ -72,7 +72,8 @@ impl Draft {
     }
 
     fn publish(self, target: &Path) -> io::Result<()> {
-        if self.inside_target {
+        if self.inside_target || !plymill_system::RENAMES_FOLDERS_IN_USE {
+            fs::create_dir_all(target)?;
             // The log makes the folder a store, and two files vouch for the log.
             let mut names = names_in(&self.path)?;
             names.sort_by_key(|name| (name == folder::LABEL || name == folder::COMMITS, name == folder::LOG));
@@ -94,12 +95,14 @@ impl Drop for Draft {
 }
 
 /// Makes the folder or empties it, and keeps other restores out of it.
-fn claim(path: &Path, target: &Path) -> Result<File, StoreError> {
+fn claim(path: &Path, target: &Path) -> Result<Option<File>, StoreError> {
     fs::create_dir_all(path)?;
-    let lock = File::open(path)?;
-    // Some network file systems cannot lock a folder. There, sled's own lock has to do.
-    if let Err(locked @ StoreError::Locked(_)) = folder::lock(&lock, target) {
-        return Err(locked);
+    let lock = plymill_system::open_folder(path)?;
+    // Windows and some network file systems cannot lock a folder. There, sled's own lock has to do.
+    for file in lock.iter().chain(&File::open(path.join(folder::LOG)).ok()) {
+        if let Err(locked @ StoreError::Locked(_)) = folder::lock(file, target) {
+            return Err(locked);
+        }
     }
     for name in names_in(path)? {
         let left = path.join(name);

@@ -91,24 +91,17 @@ impl Store {
         }
         writes.extend(packed.into_iter().map(|(key, value)| (key, Some(value))));
 
-        let mut batch = sled::Batch::default();
-        let mut has_writes = !writes.is_empty();
         let mut snapshots = self.snapshots.lock();
-        for (key, value) in writes {
-            snapshots.values_mut().try_for_each(|since| since.note(&key, &self.db))?;
-            match value {
-                Some(value) => batch.insert(key, value),
-                None => batch.remove(key),
-            }
+        for (key, _) in &writes {
+            snapshots.values_mut().try_for_each(|since| since.note(key, &self.db))?;
         }
         self.spool.add(&spooled)?;
         let removable = if snapshots.is_empty() { mem::take(spent) } else { Vec::new() };
-        for key in removable.iter().filter(|spent| !self.spool.has(spent.input)).flat_map(SpentInput::keys) {
-            batch.remove(key);
-            has_writes = true;
-        }
+        let restored = removable.iter().filter(|spent| !self.spool.has(spent.input));
+        writes.extend(restored.flat_map(SpentInput::keys).map(|key| (key, None)));
+        let has_writes = !writes.is_empty();
         if has_writes {
-            self.db.apply_batch(batch)?;
+            self.apply(writes)?;
         }
         drop(snapshots);
         if has_writes {
@@ -119,6 +112,27 @@ impl Store {
             action();
         }
         Ok(())
+    }
+
+    /// For each batch sled writes its log twice, which is a fifth of what a small job costs. A temporary store
+    /// outlives no crash, so it needs a batch only to keep readers from seeing part of a record.
+    fn apply(&self, writes: Vec<(Vec<u8>, Option<Vec<u8>>)>) -> sled::Result<()> {
+        let is_later_piece =
+            |key: &[u8]| matches!(StoreKey::parse(key), Some(StoreKey::Piece { piece: 1.., .. }));
+        if self.counter.is_none() && !writes.iter().any(|(key, _)| is_later_piece(key)) {
+            return writes.into_iter().try_for_each(|(key, value)| match value {
+                Some(value) => self.db.insert(key, value).map(drop),
+                None => self.db.remove(key).map(drop),
+            });
+        }
+        let mut batch = sled::Batch::default();
+        for (key, value) in writes {
+            match value {
+                Some(value) => batch.insert(key, value),
+                None => batch.remove(key),
+            }
+        }
+        self.db.apply_batch(batch)
     }
 
     /// Removes some records of a deleted job. Returns false if there is no such job.

@@ -4,4 +4,4 @@ mod failure;
 mod support;
 
 pub use crate::failure::{Full, at_path, explain, path_in};
-pub use crate::support::{go_on_unlocked, is_unsupported, sync_file, sync_folder};
+pub use crate::support::{go_on_unlocked, sync_file, sync_folder};

@@ -4,33 +4,21 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use color_quant::NeuQuant;
-use shakmaty::{Board, Square};
 
-use crate::board::{self, FRAME, SQUARES_ACROSS};
 use crate::font::Font;
-use crate::rgb::Rgb;
-use crate::scene::Scene;
+use crate::frame::{Frame, HEIGHT, WIDTH};
 
-const SQUARE: f32 = 48.0;
-const WIDTH: u16 = (SQUARES_ACROSS * SQUARE) as u16;
-const HEIGHT: u16 = WIDTH + 32;
 /// In hundredths of a second.
 const MOVE_DELAY: u16 = 60;
 const LAST_DELAY: u16 = 400;
 /// The palette's last entry stands for a pixel that has not changed, which compresses well.
 const UNCHANGED: u8 = u8::MAX;
 
-pub struct Frame {
-    pub board: Board,
-    /// Such as the squares of the last move.
-    pub marked: Vec<Square>,
-    pub caption: String,
-}
-
 pub fn write_gif(frames: &[Frame], out: impl Write) -> io::Result<()> {
     let font = Font::default();
+    let pixels = |frame: &Frame| Ok(frame.scene(&font).to_pixels()?.take());
     // One palette for all frames, so that no colour flickers. The second has marked squares.
-    let samples = frames.iter().take(3).map(|frame| pixels(frame, &font)).collect::<io::Result<Vec<_>>>()?;
+    let samples = frames.iter().take(3).map(pixels).collect::<io::Result<Vec<_>>>()?;
     let palette = NeuQuant::new(3, UNCHANGED.into(), &samples.concat());
     let mut encoder =
         gif::Encoder::new(out, WIDTH, HEIGHT, &palette.color_map_rgb()).map_err(io::Error::other)?;
@@ -39,7 +27,7 @@ pub fn write_gif(frames: &[Frame], out: impl Write) -> io::Result<()> {
     let mut shown = vec![UNCHANGED; usize::from(WIDTH) * usize::from(HEIGHT)];
     let mut nearest = HashMap::new();
     for (number, frame) in (1..).zip(frames) {
-        let pixels = pixels(frame, &font)?;
+        let pixels = pixels(frame)?;
         let changes = pixels.as_chunks::<4>().0.iter().zip(&mut shown).map(|(color, shown)| {
             let index = *nearest.entry(*color).or_insert_with(|| palette.index_of(color) as u8);
             if std::mem::replace(shown, index) == index { UNCHANGED } else { index }
@@ -50,13 +38,4 @@ pub fn write_gif(frames: &[Frame], out: impl Write) -> io::Result<()> {
         encoder.write_frame(&picture).map_err(io::Error::other)?;
     }
     encoder.into_inner().map_err(io::Error::other)?.flush()
-}
-
-fn pixels(frame: &Frame, font: &Font) -> io::Result<Vec<u8>> {
-    let (width, height) = (WIDTH.into(), HEIGHT.into());
-    let mut scene = Scene { width, height, background: FRAME, title: String::new(), shapes: Vec::new() };
-    board::draw(&mut scene, &frame.board, &frame.marked, font, (0.0, 0.0), SQUARE);
-    let middle = (f32::from(WIDTH) / 2.0, f32::from(WIDTH + HEIGHT) / 2.0 - 3.0);
-    scene.centered_text(font.set(&frame.caption, 16.0), middle, Rgb::hex(0xFFFFFF));
-    Ok(scene.to_pixels()?.take())
 }

@@ -8,9 +8,14 @@ use crate::scene::{Area, Pen, Scene, Shape};
 
 impl Scene {
     pub fn to_svg(&self) -> String {
+        self.to_svg_with_ids("g")
+    }
+
+    /// Each id is `prefix` and a number.
+    pub(crate) fn to_svg_with_ids(&self, prefix: &str) -> String {
         let Self { width, height, background, title, shapes } = self;
         let title = escaped(title);
-        let mut definitions = Definitions::default();
+        let mut definitions = Definitions { prefix: prefix.into(), ..Definitions::default() };
         let body: String = shapes.iter().map(|shape| element(shape, &mut definitions) + "\n").collect();
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
@@ -46,17 +51,21 @@ fn escaped(text: &str) -> String {
 
 #[derive(Default)]
 struct Definitions {
-    ids: HashMap<String, usize>,
+    prefix: String,
+    ids: HashMap<String, String>,
     markup: String,
 }
 
 impl Definitions {
-    fn id_of(&mut self, content: String) -> usize {
-        let next = self.ids.len();
-        *self.ids.entry(content).or_insert_with_key(|content| {
-            self.markup += &format!("<g id=\"g{next}\">{content}</g>\n");
-            next
-        })
+    fn id_of(&mut self, content: String) -> String {
+        let next = format!("{}{}", self.prefix, self.ids.len());
+        self.ids
+            .entry(content)
+            .or_insert_with_key(|content| {
+                self.markup += &format!("<g id=\"{next}\">{content}</g>\n");
+                next
+            })
+            .clone()
     }
 }
 
@@ -78,14 +87,14 @@ fn element(shape: &Shape, definitions: &mut Definitions) -> String {
         Shape::Text { text, left, baseline, color } => {
             let letters = text.outlines.iter().map(|(offset, outline)| {
                 let letter = definitions.id_of(format!(r#"<path d="{}"/>"#, path_data(outline)));
-                format!(r##"<use href="#g{letter}" x="{offset:.0}"/>"##)
+                format!(r##"<use href="#{letter}" x="{offset:.0}"/>"##)
             });
             let letters = letters.collect();
             let word = definitions.id_of(letters);
             let (x, y) = (short(*left), short(*baseline));
             let scale = text.scale;
             format!(
-                r##"<use href="#g{word}" transform="translate({x} {y}) scale({scale:.5})" fill="{color}"/>"##
+                r##"<use href="#{word}" transform="translate({x} {y}) scale({scale:.5})" fill="{color}"/>"##
             )
         }
     }

@@ -1,15 +1,18 @@
-//! Writes Pawn Wars games as PGN, JSON Lines, NumPy shards and GIF, and reads shards back.
+//! Writes Pawn Wars games as PGN, JSON Lines, NumPy shards and GIF, or as batches for a trainer, and reads shards back.
 
+mod batcher;
 mod gif;
 mod npz;
 mod npz_reader;
+mod shards;
 mod text;
 
 use plymill_pawnwars::{Game, Ply};
 
+pub use crate::batcher::Batcher;
 pub use crate::gif::write_gif;
-pub use crate::npz::{Shards, is_shard};
 pub use crate::npz_reader::{ShardError, ShardReader, Stretch};
+pub use crate::shards::{Shards, is_shard};
 pub use crate::text::{Players, write_jsonl, write_pgn};
 
 /// Of the JSON Lines and the shards.

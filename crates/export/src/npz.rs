@@ -1,8 +1,6 @@
-//! Writes games as a folder of `.npz` shards, one row per position.
+//! Makes an `.npz` file of the training arrays, one row per position.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Cursor, Write};
-use std::path::{Path, PathBuf};
 
 use plymill_pawnwars::{Game, Ply, View};
 use zip::write::SimpleFileOptions;
@@ -12,16 +10,8 @@ use crate::FORMAT_VERSION;
 
 pub(crate) const MOVE_INDICES: usize = 576;
 
-/// Holds one shard's positions at a time, in compact form.
-pub struct Shards {
-    folder: PathBuf,
-    view: View,
-    rows_per_shard: usize,
-    rows: Vec<Row>,
-    written: usize,
-}
-
-struct Row {
+/// A position in compact form.
+pub(crate) struct Row {
     game: u64,
     number: u16,
     /// The game's result, for the mover.
@@ -29,57 +19,40 @@ struct Row {
     ply: Ply,
 }
 
-/// Whether an export could have written a file of this name.
-pub fn is_shard(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with("shard-") && name.ends_with(".npz")
-}
-
-impl Shards {
-    /// A shard ends with the first game that brings it to `rows_per_shard`.
-    pub fn new(folder: PathBuf, view: View, rows_per_shard: usize) -> Self {
-        Self { folder, view, rows_per_shard, rows: Vec::new(), written: 0 }
-    }
-
-    pub fn add(&mut self, game: &Game) -> io::Result<()> {
-        self.rows.extend((0..).zip(game.plies()).map(|(number, ply)| {
+impl Row {
+    pub(crate) fn all_of(game: &Game) -> impl Iterator<Item = Self> {
+        (0..).zip(game.plies()).map(|(number, ply)| {
             let value =
                 game.winner().map_or(0.0, |winner| if winner == ply.position.turn() { 1.0 } else { -1.0 });
-            Row { game: game.number(), number, value, ply }
-        }));
-        if self.rows.len() >= self.rows_per_shard { self.write_shard() } else { Ok(()) }
+            Self { game: game.number(), number, value, ply }
+        })
     }
+}
 
-    pub fn finish(mut self) -> io::Result<()> {
-        if self.rows.is_empty() { Ok(()) } else { self.write_shard() }
-    }
+#[derive(Clone, Copy)]
+pub(crate) enum Packing {
+    Compressed,
+    Plain,
+}
 
-    fn write_shard(&mut self) -> io::Result<()> {
-        // It is made in memory, as a `ZipWriter` whose file fails prints a message of its own.
-        let mut shard = Shard { zip: ZipWriter::new(Cursor::default()), rows: &self.rows };
-        let view = self.view;
-        shard.zip.set_comment(format!("plymill-npz {FORMAT_VERSION}"))?;
-        shard.array("planes", "|u1", "10, 8, 8", |row| {
-            let planes = row.ply.position.planes(view);
-            std::array::from_fn::<u8, 640, _>(|cell| (planes[cell / 64] >> (cell % 64) & 1) as u8)
-        })?;
-        shard.array("policy", "<f4", "576", |row| {
-            by_index::<_, { 4 * MOVE_INDICES }>(row, view, f32::to_le_bytes)
-        })?;
-        shard.array("legal", "|b1", "576", |row| by_index::<_, MOVE_INDICES>(row, view, |_| [1]))?;
-        shard.array("value", "<f4", "", |row| row.value.to_le_bytes())?;
-        shard.array("search_value", "<f4", "", |row| row.ply.search_value.to_le_bytes())?;
-        shard.array("game", "<u8", "", |row| row.game.to_le_bytes())?;
-        shard.array("ply", "<u2", "", |row| row.number.to_le_bytes())?;
-        shard.array("white_to_move", "|b1", "", |row| [u8::from(row.ply.position.turn().is_white())])?;
-        let path = self.folder.join(format!("shard-{:06}.npz", self.written));
-        let mut file = File::create(&path)?;
-        file.write_all(shard.zip.finish()?.get_ref())?;
-        plymill_disk::sync_file(&file, &path)?;
-        self.rows.clear();
-        self.written += 1;
-        Ok(())
-    }
+pub(crate) fn encode(rows: &[Row], view: View, packing: Packing) -> io::Result<Vec<u8>> {
+    // It is made in memory, as a `ZipWriter` whose file fails prints a message of its own.
+    let mut file = Npz { zip: ZipWriter::new(Cursor::default()), rows, packing };
+    file.zip.set_comment(format!("plymill-npz {FORMAT_VERSION}"))?;
+    file.array("planes", "|u1", "10, 8, 8", |row| {
+        let planes = row.ply.position.planes(view);
+        std::array::from_fn::<u8, 640, _>(|cell| (planes[cell / 64] >> (cell % 64) & 1) as u8)
+    })?;
+    file.array("policy", "<f4", "576", |row| {
+        by_index::<_, { 4 * MOVE_INDICES }>(row, view, f32::to_le_bytes)
+    })?;
+    file.array("legal", "|b1", "576", |row| by_index::<_, MOVE_INDICES>(row, view, |_| [1]))?;
+    file.array("value", "<f4", "", |row| row.value.to_le_bytes())?;
+    file.array("search_value", "<f4", "", |row| row.ply.search_value.to_le_bytes())?;
+    file.array("game", "<u8", "", |row| row.game.to_le_bytes())?;
+    file.array("ply", "<u2", "", |row| row.number.to_le_bytes())?;
+    file.array("white_to_move", "|b1", "", |row| [u8::from(row.ply.position.turn().is_white())])?;
+    Ok(file.zip.finish()?.into_inner())
 }
 
 /// A cell for each move index, filled for the legal moves from their weights and zero elsewhere.
@@ -95,12 +68,13 @@ fn by_index<const CELL: usize, const ROW: usize>(
     cells
 }
 
-struct Shard<'a> {
+struct Npz<'a> {
     zip: ZipWriter<Cursor<Vec<u8>>>,
     rows: &'a [Row],
+    packing: Packing,
 }
 
-impl Shard<'_> {
+impl Npz<'_> {
     /// `row_shape` is the array's shape without its first dimension.
     fn array<const N: usize>(
         &mut self,
@@ -109,10 +83,12 @@ impl Shard<'_> {
         row_shape: &str,
         bytes: impl Fn(&Row) -> [u8; N],
     ) -> io::Result<()> {
-        // The arrays are mostly zeros, so quick compression is nearly as good as the best.
-        let options = SimpleFileOptions::default()
-            .compression_method(CompressionMethod::Deflated)
-            .compression_level(Some(2));
+        let (method, level) = match self.packing {
+            // The arrays are mostly zeros, so quick compression is nearly as good as the best.
+            Packing::Compressed => (CompressionMethod::Deflated, Some(2)),
+            Packing::Plain => (CompressionMethod::Stored, None),
+        };
+        let options = SimpleFileOptions::default().compression_method(method).compression_level(level);
         self.zip.start_file(format!("{name}.npy"), options)?;
         let mut out = BufWriter::with_capacity(1 << 16, &mut self.zip);
         let header = format!(

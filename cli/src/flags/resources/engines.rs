@@ -1,8 +1,6 @@
 //! The UCI engines that this process lets jobs use.
 
-use std::env;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use plymill_job_api::Spec;
@@ -81,16 +79,6 @@ enum BadMapping {
 fn mapping(text: &str) -> Result<(String, PathBuf), BadMapping> {
     let (name, program) = text.split_once('=').ok_or(BadMapping::Form)?;
     check_engine_name(name)?;
-    let found = if program.contains('/') {
-        Some(PathBuf::from(program)).filter(|path| is_executable(path))
-    } else {
-        let folders = env::var_os("PATH").unwrap_or_default();
-        env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| is_executable(path))
-    };
-    let found = found.and_then(|path| std::path::absolute(path).ok());
+    let found = which::which(program).ok().and_then(|path| std::path::absolute(path).ok());
     Ok((name.into(), found.ok_or(BadMapping::Program)?))
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

@@ -116,6 +116,18 @@ impl Puzzle {
         }
         Puzzle { source: "--fen".to_owned(), ..puzzle }
     }
+
+    /// The same for one of a program's records, which may also be a JSON object.
+    pub fn from_item(text: String, source: String, options: &ReadOptions) -> Puzzle {
+        let puzzle = if text.starts_with("{\"") {
+            let read =
+                Reader::of_stream("the record", io::Cursor::new(text), options).map(|mut one| one.next());
+            read.map_or_else(|error| invalid(error.to_string()), Option::unwrap_or_default)
+        } else {
+            Puzzle::from_argument(&text, options)
+        };
+        Puzzle { source, ..puzzle }
+    }
 }
 
 fn invalid(cause: String) -> Puzzle {

@@ -63,7 +63,7 @@ impl RowKind {
     }
 
     /// It gives what `serialize` would, but does not look for escapes in the names.
-    pub(super) fn write_json_line(self, row: &Row, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_json_line(self, row: &Row, out: &mut impl Write) -> io::Result<()> {
         for (at, (name, value)) in self.fields().enumerate() {
             out.write_all(if at == 0 { b"{\"" } else { b",\"" })?;
             out.write_all(name.as_bytes())?;

@@ -1,13 +1,13 @@
 //! An engine's process: started without a shell or arguments, read within limits, and killed with its children.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use plymill_system::ProcessGroup;
 
 use super::{Fault, Watch};
 
@@ -17,33 +17,26 @@ const POLL: Duration = Duration::from_millis(20);
 const SIGNAL_LAG: Duration = Duration::from_millis(300);
 const LONGEST_LINE: usize = 64 << 10;
 const LONGEST_ANSWER: usize = 8 << 20;
+const LINES_AHEAD: usize = 64;
 
+/// A pipe has no timeouts, so a thread serves each. They end with the engine.
 pub(super) struct Process {
-    /// `None` once it has been killed.
-    child: Option<Child>,
-    /// Its standard input and output. Unlike a pipe, a socket has timeouts.
-    socket: BufReader<UnixStream>,
+    group: ProcessGroup,
+    commands: Sender<String>,
+    lines: Receiver<Vec<u8>>,
 }
 
 impl Process {
     pub(super) fn start(program: &Path) -> io::Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(POLL))?;
-        ours.set_write_timeout(Some(POLL))?;
-        let mut command = Command::new(program);
-        command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(Stdio::null());
-        // In a group of its own, it is spared the terminal's Ctrl-C, and its children can be killed with it.
-        command.process_group(0).env_remove("PLYMILL_TOKEN");
-        #[cfg(target_os = "linux")]
-        // SAFETY: the closure makes one system call, which is allowed between fork and exec.
-        unsafe {
-            // For a worker that is killed outright.
-            command.pre_exec(|| match libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) {
-                0 => Ok(()),
-                _ => Err(io::Error::last_os_error()),
-            });
-        }
-        Ok(Self { child: Some(command.spawn()?), socket: BufReader::new(ours) })
+        let (group, mut input, output) =
+            ProcessGroup::start(Command::new(program).stderr(Stdio::null()).env_remove("PLYMILL_TOKEN"))?;
+        let (commands, unsent) = crossbeam_channel::unbounded::<String>();
+        let (read, lines) = crossbeam_channel::bounded(LINES_AHEAD);
+        let named = |name: &str| thread::Builder::new().name(name.into());
+        named("engine input")
+            .spawn(move || unsent.iter().try_for_each(|text| input.write_all(text.as_bytes())))?;
+        named("engine output").spawn(move || lines_of(output).try_for_each(|line| read.send(line)))?;
+        Ok(Self { group, commands, lines })
     }
 
     /// Sends `command`, and shows `see` the words of each line until one starts with `awaited`. Gives that
@@ -56,70 +49,55 @@ impl Process {
         watch: Watch,
         mut see: impl FnMut(&[&str]),
     ) -> Result<String, Fault> {
-        let command = format!("{command}\n");
+        if self.commands.send(format!("{command}\n")).is_err() {
+            return Err(self.death(watch));
+        }
         let began = Instant::now();
         let waited = time + watch.timeout;
-        let mut unsent = command.as_bytes();
-        let mut line = Vec::new();
         let mut heard = 0;
+        let mut overdue = None;
         while !watch.control.is_cancelled() {
             watch.control.report(watch.control.nodes() + 1);
-            let moved = if unsent.is_empty() {
-                self.read_some(&mut line)
-            } else {
-                self.socket.get_mut().write(unsent).inspect(|&sent| unsent = &unsent[sent..])
-            };
-            match moved.map_err(|error| error.kind()) {
-                Ok(1..) | Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
-                Ok(0) | Err(_) => return Err(self.death(watch)),
-            }
-            if line.len() >= LONGEST_LINE || heard > LONGEST_ANSWER {
-                return Err(Fault::Flooded);
-            }
-            if line.ends_with(b"\n") {
-                let text = String::from_utf8_lossy(&line);
-                let words: Vec<&str> = text.split_whitespace().collect();
-                if words.first() == Some(&awaited) {
-                    return Ok(words.get(1).copied().unwrap_or_default().into());
+            match self.lines.recv_timeout(POLL) {
+                Ok(line) if line.len() >= LONGEST_LINE || heard > LONGEST_ANSWER => {
+                    return Err(Fault::Flooded);
                 }
-                see(&words);
-                heard += line.len();
-                line.clear();
+                Ok(line) => {
+                    let text = String::from_utf8_lossy(&line);
+                    let words: Vec<&str> = text.split_whitespace().collect();
+                    if words.first() == Some(&awaited) {
+                        return Ok(words.get(1).copied().unwrap_or_default().into());
+                    }
+                    see(&words);
+                    heard += line.len();
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(self.death(watch)),
+                Err(RecvTimeoutError::Timeout) => {}
             }
-            // What has arrived is read first, in case it is this process that was held up.
-            if began.elapsed() > waited && self.socket.buffer().is_empty() {
+            // It may be this process that was held up, so the lines that have been written get a moment to come.
+            if began.elapsed() > waited && overdue.get_or_insert_with(Instant::now).elapsed() > POLL {
                 return Err(Fault::Hung { awaited, waited });
             }
         }
         Err(Fault::Cancelled)
     }
 
-    /// Adds to `line`, up to its end. It waits once at most, so a trickle without an end cannot hold it.
-    fn read_some(&mut self, line: &mut Vec<u8>) -> io::Result<usize> {
-        let read = self.socket.fill_buf()?.read_until(b'\n', line)?;
-        self.socket.consume(read);
-        Ok(read)
-    }
-
     /// For an engine that has closed its end.
     fn death(&mut self, watch: Watch) -> Fault {
         thread::sleep(SIGNAL_LAG);
-        if watch.control.is_cancelled() { Fault::Cancelled } else { Fault::Died(self.kill()) }
-    }
-
-    /// Says how it ended.
-    fn kill(&mut self) -> String {
-        let Some(mut child) = self.child.take() else { return String::new() };
-        // SAFETY: it touches no memory. The child has not been waited for, so its id is still its group's.
-        unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
-        // It may have left its group.
-        child.kill().ok();
-        child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
+        if watch.control.is_cancelled() {
+            return Fault::Cancelled;
+        }
+        Fault::Died(self.group.kill().map_or_else(|error| error.to_string(), |status| status.to_string()))
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill();
-    }
+/// A line is cut off at [`LONGEST_LINE`].
+fn lines_of(output: ChildStdout) -> impl Iterator<Item = Vec<u8>> {
+    let mut output = BufReader::new(output);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = output.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line).ok()?;
+        (line.ends_with(b"\n") || length == LONGEST_LINE).then_some(line)
+    })
 }
