@@ -46,12 +46,11 @@ class Board:
         return f"Board({self._fen!r})"
 
     def _repr_svg_(self) -> str:
-        return diagram(self._fen, f"{sides(self._fen)[0]} to move")
+        return diagram(self._fen, f"{side_to_move(self._fen)} to move")
 
 
-def sides(fen: str) -> tuple[str, str]:
-    """The side to move, and the other."""
-    return ("Black", "White") if fen.split()[1:2] == ["b"] else ("White", "Black")
+def side_to_move(fen: str) -> str:
+    return "Black" if fen.split()[1:2] == ["b"] else "White"
 
 
 def diagram(fen: str, caption: str, marked: Iterable[Move] = ()) -> str:

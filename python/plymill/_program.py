@@ -104,10 +104,14 @@ class Program:
             self._room.put(None)
         self._cause = ""
         self.bytes_received = 0
-        running.add(self)
         self._logger = Thread(target=self._read_log, name="plymill log", daemon=True)
-        self._logger.start()
-        Thread(target=self._read_frames, name="plymill results", daemon=True).start()
+        try:
+            running.add(self)
+            self._logger.start()
+            Thread(target=self._read_frames, name="plymill results", daemon=True).start()
+        except BaseException:
+            self.close()
+            raise
 
     def send(self, message: object) -> None:
         unsent = memoryview(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
@@ -160,6 +164,7 @@ class Program:
                     self._frames.put((Frame(kind), data))
         self._logger.join()
         self._process.wait()
+        self._input.close()
         running.discard(self)
         self._frames.put(None)
 

@@ -36,14 +36,16 @@ def record_text(item: object) -> str:
         return item
     if isinstance(item, Mapping):
         return json.dumps({str(name): plain(value) for name, value in item.items()}, default=str, ensure_ascii=False)
-    if callable(getattr(item, "fen", None)):
-        return position_text(item)  # type: ignore[arg-type]
     value = plain(item)
-    return record_text(value) if isinstance(value, (str, Mapping)) else "" if value is None else str(value)
+    if value is None:
+        return ""
+    return record_text(value) if isinstance(value, Mapping) else str(value)
 
 
 def plain(value: Any) -> object:  # noqa: ANN401
-    """The built-in value for a cell of NumPy, pandas or Arrow."""
+    """The built-in value for a board, or for a cell of NumPy, pandas or Arrow."""
+    if callable(getattr(value, "fen", None)):
+        return position_text(value)
     for method in ("tolist", "as_py"):
         if hasattr(value, method):
             value = getattr(value, method)()

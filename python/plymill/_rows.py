@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from ._board import Board, Move, diagram, sides
+from ._board import Board, Move, diagram, side_to_move
 from ._play import NamedMove, Play, read_move, read_play
 from ._tree import Tree, read_tree
 
@@ -64,14 +64,15 @@ class Row:
     def _repr_svg_(self) -> str | None:
         if not self.fen:
             return None
+        side = side_to_move(self.fen)
         if self.mate_in is None:
             result = f"no mate in {self.no_mate_within}" if self.status == "no_mate" else self.status
-            return diagram(self.fen, f"{sides(self.fen)[0]} to move: {result}")
-        attacker = sides(self.fen)[self.mate_in < 0]
+            return diagram(self.fen, f"{side} to move: {result}")
         distance = f"{abs(self.mate_in)}{'' if self.shortest else ' or less'}"
+        if self.mate_in < 0:
+            return diagram(self.fen, f"{side} to move is mated in {distance}")
         keys = [key for key in self.keys if key.mate_in == self.mate_in]
-        caption = f"{attacker} mates in {distance}" + (f": {listed(keys)}" if keys else "")
-        return diagram(self.fen, caption, [keys[0].uci] if keys else [])
+        return diagram(self.fen, f"{side} mates in {distance}: {listed(keys)}", [key.uci for key in keys[:1]])
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """The tests run on an installed wheel. `checks/installed.py` sets that up."""
 
+import _thread
 import json
 import os
 import re
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -38,12 +40,22 @@ def wait_for(look):
     return found
 
 
+def press_ctrl_c_once(holds):
+    def press():
+        try:
+            wait_for(holds)
+        finally:
+            _thread.interrupt_main()
+
+    threading.Thread(target=press).start()
+
+
 def bridges(parent=None):
     found = []
     for child in psutil.Process(parent).children(recursive=True):
         try:
             found += [child] * ("bridge" in child.cmdline())
-        except psutil.Error:
+        except (psutil.Error, OSError):  # It is starting or ending.
             continue
     return found
 

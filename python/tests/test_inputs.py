@@ -14,7 +14,17 @@ import plymill
 
 
 def test_every_item_gets_one_row_in_order():
-    items = [MORPHY, None, chess.Board(BACK_RANK), "", float("nan"), "junk\n\ud800", 7, {"fen": MORPHY, "id": "é"}, {}]
+    items = [
+        MORPHY,
+        None,
+        chess.Board(BACK_RANK),
+        "",
+        float("nan"),
+        "junk\n\ud800",
+        7,
+        {"fen": chess.Board(MORPHY), "id": "é"},
+        {},
+    ]
     rows = list(plymill.solve_many(items))
     assert [row.mate_in for row in rows] == [2, None, 1, None, None, None, None, 2, None]
     assert [row.index for row in rows] == list(range(1, 10))

@@ -76,10 +76,10 @@ def test_rows_and_boards_are_diagrams_that_can_share_a_page():
     mated = plymill.solve("7k/8/5K2/8/8/8/8/R7 b - -", mate=-2)
     shown = {
         "White mates in 2: Ra6": plymill.solve(MORPHY),
-        "White mates in 2 (": mated,
+        "Black to move is mated in 2": mated,
         "White to move: no mate in 1": plymill.solve(MORPHY, mate=1),
         "h#2: ": plymill.problem(HELPMATE, "h#2"),
-        "Black to move": mated.board,
+        "Black to move (": mated.board,
     }
     ids = []
     for caption, result in shown.items():

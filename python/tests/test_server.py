@@ -1,10 +1,7 @@
 """The same jobs on a coordinator with tokens."""
 
-import _thread
-import threading
-
 import pytest
-from conftest import ENDLESS, EXAMPLES, MORPHY, command, wait_for
+from conftest import ENDLESS, EXAMPLES, MORPHY, command, press_ctrl_c_once
 
 import plymill
 
@@ -38,11 +35,7 @@ def test_a_dropped_iterator_cancels_its_job_and_a_cancelled_job_is_an_error(serv
 
 
 def test_waiting_for_a_worker_is_logged_and_ctrl_c_pauses_a_run(server, caplog):
-    def interrupt():
-        wait_for(lambda: "waiting for a worker" in caplog.text)
-        _thread.interrupt_main()
-
-    threading.Thread(target=interrupt).start()
+    press_ctrl_c_once(lambda: "waiting for a worker" in caplog.text)
     with pytest.raises(KeyboardInterrupt):
         plymill.selfplay(3, out="run", simulations=2, **server.access)
     assert server.jobs()[0]["state"] == "paused"

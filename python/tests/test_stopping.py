@@ -1,17 +1,15 @@
 """Streams are bounded, other threads go on, and whatever ends a call leaves no process or file."""
 
-import _thread
 import itertools
 import multiprocessing
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from conftest import BACK_RANK, ENDLESS, MORPHY, bridges, wait_for
+from conftest import BACK_RANK, ENDLESS, MORPHY, bridges, press_ctrl_c_once, wait_for
 
 import plymill
 from plymill import _calls
@@ -55,11 +53,7 @@ def test_an_exception_in_the_source_or_in_the_loop_stops_the_work(scratch):
 
 
 def test_another_thread_runs_during_a_search_and_ctrl_c_stops_it(scratch):
-    def interrupt():
-        wait_for(lambda: any(bridge.cpu_times().user > 0.3 for bridge in bridges()))
-        _thread.interrupt_main()
-
-    threading.Thread(target=interrupt).start()
+    press_ctrl_c_once(lambda: any(time.time() > bridge.create_time() + 1 for bridge in bridges()))
     with pytest.raises(KeyboardInterrupt):
         plymill.solve(ENDLESS, time=0)
     assert_nothing_is_left(scratch)
