@@ -68,7 +68,8 @@ mod tests {
         let files = [("job/step/memory.max", "max\n"), ("job/memory.max", "300\n"), ("memory.max", "900\n")];
         assert_eq!(limit("0::/job/step\n", &files), Some(300));
         assert_eq!(limit("0::/\n", &files), Some(900));
-        assert_eq!(limit("0::/a:b\n", &[("a:b/memory.high", "5"), ("a:b/memory.max", "7")]), Some(5));
+        // Windows would take a single letter for a drive.
+        assert_eq!(limit("0::/ab:c\n", &[("ab:c/memory.high", "5"), ("ab:c/memory.max", "7")]), Some(5));
     }
 
     #[test]

@@ -161,3 +161,21 @@ fn no_mutation_panics() {
     }
     assert!(replayed > 3000);
 }
+
+#[test]
+fn asking_how_far_a_file_is_read_changes_no_game() {
+    const GAMES: usize = 100_000;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("many.pgn");
+    let game = |number| format!("[Round \"{number}\"]\n\n*\n\n");
+    std::fs::write(&path, String::from_iter((0..GAMES).map(game))).unwrap();
+    let mut reader = GameReader::open_in("".as_ref(), &path, None).unwrap();
+    let mut place = 0;
+    for number in 0..GAMES {
+        assert_eq!(reader.next().unwrap().pgn.trim(), game(number).trim());
+        let now = reader.bytes_read().unwrap();
+        assert!(now >= place);
+        place = now;
+    }
+    assert_eq!((reader.next(), place), (None, path.metadata().unwrap().len()));
+}

@@ -1,6 +1,5 @@
 //! Reads a zip archive as a folder: every file that is not hidden, in order of name.
 
-use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -8,11 +7,11 @@ use std::sync::{Arc, Mutex};
 use zip::ZipArchive;
 
 use super::piped::piped;
-use super::{Part, Peeked, Unreadable, foreign, text_of, workbook};
+use super::{Part, Peeked, SharedFile, Unreadable, foreign, text_of, workbook};
 
-pub(super) type Archive = ZipArchive<BufReader<File>>;
+pub(super) type Archive = ZipArchive<BufReader<SharedFile>>;
 
-pub(super) fn parts(file: File) -> Result<Vec<Part>, Unreadable> {
+pub(super) fn parts(file: SharedFile) -> Result<Vec<Part>, Unreadable> {
     let archive = ZipArchive::new(BufReader::new(file))?;
     let has_member = |name: &str| archive.index_for_name(name).is_some();
     foreign::refuse_archive(has_member)?;

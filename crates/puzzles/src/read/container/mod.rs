@@ -4,6 +4,7 @@ mod archive;
 mod decompress;
 mod foreign;
 mod piped;
+mod shared_file;
 mod workbook;
 
 use std::fs::File;
@@ -16,6 +17,7 @@ pub use decompress::packing_named_by;
 use decompress::{Peeked, decompress};
 pub(super) use foreign::Foreign;
 use piped::piped;
+pub(super) use shared_file::SharedFile;
 
 /// An archive's index stands at its end, so one that comes as a stream is first copied to a temporary file.
 const LARGEST_STREAMED_GIB: u64 = 4;
@@ -44,12 +46,12 @@ impl Part {
 }
 
 pub(super) fn of_file(path: &Path) -> Result<Vec<Part>, Unreadable> {
-    of_open_file(File::open(path)?, path)
+    of_open_file(SharedFile::new(File::open(path)?), path)
 }
 
-pub(super) fn of_open_file(file: File, path: &Path) -> Result<Vec<Part>, Unreadable> {
-    let stream = Peeked::new(Box::new(file.try_clone()?))?;
-    if stream.is_zip() && file.metadata()?.is_file() { archive::parts(file) } else { parts_of(stream, path) }
+pub(super) fn of_open_file(file: SharedFile, path: &Path) -> Result<Vec<Part>, Unreadable> {
+    let stream = Peeked::new(Box::new(file.clone()))?;
+    if stream.is_zip() && file.is_plain()? { archive::parts(file) } else { parts_of(stream, path) }
 }
 
 pub(super) fn of_stream(stream: Bytes) -> Result<Vec<Part>, Unreadable> {
@@ -71,12 +73,12 @@ fn text_of(stream: Peeked, path: &Path) -> Result<Bytes, Unreadable> {
     Ok(unpacked.bytes)
 }
 
-fn spool(stream: Bytes) -> Result<File, Unreadable> {
+fn spool(stream: Bytes) -> Result<SharedFile, Unreadable> {
     let mut file = tempfile::tempfile()?;
     if io::copy(&mut stream.take(LARGEST_STREAMED_GIB << 30), &mut file)? == LARGEST_STREAMED_GIB << 30 {
         let cause =
             format!("an archive in a stream must be under {LARGEST_STREAMED_GIB} GiB; give it as a file");
         return Err(Unreadable::TooLarge(cause));
     }
-    Ok(file)
+    Ok(SharedFile::new(file))
 }

@@ -1,6 +1,5 @@
 //! Reads each sheet of an xlsx workbook as CSV, in which a line's number is its row's.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::sync::{Arc, Mutex};
 
@@ -8,7 +7,7 @@ use calamine::{DataRef, Reader, SheetType, Xlsx};
 
 use super::archive::Archive;
 use super::piped::piped;
-use super::{Part, Unreadable};
+use super::{Part, SharedFile, Unreadable};
 
 /// A workbook's strings are held in memory, so it may unpack to only so much: over half a million Lichess rows.
 const LARGEST_MIB: u64 = 512;
@@ -18,7 +17,7 @@ const ALWAYS_ALLOWED_MIB: u64 = 16;
 /// As in Excel.
 const MOST_COLUMNS: u32 = 16_384;
 
-type Workbook = Xlsx<BufReader<File>>;
+type Workbook = Xlsx<BufReader<SharedFile>>;
 
 pub(super) fn sheets(archive: Archive) -> Result<Vec<Part>, Unreadable> {
     let mut file = within_limit(archive)?;
@@ -36,7 +35,7 @@ pub(super) fn sheets(archive: Archive) -> Result<Vec<Part>, Unreadable> {
 }
 
 /// It unpacks every file, since the sizes that an archive states may be false.
-fn within_limit(mut archive: Archive) -> Result<BufReader<File>, Unreadable> {
+fn within_limit(mut archive: Archive) -> Result<BufReader<SharedFile>, Unreadable> {
     let mut packed = 0;
     let mut unpacked = 0;
     for index in 0..archive.len() {

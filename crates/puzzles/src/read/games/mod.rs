@@ -5,12 +5,12 @@ mod main_line;
 mod replay;
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use super::container::{self, Part};
+use super::container::{self, Part, SharedFile};
 use super::text::Idle;
 use super::{ReadError, Unreadable};
 use crate::Rejection;
@@ -37,21 +37,21 @@ pub struct GameReader {
     /// The files of an archive that are still to come.
     parts: std::vec::IntoIter<Part>,
     idle: Idle,
-    /// Shares its offset with the handle that is read.
-    file: Option<File>,
+    /// If it is a plain file.
+    file: Option<SharedFile>,
 }
 
 impl GameReader {
     /// The path starts from `base`. Games name it as it is given.
     pub fn open_in(base: &Path, path: &Path, encoding: Option<&'static Encoding>) -> Result<Self, ReadError> {
         let (name, whole) = (path.display().to_string(), base.join(path));
-        let file = File::open(&whole).and_then(|file| Ok((file.try_clone()?, file)));
-        let (file, twin) = file.map_err(|error| ReadError::new(name.clone(), error.into()))?;
-        let mut parts = container::of_open_file(file, &whole);
+        let file =
+            SharedFile::new(File::open(&whole).map_err(|error| ReadError::new(name.clone(), error.into()))?);
+        let mut parts = container::of_open_file(file.clone(), &whole);
         if whole.is_file() {
             parts = parts.map(|parts| parts.into_iter().map(Part::read_ahead).collect());
         }
-        Ok(Self { file: Some(twin), ..Self::new(name, parts, encoding)? })
+        Ok(Self { file: whole.is_file().then_some(file), ..Self::new(name, parts, encoding)? })
     }
 
     pub fn of_stream(
@@ -76,7 +76,7 @@ impl GameReader {
 
     /// How far into its file it has read, in bytes as they are on the disk. `None` for a pipe.
     pub fn bytes_read(&self) -> Option<u64> {
-        self.file.as_ref()?.stream_position().ok()
+        self.file.as_ref().map(SharedFile::place)
     }
 }
 
