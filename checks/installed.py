@@ -37,7 +37,7 @@ def main() -> None:
         expect("Ra6", "python", "-c", f"import plymill; print(plymill.solve({MORPHY!r})._repr_svg_().encode())")
 
         tests = ROOT / "python/tests"
-        subprocess.run([*install, "--requirement", tests / "requirements.txt"], check=True)
+        subprocess.run([*install, "--no-compile", "--requirement", tests / "requirements.txt"], check=True)
         pytest = [str(scripts / "python"), "-m", "pytest", "--quiet", "-p", "no:cacheprovider", str(tests)]
         subprocess.run(pytest, cwd=folder, check=True)
     print("ok: the package works outside the checkout")

@@ -55,8 +55,11 @@ fn a_job_that_has_lost_input_is_neither_sealed_nor_waited_for() {
         wait_until("a chunk", || server.status()["unfinished_items"] == 1);
         let backup = server.back_up();
         server.restart();
-        client.feed(MATE_IN_ONE);
-        wait_until("a second chunk", || server.status()["unfinished_items"] == 2);
+        // Only the third shows that the client has heard of the second. Until then it would just send that again.
+        for chunks in [2, 3] {
+            client.feed(MATE_IN_ONE);
+            wait_until("another chunk", || server.status()["unfinished_items"] == chunks);
+        }
         if flags.is_empty() {
             client.close_input();
             wait_until("the seal", || server.last_job()["sealed"] == true);
