@@ -44,7 +44,7 @@ pub enum EngineError {
     NotEnded(JobId),
     #[error("job {0} is sealed, and takes no more input")]
     Sealed(JobId),
-    #[error("job {job} expects chunk {expected}, not {given}")]
+    #[error("job {job} expects chunk {expected}, not {given}; the store may have been restored")]
     ChunkLeftOut { job: JobId, expected: u64, given: u64 },
     #[error("job {job} holds {held} chunks of input, but {sent} were sent; the store may have been restored")]
     ChunksDiffer { job: JobId, held: u64, sent: u64 },
