@@ -4,6 +4,7 @@ import _thread
 import json
 import os
 import re
+import signal
 import subprocess
 import threading
 import time
@@ -47,6 +48,8 @@ def press_ctrl_c_once(holds):
         finally:
             _thread.interrupt_main()
 
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=press).start()
 
 
