@@ -1,4 +1,4 @@
-# From the project's root: docker build --file deploy/Dockerfile --tag plymill:0.1.0 .
+# From the project's root: docker build --file deploy/Dockerfile --tag plymill:0.2.0 .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -1,6 +1,6 @@
 name: Release
 
-# A tag such as v0.1.0 makes a release. A run that is started by hand only builds and tests.
+# A tag such as v0.2.0 makes a release. A run that is started by hand only builds and tests.
 on:
   push:
     tags: ["v*"]

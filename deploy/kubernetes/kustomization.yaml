@@ -10,4 +10,4 @@ images:
   # Set newName to the image in your own registry.
   - name: plymill
     newName: registry.example/plymill
-    newTag: 0.1.0
+    newTag: 0.2.0

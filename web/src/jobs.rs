@@ -1,31 +1,11 @@
-//! The cluster and its jobs, and pausing, resuming and cancelling one.
+//! One job, and pausing, resuming and cancelling it.
 
 use axum::Json;
-use axum::extract::{Path, Query};
+use axum::extract::Path;
 use plymill_coordinator::ListedJob;
 use plymill_job_api::{JobId, JobSelector, JobState, fields};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::{Answer, Refusal, Visit};
-
-const JOBS_PER_PAGE: usize = 50;
-
-#[derive(Deserialize)]
-pub(crate) struct Page {
-    #[serde(default)]
-    skip: usize,
-}
-
-pub(crate) async fn cluster(visit: Visit) -> Answer {
-    Ok(Json(fields::of_cluster(visit.jobs().cluster().await?.into())))
-}
-
-pub(crate) async fn list(visit: Visit, Query(Page { skip }): Query<Page>) -> Answer {
-    let (page, count) = visit.jobs().page(skip, JOBS_PER_PAGE).await?;
-    let outline = |listed: &ListedJob| fields::outline(visit.jobs().kinds(), &listed.job, listed.is_served);
-    Ok(Json(json!({ "count": count, "jobs": page.iter().map(outline).collect::<Value>() })))
-}
 
 pub(crate) async fn show(visit: Visit, Path(id): Path<u64>) -> Answer {
     let ListedJob { job, is_served } = visit.jobs().show(&visit.caller, selector(id)).await?;

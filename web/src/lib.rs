@@ -1,7 +1,9 @@
 //! What the web port serves: the pages, the routes that they call, and health and metrics.
 
 mod assets;
+mod cluster;
 mod download;
+mod extract;
 mod filter;
 mod games;
 mod jobs;
@@ -58,8 +60,8 @@ pub fn pages(jobs: JobService) -> Router {
         .route("/assets/{name}", get(assets::file))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics::page))
-        .route("/api/cluster", get(jobs::cluster))
-        .route("/api/jobs", get(jobs::list).post(upload::solve))
+        .merge(cluster::routes())
+        .route("/api/jobs", post(upload::solve))
         .route("/api/jobs/{job}", get(jobs::show))
         .route("/api/jobs/{job}/pause", post(jobs::pause))
         .route("/api/jobs/{job}/resume", post(jobs::resume))
