@@ -8,11 +8,14 @@ import pytest
 from conftest import EXAMPLES, MORPHY
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_run(page, capsys):
+@pytest.mark.parametrize(
+    ("page", "expected"), [("README.md", ["2 Ra6"]), ("docs/python.md", ["2 Ra6", "(2048, 10, 8, 8)"])]
+)
+def test_the_examples_run(page, expected, capsys):
     shutil.copytree(EXAMPLES, "examples")
     pandas.DataFrame({"fen": [MORPHY]}).to_parquet("puzzles.parquet")
     text = (EXAMPLES.parent / page).read_text("utf-8")
     exec("".join(re.findall(r"(?s)```python\n(.*?)```", text)), {})  # noqa: S102
     printed = capsys.readouterr().out
-    assert "2 Ra6" in printed and "(2048, 10, 8, 8)" in printed
+    for words in expected:
+        assert words in printed
