@@ -45,7 +45,7 @@ impl Submission {
         spec: &mut v1::SolveSpec,
     ) -> Result<Option<Output>, Exit> {
         output.ask_in(spec, self.job.is_kept())?;
-        self.job.open_output(output.asks_for_output(), || output.open_solved())
+        self.job.open_output(output.asks_for_output(), || output.open_solved(spec.mate))
     }
 
     /// As [`JobFlags::write_rows`].

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use plymill_job_api::{JobId, ReadError, Records, Table};
-use plymill_puzzles::{Row, Selector};
+use plymill_puzzles::{Row, Selectable, Selector, SelectorOf};
 use prost::Message;
 use serde::Deserialize;
 
+use crate::paging::stretches;
 use crate::{Answer, Refusal};
 
-const ROWS_PER_BLOCK: u64 = 256;
+pub(crate) const ROWS_PER_BLOCK: u64 = 256;
 /// A hundred million rows, in about 20 MB.
 const MOST_KNOWN_BLOCKS: usize = 400_000;
 
@@ -26,9 +27,13 @@ pub(crate) struct Lists {
 pub(crate) struct Filter(Vec<Selector>);
 
 impl Lists {
-    pub(crate) fn filter(&self) -> Answer<Filter> {
+    pub(crate) fn selectors<S: Selectable>(&self) -> Answer<Vec<SelectorOf<S>>> {
         let lists = self.status.iter().chain(&self.finding).filter(|list| !list.is_empty());
-        lists.map(|list| list.parse()).collect::<Result<_, _>>().map(Filter).map_err(Refusal::invalid)
+        lists.map(|list| list.parse()).collect::<Result<_, _>>().map_err(Refusal::invalid)
+    }
+
+    pub(crate) fn filter(&self) -> Answer<Filter> {
+        self.selectors().map(Filter)
     }
 }
 
@@ -42,10 +47,7 @@ impl Filter {
 pub(crate) struct Block(pub RangeInclusive<u64>);
 
 pub(crate) fn blocks(items: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = Block> {
-    let (first, last) = items.into_inner();
-    let starts = (first / ROWS_PER_BLOCK..=last / ROWS_PER_BLOCK).map(|number| number * ROWS_PER_BLOCK);
-    let parts = starts.map(move |start| first.max(start)..=last.min(start + (ROWS_PER_BLOCK - 1)));
-    parts.filter(|part| !part.is_empty()).map(Block)
+    stretches(items, ROWS_PER_BLOCK).map(Block)
 }
 
 /// The statuses and findings of each block that has been read with all its rows. A result never changes.

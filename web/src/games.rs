@@ -1,11 +1,13 @@
-//! The games of self-play or a match: a page of them, and one ply by ply.
+//! The games of self-play or a match: a page of them, one ply by ply, or a file.
 
+use std::collections::VecDeque;
+use std::io;
 use std::ops::RangeInclusive;
 
 use axum::Json;
-use axum::extract::{Path, Query};
+use axum::response::Response;
 use plymill_coordinator::JobService;
-use plymill_export::Players;
+use plymill_export::{Players, write_gif, write_jsonl, write_pgn};
 use plymill_job_api::{Job, ReadError, Records, Table};
 use plymill_job_games::{NO_GAMES, PlayedGame};
 use plymill_pawnwars::{Game, Move, Ply, Position};
@@ -14,22 +16,23 @@ use prost::Message;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::download::{Download, Pipe};
+use crate::extract::{Path, Query};
+use crate::paging::{PER_PAGE, Place};
 use crate::{Answer, Refusal, Visit};
 
-const GAMES_PER_PAGE: usize = 50;
-
-pub(crate) struct Games {
+struct Games {
     jobs: JobService,
-    pub job: Job,
-    pub numbers: RangeInclusive<u64>,
-    pub players: Players,
+    job: Job,
+    numbers: RangeInclusive<u64>,
+    players: Players,
 }
 
 /// With its number.
 type Played = (u64, PlayedGame);
 
 impl Visit {
-    pub(crate) async fn games(&self, id: u64) -> Answer<Games> {
+    async fn games(&self, id: u64) -> Answer<Games> {
         let job = self.job(id).await?;
         let found = plymill_job_games::numbers(&job.spec).zip(plymill_job_games::players(&job.spec));
         let (numbers, players) = found.ok_or_else(|| Refusal::invalid(format!("job {id} {NO_GAMES}")))?;
@@ -39,10 +42,7 @@ impl Visit {
 
 impl Games {
     /// Those of these numbers that are finished.
-    pub(crate) fn read(
-        &self,
-        numbers: RangeInclusive<u64>,
-    ) -> impl Iterator<Item = Result<Played, ReadError>> {
+    fn read(&self, numbers: RangeInclusive<u64>) -> impl Iterator<Item = Result<Played, ReadError>> {
         let item = |number: &u64| number.saturating_sub(self.numbers.start() - 1);
         let items = item(numbers.start())..=item(numbers.end());
         self.jobs.records(self.job.id).range(Table::Results, items).map(|record| {
@@ -51,7 +51,22 @@ impl Games {
         })
     }
 
-    pub(crate) fn one(&self, number: u64) -> Answer<Game> {
+    /// The last page of those that are finished among these numbers.
+    fn read_last(&self, numbers: RangeInclusive<u64>) -> Result<Vec<Played>, ReadError> {
+        // There is no gap up to here, and few games are finished beyond it.
+        let unbroken = (self.numbers.start() - 1 + self.job.ready).min(*numbers.end());
+        let first = unbroken.saturating_sub(PER_PAGE as u64).max(*numbers.start());
+        let mut page = VecDeque::new();
+        for played in self.read(first..=*numbers.end()) {
+            page.push_back(played?);
+            if page.len() > PER_PAGE {
+                page.pop_front();
+            }
+        }
+        Ok(page.into())
+    }
+
+    fn one(&self, number: u64) -> Answer<Game> {
         match self.read(number..=number).next().transpose()? {
             Some((_, PlayedGame::Finished(game))) => Ok(*game),
             Some((_, PlayedGame::Failed(cause))) => {
@@ -70,12 +85,6 @@ impl Games {
     }
 }
 
-#[derive(Deserialize)]
-pub(crate) struct Place {
-    #[serde(default)]
-    after: u64,
-}
-
 pub(crate) async fn page(visit: Visit, Path(id): Path<u64>, place: Query<Place>) -> Answer {
     let games = visit.games(id).await?;
     let read = move || {
@@ -83,9 +92,21 @@ pub(crate) async fn page(visit: Visit, Path(id): Path<u64>, place: Query<Place>)
             PlayedGame::Finished(game) => games.outline(&game),
             PlayedGame::Failed(cause) => json!({ "game": number, "failure": cause }),
         };
-        let page = games.read(place.after.saturating_add(1)..=u64::MAX).take(GAMES_PER_PAGE);
-        let page = page.map(|played| played.map(outline)).collect::<Result<Value, _>>()?;
-        Ok(Json(json!({ "first": games.numbers.start(), "last": games.numbers.end(), "games": page })))
+        let numbers = place.ahead(*games.numbers.end());
+        let page = match place.before {
+            Some(_) => games.read_last(numbers)?,
+            None => games.read(numbers).take(PER_PAGE).collect::<Result<_, _>>()?,
+        };
+        let has_any = |numbers| games.read(numbers).next().is_some();
+        let earlier = page.first().map_or(place.after, |(number, _)| number - 1);
+        let later = page.last().map_or(place.before.unwrap_or(u64::MAX), |(number, _)| number + 1);
+        Ok(Json(json!({
+            "first": games.numbers.start(),
+            "last": games.numbers.end(),
+            "has_earlier": has_any(0..=earlier),
+            "has_later": has_any(later..=u64::MAX),
+            "games": Value::from_iter(page.into_iter().map(outline)),
+        })))
     };
     visit.read(read).await
 }
@@ -105,6 +126,42 @@ pub(crate) async fn replay(visit: Visit, Path((id, number)): Path<(u64, u64)>) -
         Ok(Json(fields))
     };
     visit.read(read).await
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Wanted {
+    format: String,
+    /// Only this one.
+    game: Option<u64>,
+}
+
+pub(crate) async fn download(
+    visit: Visit,
+    Path(id): Path<u64>,
+    wanted: Query<Wanted>,
+    Query(download): Query<Download>,
+) -> Answer<Response> {
+    let games = visit.games(id).await?;
+    let (job, format) = (games.job.clone(), wanted.format.to_ascii_lowercase());
+    let write_game: fn(&_, &_, &mut Pipe) -> io::Result<()> = match (&*format, wanted.game) {
+        ("pgn", _) => |game, players, out| write_pgn(game, players, out),
+        ("jsonl", _) => |game, players, out| write_jsonl(game, players, out),
+        ("gif", Some(_)) => |game, _, out| write_gif(game, out),
+        _ => return Err(Refusal::invalid("the format is pgn or jsonl, or gif for one game")),
+    };
+    if let Some(number) = wanted.game {
+        let (game, games) = visit.read(move || games.one(number).map(|game| (game, games))).await?;
+        let write = move |out: &mut Pipe| write_game(&game, &games.players, out);
+        return Download::default().send(&visit, &job, &format!("-game-{number}.{format}"), write).await;
+    }
+    let last = games.numbers.start() - 1 + download.last_item(&job);
+    let write = move |out: &mut Pipe| {
+        games.read(0..=last).try_for_each(|played| match played.map_err(io::Error::other)? {
+            (_, PlayedGame::Finished(game)) => write_game(&game, &games.players, out),
+            (_, PlayedGame::Failed(_)) => Ok(()),
+        })
+    };
+    download.send(&visit, &job, &format!(".{format}"), write).await
 }
 
 pub(crate) fn of_position(position: &Position) -> Value {

@@ -1,10 +1,10 @@
 //! One job, and pausing, resuming and cancelling it.
 
 use axum::Json;
-use axum::extract::Path;
 use plymill_coordinator::ListedJob;
 use plymill_job_api::{JobId, JobSelector, JobState, fields};
 
+use crate::extract::Path;
 use crate::{Answer, Refusal, Visit};
 
 pub(crate) async fn show(visit: Visit, Path(id): Path<u64>) -> Answer {

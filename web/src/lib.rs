@@ -1,31 +1,39 @@
 //! What the web port serves: the pages, the routes that they call, and health and metrics.
 
 mod assets;
+mod attempt;
+mod chess;
 mod cluster;
 mod download;
 mod extract;
 mod filter;
+mod finds;
+mod fleeting;
 mod games;
 mod jobs;
 mod metrics;
+mod paging;
 mod play;
+mod problems;
 mod proof;
 mod refusal;
 mod rows;
 mod upload;
+mod waits;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Query, State};
+use axum::extract::{FromRequestParts, State};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use http::request::Parts;
-use plymill_coordinator::{Identity, JobService, off_runtime};
+use plymill_coordinator::{Identity, JobService, Role, off_runtime};
 use plymill_job_api::{Job, JobId, JobSelector, NewJob, Spec};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use self::extract::Query;
 use self::refusal::Refusal;
 
 /// The owner of the jobs that pages start, where no token names one.
@@ -61,7 +69,11 @@ pub fn pages(jobs: JobService) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(metrics::page))
         .merge(cluster::routes())
-        .route("/api/jobs", post(upload::solve))
+        .route("/api/me", get(me))
+        .route("/api/waits", get(waits::list))
+        .route("/api/jobs", post(upload::puzzles::solve))
+        .route("/api/mine", post(upload::games::mine))
+        .route("/api/problems", post(upload::problems::solve))
         .route("/api/jobs/{job}", get(jobs::show))
         .route("/api/jobs/{job}/pause", post(jobs::pause))
         .route("/api/jobs/{job}/resume", post(jobs::resume))
@@ -70,9 +82,19 @@ pub fn pages(jobs: JobService) -> Router {
         .route("/api/jobs/{job}/rows/{index}", get(proof::walk))
         .route("/api/jobs/{job}/games", get(games::page))
         .route("/api/jobs/{job}/games/{number}", get(games::replay))
-        .route("/api/jobs/{job}/download/rows", get(download::rows))
-        .route("/api/jobs/{job}/download/tree", get(download::tree))
-        .route("/api/jobs/{job}/download/games", get(download::games))
+        .route("/api/jobs/{job}/finds", get(finds::page))
+        .route("/api/jobs/{job}/finds/{place}", get(finds::one))
+        .route("/api/jobs/{job}/problems", get(problems::page))
+        .route("/api/jobs/{job}/problems/{index}", get(problems::one))
+        .route("/api/jobs/{job}/download/rows", get(rows::download))
+        .route("/api/jobs/{job}/download/tree", get(proof::download))
+        .route("/api/jobs/{job}/download/games", get(games::download))
+        .route("/api/jobs/{job}/download/finds", get(finds::download))
+        .route("/api/jobs/{job}/download/problems", get(problems::download))
+        .route("/api/themes", get(finds::themes))
+        .route("/api/position", get(chess::position))
+        .route("/api/setup", get(chess::set_up))
+        .route("/api/attempt", post(attempt::judge))
         .route("/api/play", get(play::position).post(play::reply))
         .with_state(Arc::new(site))
 }
@@ -81,6 +103,10 @@ pub fn pages(jobs: JobService) -> Router {
 async fn health(State(site): State<Arc<Site>>) -> Answer<&'static str> {
     site.jobs.ping().await?;
     Ok("ok\n")
+}
+
+async fn me(Visit { caller, .. }: Visit) -> Json<Value> {
+    Json(json!({ "name": caller.name, "role": caller.role.map(Role::name) }))
 }
 
 impl FromRequestParts<Arc<Site>> for Visit {
@@ -92,7 +118,7 @@ impl FromRequestParts<Arc<Site>> for Visit {
         if caller.name.is_empty() {
             caller.name = NAMELESS_OWNER.into();
         }
-        let Query(Meant { stamp }) = Query::try_from_uri(&request.uri).map_err(Refusal::invalid)?;
+        let Query(Meant { stamp }) = Query::from_request_parts(request, site).await?;
         caller.meant_job = stamp.map(|stamp| stamp.parse()).transpose().map_err(Refusal::invalid)?;
         Ok(Self { site: site.clone(), caller })
     }
@@ -106,6 +132,17 @@ impl Visit {
     /// As it stands on disk.
     async fn job(&self, id: u64) -> Answer<Job> {
         Ok(self.watch(JobId(id)).await?.borrow().clone())
+    }
+
+    /// `otherwise` tells why a job of another kind will not do, reading on from "job 7".
+    async fn job_of_kind<S>(
+        &self,
+        id: u64,
+        settings: fn(&Spec) -> Option<&S>,
+        otherwise: &str,
+    ) -> Answer<Job> {
+        let job = Some(self.job(id).await?).filter(|job| settings(&job.spec).is_some());
+        job.ok_or_else(|| Refusal::invalid(format!("job {id} {otherwise}")))
     }
 
     async fn watch(&self, id: JobId) -> Answer<watch::Receiver<Job>> {

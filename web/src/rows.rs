@@ -1,26 +1,25 @@
-//! A job's rows, filtered, a page at a time.
+//! The rows of a solve job, filtered: a page of them, or a file.
 
-use std::time::{Duration, Instant};
+use std::io;
 
 use axum::Json;
-use axum::extract::{Path, Query};
+use axum::response::Response;
+use plymill_chess::MateIn;
 use plymill_job_api::{Job, JobId, ReadError};
 use plymill_job_solve::NO_ROWS;
-use plymill_puzzles::Row;
+use plymill_puzzles::{Format, Row, RowKind, RowWriter, WriteOptions};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
 
-use crate::filter::{Block, Filter, Lists, blocks};
+use crate::download::{Download, Pipe, extension};
+use crate::extract::{Path, Query, one_of};
+use crate::filter::{Block, Filter, Lists, ROWS_PER_BLOCK, blocks};
+use crate::paging::Place;
 use crate::{Answer, Refusal, Visit};
-
-const ROWS_PER_PAGE: usize = 50;
-/// A filter may match few of many rows. After this long, the caller is told where to go on from.
-const LONGEST_SCAN: Duration = Duration::from_millis(200);
 
 impl Visit {
     pub(crate) async fn solve_job(&self, id: u64) -> Answer<Job> {
-        let job = Some(self.job(id).await?).filter(|job| plymill_job_solve::settings(&job.spec).is_some());
-        job.ok_or_else(|| Refusal::invalid(format!("job {id} {NO_ROWS}")))
+        self.job_of_kind(id, plymill_job_solve::settings, NO_ROWS).await
     }
 
     pub(crate) fn rows(
@@ -33,49 +32,66 @@ impl Visit {
     }
 }
 
-/// The rows next after one index, or next before one.
-#[derive(Deserialize)]
-pub(crate) struct Place {
-    #[serde(default)]
-    after: u64,
-    before: Option<u64>,
+/// The fields of JSON Lines, and a `title`.
+pub(crate) fn of_row(row: &Row, kind: RowKind) -> Answer<Value> {
+    let mut fields = kind.serialize(row, serde_json::value::Serializer).map_err(Refusal::internal)?;
+    fields["title"] = row.puzzle.title().into();
+    Ok(fields)
 }
 
-/// `next` is the index to go on from in the same direction, or null at the end.
 pub(crate) async fn page(
     visit: Visit,
     Path(id): Path<u64>,
-    place: Query<Place>,
+    Query(place): Query<Place>,
     lists: Query<Lists>,
 ) -> Answer {
     let filter = lists.filter()?;
     let total = visit.solve_job(id).await?.total;
     let reader = visit.clone();
-    let is_backwards = place.before.is_some();
-    let last = total.min(place.before.unwrap_or(u64::MAX).saturating_sub(1));
-    let mut blocks = blocks(place.after.saturating_add(1)..=last);
-    let scan = move || {
-        let began = Instant::now();
-        let mut rows = Vec::new();
-        let mut next = None;
-        // The store is read only forwards, so a page backwards is gathered block by block.
-        while let Some(block) = if is_backwards { blocks.next_back() } else { blocks.next() } {
-            if began.elapsed() >= LONGEST_SCAN {
-                next = Some(if is_backwards { block.0.end() + 1 } else { block.0.start() - 1 });
-                break;
-            }
-            let mut found = reader.rows(id, block, &filter).collect::<Result<Vec<_>, _>>()?;
-            if is_backwards {
-                found.reverse();
-            }
-            rows.extend(found);
-            if rows.len() > ROWS_PER_PAGE {
-                rows.truncate(ROWS_PER_PAGE);
-                next = rows.last().map(|row| row.index);
-                break;
-            }
-        }
-        Ok(Json(json!({ "rows": rows, "next": next })))
+    let read = move |items| {
+        let listed = |row: Row| Ok((row.index, of_row(&row, RowKind::Solved)?));
+        reader.rows(id, Block(items), &filter).map(|row| listed(row?)).collect()
     };
-    visit.read(scan).await
+    visit.read(move || place.page(total, ROWS_PER_BLOCK, read).map(Json)).await
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Wanted {
+    format: String,
+    /// Rows that have a tree show its variations.
+    #[serde(default)]
+    variations: bool,
+}
+
+pub(crate) async fn download(
+    visit: Visit,
+    Path(id): Path<u64>,
+    Query(wanted): Query<Wanted>,
+    Query(download): Query<Download>,
+    lists: Query<Lists>,
+) -> Answer<Response> {
+    let format = one_of("format", &wanted.format, &Format::ALL, Format::name)?;
+    let filter = lists.filter()?;
+    let job = visit.solve_job(id).await?;
+    let spec = plymill_job_solve::settings(&job.spec).cloned().unwrap_or_default();
+    let takes_trees = wanted.variations && matches!(format, Format::Pgn | Format::Html | Format::Text);
+    let mut options =
+        WriteOptions { mate: spec.mate.and_then(MateIn::from_signed), ..WriteOptions::default() };
+    options.sheet.title = download.title(&job, None).filter(|_| format == Format::Html);
+    let (reader, last) = (visit.clone(), download.last_item(&job));
+    let write = move |out: &mut Pipe| {
+        let mut writer = RowWriter::with(format, options, out)?;
+        for row in blocks(1..=last).flat_map(|block| reader.rows(id, block, &filter)) {
+            let mut row = row.map_err(io::Error::other)?;
+            if takes_trees
+                && row.verdict.study.is_empty()
+                && let Some(tree) = reader.stored_tree(id, row.index).map_err(io::Error::other)?
+            {
+                row.verdict.study_from(&tree);
+            }
+            writer.write(&row)?;
+        }
+        writer.finish().map(drop)
+    };
+    download.send(&visit, &job, &format!(".{}", extension(format)), write).await
 }

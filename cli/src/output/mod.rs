@@ -51,7 +51,9 @@ impl JobOutputArgs {
             _ if self.notation.are_set() => Err(Exit::Usage(format!(
                 "--notation and --no-trivial-tries are for a problem job, and job {id} is none"
             ))),
-            RowJob::Solve => self.rows.open_solved(),
+            RowJob::Solve => {
+                self.rows.open_solved(plymill_job_solve::settings(spec).and_then(|spec| spec.mate))
+            }
             RowJob::Mine => self.rows.open_mined(),
         }
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use plymill_chess::MateIn;
 use plymill_job_api::words;
 use plymill_job_solve::RowDecoder;
 use plymill_proto::v1;
@@ -115,9 +116,13 @@ impl OutputArgs {
     }
 
     /// Fails now, before any work is done, if the output cannot be written.
-    pub(crate) fn open_solved(&self) -> Result<Output, Exit> {
+    pub(crate) fn open_solved(&self, mate: Option<i32>) -> Result<Output, Exit> {
         let is_graded = self.grade || self.choice.choice().needs_grades();
-        self.open(if is_graded { RowKind::Graded } else { RowKind::Solved }, Writer::Solved)
+        self.open(
+            if is_graded { RowKind::Graded } else { RowKind::Solved },
+            mate.and_then(MateIn::from_signed),
+            Writer::Solved,
+        )
     }
 
     /// The same for a mine job.
@@ -127,10 +132,15 @@ impl OutputArgs {
                 "mined rows have no trees and no records of their own; write them with --format epd, and give that to `solve`",
             ));
         }
-        self.open(RowKind::Mined, Writer::Mined)
+        self.open(RowKind::Mined, None, Writer::Mined)
     }
 
-    fn open(&self, rows: RowKind, as_writer: fn(Box<PuzzleRows>) -> Writer) -> Result<Output, Exit> {
+    fn open(
+        &self,
+        rows: RowKind,
+        mate: Option<MateIn>,
+        as_writer: fn(Box<PuzzleRows>) -> Writer,
+    ) -> Result<Output, Exit> {
         let (format, choice) = (self.format()?, self.choice.choice());
         let mut picker = self.destination.picker()?;
         // So that a worksheet has as many tasks as were asked for.
@@ -141,7 +151,7 @@ impl OutputArgs {
         picker.filter = Filter { only, ..picker.filter };
         let (sink, draft) = self.destination.open()?;
         let trees = self.trees.as_deref().map(TreeFolder::make).transpose()?;
-        let writer = RowWriter::with(format, WriteOptions { rows, sheet: self.sheet.sheet() }, sink)
+        let writer = RowWriter::with(format, WriteOptions { rows, sheet: self.sheet.sheet(), mate }, sink)
             .map_err(Exit::of_output)?;
         let rows = PuzzleRows {
             writer,

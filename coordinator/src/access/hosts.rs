@@ -14,6 +14,7 @@ use tonic::Status;
 
 use crate::refusal_page;
 
+/// Unless a route has set its own.
 const HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -48,9 +49,9 @@ impl Hosts {
                     Ok(()) => next.run(request).await,
                     Err(cause) => refusal_page(&Status::permission_denied(cause.to_string())),
                 };
-                response
-                    .headers_mut()
-                    .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+                for (name, value) in HEADERS {
+                    response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+                }
                 response
             }
         }))

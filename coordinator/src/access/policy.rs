@@ -62,6 +62,7 @@ impl Allowed {
             | (Self::Users | Self::Owner, Role::User | Role::Admin) => {
                 return Ok(Identity {
                     name,
+                    role: Some(role),
                     own_jobs_only: self == Self::Owner && role != Role::Admin,
                     meant_job: None,
                 });
@@ -82,6 +83,8 @@ impl Allowed {
 #[derive(Clone)]
 pub struct Identity {
     pub name: String,
+    /// `None` where there are no tokens.
+    pub role: Option<Role>,
     own_jobs_only: bool,
     /// The job that the caller means by its id.
     pub meant_job: Option<JobStamp>,
@@ -90,7 +93,7 @@ pub struct Identity {
 impl Identity {
     /// Without tokens, callers name themselves and may do anything.
     pub(super) fn self_declared(name: String) -> Self {
-        Self { name, own_jobs_only: false, meant_job: None }
+        Self { name, role: None, own_jobs_only: false, meant_job: None }
     }
 
     pub(crate) fn of<T>(request: &tonic::Request<T>) -> Result<Self, Status> {
@@ -101,6 +104,11 @@ impl Identity {
         let meant_job =
             stamp.transpose().map_err(|cause: BadStamp| Status::invalid_argument(cause.to_string()))?;
         Ok(Self { meant_job, ..caller })
+    }
+
+    /// For the part of a request that only reads a job, as any user may.
+    pub fn reading(&self) -> Self {
+        Self { own_jobs_only: false, ..self.clone() }
     }
 
     /// Whether this request may be about this job.

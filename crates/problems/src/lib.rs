@@ -19,4 +19,4 @@ pub use findings::solution_findings;
 pub use notation::Notation;
 pub use popeye::PopeyeAnswer;
 pub use row::{Filter, Key, Limit, Row, Selector, Status, Verdict};
-pub use write::{Format, RowWriter, WriteOptions};
+pub use write::{Format, Outline, Playable, RowWriter, WriteOptions};

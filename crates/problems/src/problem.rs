@@ -3,6 +3,9 @@
 use std::num::NonZeroU32;
 
 use plymill_puzzles::Rejection;
+use plymill_puzzles::layout::known_value;
+
+use crate::Notation;
 
 /// The diagram, a twin, or one half of a duplex. Each gets exactly one row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +47,22 @@ pub struct Wanted {
     pub refutations: u8,
     /// Without threats, every defence is a variation.
     pub threats: bool,
+}
+
+impl Problem {
+    /// Whether it is a later twin, or the second half of a duplex, of the record before it.
+    pub fn is_later_part(&self) -> bool {
+        known_value(&self.tags, "duplex").is_some()
+            || self.twin.as_ref().is_some_and(|twin| twin.letter != "a")
+    }
+
+    /// Which twin it is, and which half of a duplex.
+    pub fn part(&self, notation: Notation) -> Option<String> {
+        let twin = self.twin.as_ref().map(|twin| notation.twin(&twin.heading));
+        let duplex = known_value(&self.tags, "duplex").map(|_| "duplex".to_owned());
+        let parts = Vec::from_iter(twin.into_iter().chain(duplex));
+        (!parts.is_empty()).then(|| parts.join(" "))
+    }
 }
 
 impl Default for Wanted {

@@ -165,6 +165,10 @@ pub(crate) fn line(genre: Unopposed, start: &Chess, moves: &[UciMove]) -> Option
 
 /// Numbers a line whose first move is at `first_ply`. Whoever would begin a whole move has the even plies.
 pub(crate) fn numbered(genre: Unopposed, first_ply: usize, line: &[Played]) -> String {
+    numbered_moves(genre, first_ply, line).join(" ")
+}
+
+pub(crate) fn numbered_moves(genre: Unopposed, first_ply: usize, line: &[Played]) -> Vec<String> {
     let mut ply = first_ply;
     let mut words = Vec::new();
     for (at, played) in line.iter().enumerate() {
@@ -172,7 +176,7 @@ pub(crate) fn numbered(genre: Unopposed, first_ply: usize, line: &[Played]) -> S
         words.push(format!("{number}{played}"));
         ply += 1 + usize::from(moves_again(genre, at, line.len()));
     }
-    words.join(" ")
+    words
 }
 
 /// Help play of n.5 moves starts in the middle of its first.

@@ -30,7 +30,7 @@ impl Choice {
         !self.themes.is_empty() || self.difficulty.is_some() || self.order.is_some()
     }
 
-    fn admits(&self, Verdict { grade, mate_in, .. }: &Verdict) -> bool {
+    pub fn admits(&self, Verdict { grade, mate_in, .. }: &Verdict) -> bool {
         let is_within = |range: &Option<RangeInclusive<u32>>, value: Option<u32>| {
             range.as_ref().is_none_or(|range| value.is_some_and(|value| range.contains(&value)))
         };

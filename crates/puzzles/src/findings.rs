@@ -2,11 +2,14 @@
 
 use std::num::NonZeroU32;
 
-use plymill_chess::{DRAWING_CLOCK, MateIn, Mover, legal_move};
-use plymill_tree::Play;
+use plymill_chess::{DRAWING_CLOCK, MateIn, Mover, legal_move, parse_position};
+use plymill_tree::{Play, Tree};
 use shakmaty::{Chess, Position};
 
 use crate::{Finding, FindingKind, Verdict};
+
+/// Chess programs are slow to open a game with more.
+const MOST_MOVES_FROM_TREE: usize = 5000;
 
 /// What a solution is held to.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,6 +92,17 @@ fn clock(position: &Chess, mate_in: MateIn, verdict: &Verdict) -> Option<Finding
         );
         Finding::new(FindingKind::Clock, message)
     })
+}
+
+impl Verdict {
+    /// Takes the variations from the proof, unless they have been worked out.
+    pub fn study_from(&mut self, tree: &Tree) {
+        if let Some((position, _)) = parse_position(&tree.fen).ok().filter(|_| self.study.is_empty()) {
+            self.study = tree.plays(MOST_MOVES_FROM_TREE);
+            self.findings.retain(|finding| finding.kind != FindingKind::CutVariations);
+            self.findings.extend(study_finding(&position, self));
+        }
+    }
 }
 
 /// Says if the variations that were worked out for a mate lack their ends, or are missing altogether.

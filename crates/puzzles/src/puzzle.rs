@@ -70,3 +70,10 @@ pub enum Rejection {
     /// The record is sound, but no directmate puzzle.
     Skipped(String),
 }
+
+impl Rejection {
+    pub fn into_cause(self) -> String {
+        let (Self::Invalid(cause) | Self::Skipped(cause)) = self;
+        cause
+    }
+}

@@ -4,6 +4,8 @@ use plymill_chess::pass;
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Position};
 
+use crate::{Node, Tree};
+
 /// A move, and the play after it. A null move is a pass: the threat follows the defender's, and set play the attacker's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Play {
@@ -36,5 +38,32 @@ impl Play {
 
     pub fn are_legal(plays: &[Self], position: &Chess) -> bool {
         plays.iter().all(|play| play.after(position).is_some_and(|next| Self::are_legal(&play.next, &next)))
+    }
+}
+
+impl Tree {
+    /// The moves that lead to mate, down to the deepest ply at which there are at most so many in all.
+    pub fn plays(&self, most_moves: usize) -> Vec<Play> {
+        let within = |plies| self.plays_from(self.nodes.first()?, plies, &mut { most_moves });
+        let mut deepest = Vec::new();
+        for plays in (1..=Play::DEEPEST).map_while(within) {
+            if plays == deepest {
+                break;
+            }
+            deepest = plays;
+        }
+        deepest
+    }
+
+    /// `None` if they need more `room`.
+    fn plays_from(&self, node: &Node, plies: usize, room: &mut usize) -> Option<Vec<Play>> {
+        let mut plays = Vec::new();
+        for edge in node.moves.iter().filter(|_| plies > 0 && node.mate_in.is_some()) {
+            if let Some(next) = self.nodes.get(edge.to as usize).filter(|next| next.mate_in.is_some()) {
+                *room = room.checked_sub(1)?;
+                plays.push(Play::new(edge.uci, self.plays_from(next, plies - 1, room)?));
+            }
+        }
+        Some(plays)
     }
 }

@@ -105,7 +105,7 @@ pub(crate) fn cut(
 }
 
 /// As a row names its place.
-pub(crate) fn source(file: &str, line: u64) -> String {
+pub fn source(file: &str, line: u64) -> String {
     if line == 0 { file.to_owned() } else { format!("{file}:{line}") }
 }
 

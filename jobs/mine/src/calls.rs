@@ -13,7 +13,8 @@ use crate::packing::unpack;
 const MOST_BLOCKS_PER_CHUNK: usize = 1000;
 /// So that a lease fits in a message.
 const LARGEST_BLOCK: usize = 2 << 20;
-const MINES_NOTHING: &str = "mines no games";
+/// Said of a job of another kind.
+pub const MINES_NOTHING: &str = "mines no games";
 
 pub(crate) const APPEND_GAMES: Call = Call {
     path: "/plymill.v1.Jobs/AppendGames",
@@ -31,7 +32,9 @@ pub(crate) const STREAM_FINDS: Call = Call {
     },
 };
 
-fn chunk_of(v1::AppendGamesRequest { job, chunk, blocks }: v1::AppendGamesRequest) -> Result<Chunk, Refusal> {
+pub fn chunk_of(
+    v1::AppendGamesRequest { job, chunk, blocks }: v1::AppendGamesRequest,
+) -> Result<Chunk, Refusal> {
     let inputs = Vec::from_iter(blocks.iter().map(Message::encode_to_vec));
     if inputs.len() > MOST_BLOCKS_PER_CHUNK || inputs.iter().any(|input| input.len() > LARGEST_BLOCK) {
         return Err(Refusal::Input(format!(
@@ -39,6 +42,16 @@ fn chunk_of(v1::AppendGamesRequest { job, chunk, blocks }: v1::AppendGamesReques
         )));
     }
     Ok(Chunk { job: JobId(job), number: chunk, inputs })
+}
+
+/// All the rows in a block's result. Their `index` is left to the reader to count.
+pub fn rows_in(result: &[u8]) -> Result<Vec<v1::Row>, ReadError> {
+    let slices = v1::MinedBlock::decode(result)?.slices;
+    Ok(slices.iter().map(rows_of_slice).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+}
+
+fn rows_of_slice(slice: &v1::mined_block::Slice) -> Result<Vec<v1::Row>, ReadError> {
+    unpack(&slice.packed).map(|batch: v1::RowBatch| batch.rows).map_err(|_| ReadError::Damaged)
 }
 
 struct FindsQuery {
@@ -81,8 +94,7 @@ impl ResultsQuery for FindsQuery {
                 Begun { block, offset: 0, slices: v1::MinedBlock::decode(&*result)?.slices.into_iter() }
             }
         };
-        let slice = slices.next().ok_or(ReadError::Damaged)?;
-        let v1::RowBatch { rows, .. } = unpack(&slice.packed).map_err(|_| ReadError::Damaged)?;
+        let rows = rows_of_slice(&slices.next().ok_or(ReadError::Damaged)?)?;
         self.begun = (slices.len() > 0).then(|| Begun { block, offset: offset + rows.len() as u64, slices });
         let message = (!rows.is_empty()).then(|| v1::FindBatch { block, offset, rows }.encode_to_vec());
         Ok(Some(Batch { messages: Vec::from_iter(message), last: block - u64::from(self.begun.is_some()) }))

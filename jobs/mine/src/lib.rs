@@ -20,7 +20,8 @@ use plymill_job_api::{
 use plymill_proto::v1::{MineSpec, job_spec};
 use serde_json::Value;
 
-pub use crate::blocks::{Blocks, ReadGame};
+pub use crate::blocks::{Blocks, ReadGame, source};
+pub use crate::calls::{MINES_NOTHING, chunk_of, rows_in};
 pub use crate::settings::{DEFAULT_HUNT, DEFAULT_MATE, LONGEST_HUNT, LONGEST_MATE};
 
 pub struct Mine;

@@ -1,9 +1,11 @@
 //! The calls that bring problems in and rows out.
 
-use plymill_job_api::{Call, Chunk, Finished, Handler, JobId, ReadError, Refusal};
-use plymill_problems::{Row, Verdict};
+use std::ops::RangeInclusive;
+
+use plymill_job_api::{Call, Chunk, Finished, Handler, JobId, ReadError, Records, Refusal, Table};
+use plymill_problems::{Problem, Row, Verdict};
 use plymill_proto::v1;
-use plymill_rows::{Blobs, RowsQuery, StoredRow};
+use plymill_rows::{AppendRequest, Blobs, RowsQuery, StoredRow};
 use prost::Message;
 
 use crate::wire::{self, Faulty};
@@ -13,7 +15,8 @@ const MOST_PROBLEMS_PER_CHUNK: usize = 10_000;
 const LARGEST_PROBLEM: usize = 256 << 10;
 /// A larger one is stored as its item's blob.
 const LARGEST_VERDICT_IN_ROW: usize = 256 << 10;
-const SOLVES_NONE: &str = "solves no composed problems";
+/// Said of a job of another kind.
+pub const SOLVES_NONE: &str = "solves no composed problems";
 
 pub(crate) const APPEND_PROBLEMS: Call = Call {
     path: "/plymill.v1.Jobs/AppendProblems",
@@ -41,24 +44,19 @@ struct Stored {
     blob_bytes: u64,
 }
 
-fn chunk_of(
-    v1::AppendProblemsRequest { job, chunk, problems }: v1::AppendProblemsRequest,
-) -> Result<Chunk, Refusal> {
-    if problems.len() > MOST_PROBLEMS_PER_CHUNK {
+pub fn chunk_of(AppendRequest { job, chunk, records }: AppendRequest) -> Result<Chunk, Refusal> {
+    if records.len() > MOST_PROBLEMS_PER_CHUNK {
         return Err(Refusal::Input(format!("a chunk holds at most {MOST_PROBLEMS_PER_CHUNK} problems")));
     }
-    if let Some(v1::Problem { source, .. }) =
-        problems.iter().find(|problem| problem.encoded_len() > LARGEST_PROBLEM)
-    {
-        return Err(Refusal::Input(format!(
-            "{source:.200}: a problem holds at most {LARGEST_PROBLEM} bytes"
-        )));
+    for record in &records {
+        let v1::Problem { source, .. } = Message::decode(&**record)?;
+        if record.len() > LARGEST_PROBLEM {
+            return Err(Refusal::Input(format!(
+                "{source:.200}: a problem holds at most {LARGEST_PROBLEM} bytes"
+            )));
+        }
     }
-    Ok(Chunk {
-        job: JobId(job),
-        number: chunk,
-        inputs: problems.iter().map(Message::encode_to_vec).collect(),
-    })
+    Ok(Chunk { job: JobId(job), number: chunk, inputs: records })
 }
 
 pub(crate) fn records_of(verdict: Verdict) -> Finished {
@@ -78,6 +76,24 @@ pub(crate) fn verdict_in(result: &[u8], blob: Option<&[u8]>) -> Result<Verdict, 
         "its verdict is not of the stated size",
     )?;
     whole_verdict(verdict, blob)
+}
+
+/// Those of these items that are finished.
+pub fn stored_rows(
+    records: &dyn Records,
+    items: RangeInclusive<u64>,
+) -> impl Iterator<Item = Result<Row, ReadError>> {
+    records.range(Table::Results, items).map(|record| {
+        let (index, result) = record?;
+        let blob = records.get(Table::Blobs, index)?;
+        let verdict = verdict_in(&result, blob.as_deref()).map_err(|_| ReadError::Damaged)?;
+        Ok(Row { index, problem: stored_problem(records, index)?.ok_or(ReadError::Damaged)?, verdict })
+    })
+}
+
+pub fn stored_problem(records: &dyn Records, index: u64) -> Result<Option<Problem>, ReadError> {
+    let input = records.get(Table::Inputs, index)?;
+    Ok(input.as_deref().map(Message::decode).transpose()?.map(wire::decode_problem))
 }
 
 fn whole_verdict(in_row: Option<v1::ProblemVerdict>, blob: Option<&[u8]>) -> Result<Verdict, Faulty> {
@@ -112,9 +128,9 @@ impl RowDecoder {
 
 #[cfg(test)]
 mod tests {
-    use std::ops::{Range, RangeInclusive};
+    use std::ops::Range;
 
-    use plymill_job_api::{RecordIter, Records, Table};
+    use plymill_job_api::RecordIter;
 
     use super::*;
 

@@ -23,7 +23,7 @@ use plymill_proto::v1::{ProblemSpec, job_spec};
 use prost::Message;
 use serde_json::Value;
 
-pub use crate::calls::RowDecoder;
+pub use crate::calls::{RowDecoder, SOLVES_NONE, chunk_of, stored_problem, stored_rows};
 pub use crate::settings::{DEFAULT_MAX_SOLUTIONS, MOST_SOLUTIONS};
 pub use crate::wire::{Faulty, encode_problem};
 

@@ -19,6 +19,7 @@ use plymill_job_api::{
     Answer, BadAnswer, BadSettings, Call, Checker, Effort, Job, Kind, Nouns, Planner, Report, Resources,
     RunnerFactory, Spec, Summary,
 };
+use plymill_proto::PRIORITIES;
 use plymill_proto::v1::{Extent, SolveSpec, job_spec};
 use serde_json::Value;
 
@@ -29,6 +30,9 @@ pub use crate::rows::RowDecoder;
 
 /// How the finding `no_tree` begins if the cause is the size.
 pub const TREE_TOO_LARGE: &str = "the tree passes the limit";
+
+/// With the highest priority, it marks the job that judges a move which a person has tried in the browser.
+pub const ATTEMPT_TITLE: &str = "a move tried in the browser";
 
 /// A worker of the first release would build a subtree whole, whatever `--tree-time` says.
 const TREE_SLICES: &str = "tree-slices";
@@ -76,6 +80,10 @@ impl Kind for Solve {
 
     fn skills(&self) -> &'static [&'static str] {
         &[TREE_SLICES, FASTEST_TREES]
+    }
+
+    fn is_fleeting(&self, job: &Job) -> bool {
+        job.title == ATTEMPT_TITLE && job.priority == *PRIORITIES.end()
     }
 
     fn planner(&self, spec: &Spec, so_far: Option<&Summary>) -> Result<Box<dyn Planner>, BadSettings> {

@@ -3,6 +3,7 @@
 mod html;
 mod json;
 mod pgn;
+mod playable;
 mod records;
 mod solution;
 mod table;
@@ -18,6 +19,7 @@ use std::path::Path;
 use plymill_puzzles::layout::Table;
 
 use crate::{Notation, Row};
+pub use playable::{Outline, Playable};
 use records::Records;
 use view::View;
 

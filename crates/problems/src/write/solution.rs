@@ -6,6 +6,8 @@ use super::variations::{self, Line};
 use super::view::View;
 use crate::replay::{Played, first_ply, numbered, solution_text};
 
+const MOST_IN_BRIEF: usize = 6;
+
 pub(super) struct Phase {
     pub heading: &'static str,
     pub lines: Vec<Line>,
@@ -30,9 +32,20 @@ pub(super) fn phases(view: &View) -> Vec<Phase> {
     let has_play = |uci| view.play.iter().flat_map(|play| &play.keys).any(|key| key.played.uci == uci);
     let keys = view.row.verdict.keys.iter().zip(keys(view)).filter(|(key, _)| !has_play(key.uci));
     solution.extend(keys.map(|(_, text)| text).chain(lines(view)).map(Line::new));
-    let heading = if view.row.verdict.answers() > 1 { "Solutions" } else { "Solution" };
-    let phases = [("Set play", set_play), ("Tries", tries), (heading, solution)].into_iter();
+    let phases = [("Set play", set_play), ("Tries", tries), (heading(view), solution)].into_iter();
     phases.filter(|phase| !phase.1.is_empty()).map(|(heading, lines)| Phase { heading, lines }).collect()
+}
+
+/// Of the last phase.
+pub(super) fn heading(view: &View) -> &'static str {
+    if view.row.verdict.answers() > 1 { "Solutions" } else { "Solution" }
+}
+
+/// A paragraph of the keys, which may be empty, and one for each of the first solutions.
+pub(super) fn in_brief(view: &View) -> Vec<String> {
+    let more = view.row.verdict.solutions.len().saturating_sub(MOST_IN_BRIEF);
+    let rest = (more > 0).then(|| format!("and {more} more"));
+    [keys(view).join(", ")].into_iter().chain(lines(view).take(MOST_IN_BRIEF)).chain(rest).collect()
 }
 
 /// Such as `1.Qh1!`.

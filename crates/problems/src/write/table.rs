@@ -9,7 +9,6 @@ use super::view::View;
 use crate::Row;
 
 const STIPULATION_WIDTH: usize = 11;
-const MOST_SOLUTIONS: usize = 6;
 
 pub(super) fn new() -> Table<2> {
     Table::new([("stipulation", STIPULATION_WIDTH), ("result", 11)], "solutions and notes")
@@ -21,10 +20,7 @@ pub(super) fn write(out: &mut impl Write, view: &View, table: &mut Table<2>) -> 
     let stipulation = shorten(letter.chars().chain(problem.stipulation.chars()), STIPULATION_WIDTH);
     let result = verdict.status.name().replace('_', " ") + if verdict.limit.is_some() { " *" } else { "" };
     let mut details = Vec::from_iter(view.is_duplex().then(|| "duplex".to_owned()));
-    details.push(solution::keys(view).join(", "));
-    details.extend(solution::lines(view).take(MOST_SOLUTIONS));
-    let more = verdict.solutions.len().saturating_sub(MOST_SOLUTIONS);
-    details.extend((more > 0).then(|| format!("and {more} more")));
+    details.extend(solution::in_brief(view));
     let star = if verdict.limit.is_some() { "* " } else { "" };
     details.extend(view.causes().iter().map(|cause| format!("{star}{cause}")));
     details.extend(view.findings(view.notation));

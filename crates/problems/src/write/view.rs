@@ -85,11 +85,8 @@ impl<'a> View<'a> {
         parts
     }
 
-    /// Which twin it is, and which half of a duplex.
     pub(super) fn part(&self) -> Option<String> {
-        let twin = self.row.problem.twin.as_ref().map(|twin| self.notation.twin(&twin.heading));
-        let parts = Vec::from_iter(twin.into_iter().chain(self.is_duplex().then(|| "duplex".to_owned())));
-        (!parts.is_empty()).then(|| parts.join(" "))
+        self.row.problem.part(self.notation)
     }
 
     /// Why it has no solution, or not all of them or of their play. The status is not named.

@@ -34,6 +34,18 @@ impl Caption {
     }
 }
 
+impl Puzzle {
+    /// What a list calls it: the words of its caption, or else its place in the input.
+    pub fn title(&self) -> String {
+        let Caption { who, occasion } = Caption::of(self);
+        match (who.is_empty(), occasion.is_empty()) {
+            (true, _) => self.source.clone(),
+            (false, true) => who,
+            (false, false) => format!("{who} ({occasion})"),
+        }
+    }
+}
+
 fn year_in(date: &str) -> Option<&str> {
     date.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4)
 }

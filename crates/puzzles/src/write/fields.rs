@@ -73,7 +73,7 @@ impl RowKind {
         out.write_all(b"}\n")
     }
 
-    pub(super) fn serialize<S: Serializer>(self, row: &Row, out: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(self, row: &Row, out: S) -> Result<S::Ok, S::Error> {
         out.collect_map(self.fields().map(|(name, value)| (name, value(row))))
     }
 }

@@ -15,6 +15,8 @@ mod text;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use plymill_chess::MateIn;
+
 use crate::layout::Table;
 use crate::{Row, Status};
 pub use fields::RowKind;
@@ -94,6 +96,8 @@ fn unwritable(cause: String) -> io::Error {
 pub struct WriteOptions {
     pub rows: RowKind,
     pub sheet: Sheet,
+    /// What was searched, whatever a record claims.
+    pub mate: Option<MateIn>,
 }
 
 /// How many rows had nothing that the format could hold.
@@ -151,7 +155,7 @@ impl<W: Write> RowWriter<W> {
         self.pass(row)?;
         let out = &mut self.out;
         match &mut self.style {
-            Style::Table(table) => table::write_row(table, out, row),
+            Style::Table(table) => table::write_row(table, out, row, self.options.mate),
             Style::Jsonl => self.options.rows.write_json_line(row, out),
             // A chapter of a study needs a position.
             Style::Pgn if self.options.rows == RowKind::Mined && row.verdict.status != Status::Mate => {

@@ -12,12 +12,20 @@ pub(super) fn new() -> Table<1> {
     Table::new([("result", 15)], "keys and notes")
 }
 
-pub(super) fn write_row(table: &mut Table<1>, out: &mut impl Write, row: &Row) -> io::Result<()> {
+pub(super) fn write_row(
+    table: &mut Table<1>,
+    out: &mut impl Write,
+    row: &Row,
+    mate: Option<MateIn>,
+) -> io::Result<()> {
+    let gets_mated =
+        [mate, row.puzzle.claimed].into_iter().flatten().any(|mate| mate.mover == Mover::GetsMated);
+    let disproved = if gets_mated { "not mated in" } else { "no mate in" };
     let name = (row.puzzle.id.as_deref(), &*row.puzzle.source);
-    table.write(out, row.index, name, [&result(row)], &details(row))
+    table.write(out, row.index, name, [&result(row, disproved)], &details(row, disproved))
 }
 
-fn result(row: &Row) -> String {
+fn result(row: &Row, disproved: &str) -> String {
     let verdict = &row.verdict;
     let outcome = match (verdict.status, verdict.mate_in, verdict.no_mate_within) {
         (Status::Mate, Some(MateIn { mover, moves }), _) => {
@@ -25,25 +33,18 @@ fn result(row: &Row) -> String {
             let bound = if verdict.shortest { "" } else { " or less" };
             format!("{sign}#{moves}{bound}")
         }
-        (Status::NoMate, _, Some(within)) => disproved(row, within),
+        (Status::NoMate, _, Some(within)) => format!("{disproved} {within}"),
         (status, ..) => status.name().replace('_', " "),
     };
     if verdict.limit.is_some() { outcome + " *" } else { outcome }
 }
 
-fn disproved(row: &Row, within: u32) -> String {
-    match row.puzzle.claimed.map(|claim| claim.mover) {
-        Some(Mover::GetsMated) => format!("not mated in {within}"),
-        Some(Mover::Attacks) | None => format!("no mate in {within}"),
-    }
-}
-
 /// The paragraphs of the last column.
-fn details(row: &Row) -> Vec<String> {
+fn details(row: &Row, disproved: &str) -> Vec<String> {
     let verdict = &row.verdict;
     let mut details = vec![keys(verdict)];
     match verdict.limit {
-        Some(limit) => details.push(limit_note(row, limit)),
+        Some(limit) => details.push(limit_note(row, limit, disproved)),
         None => details.extend(row.message().map(String::from)),
     }
     details.extend(row.note_on_claim());
@@ -62,13 +63,13 @@ fn keys(verdict: &Verdict) -> String {
     written.collect::<Vec<_>>().join(", ")
 }
 
-fn limit_note(row: &Row, limit: Limit) -> String {
+fn limit_note(row: &Row, limit: Limit, disproved: &str) -> String {
     let budget = match limit {
         Limit::Time => "time",
         Limit::Nodes => "node",
     };
     match row.verdict.no_mate_within {
-        Some(within @ 1..) => format!("* stopped by the {budget} limit; {}", disproved(row, within)),
+        Some(within @ 1..) => format!("* stopped by the {budget} limit; {disproved} {within}"),
         _ => format!("* stopped by the {budget} limit"),
     }
 }
