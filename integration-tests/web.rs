@@ -1,7 +1,10 @@
 //! The routes behind the web pages. `checks/browser.py` tests the pages themselves.
 
 mod guards;
+mod mining;
 mod pawn_wars;
+mod problems;
+mod uploads;
 
 use std::fs;
 use std::net::TcpStream;
@@ -9,7 +12,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use crate::access::site::{NOBODY, Site, exchange};
-use crate::harness::{Process, plymill, run, text, wait_for, wait_until};
+use crate::harness::{Finished, Process, plymill, run, text, wait_for, wait_until};
 use crate::runs::Folder;
 use crate::samples::{ENDLESS, EXAMPLES, MATE_IN_ONE, puzzles};
 
@@ -51,23 +54,32 @@ impl Site {
     }
 
     fn solved(query: &str, input: &str) -> Self {
+        Self::finished(&format!("jobs?{query}"), input)
+    }
+
+    /// It has one job, and no worker any more.
+    fn finished(route: &str, input: &str) -> Self {
         let site = Self::open(&[]);
         let _worker = site.worker();
-        site.post(&format!("jobs?{query}"), input).json();
+        site.post(route, input).json();
         wait_until("the job", || site.api("jobs/1").json()["state"] == "done");
         site
     }
 
     /// Follows the pages to their end.
-    fn all_rows(&self, filter: &str, direction: &str, start: u64) -> Vec<Value> {
+    fn all_of(&self, list: &str, filter: &str, direction: &str, start: u64) -> Vec<Value> {
         let mut rows = Vec::new();
         let mut next = Some(start);
         while let Some(from) = next {
-            let page = self.api(&format!("jobs/1/rows?{direction}={from}&{filter}")).json();
+            let page = self.api(&format!("jobs/1/{list}?{direction}={from}&{filter}")).json();
             rows.extend(page["rows"].as_array().unwrap().clone());
             next = page["next"].as_u64();
         }
         rows
+    }
+
+    fn results(&self, flags: &[&str]) -> Finished {
+        self.run(NOBODY, &[&["job", "results", "1"], flags].concat()).exits(0)
     }
 }
 
@@ -78,8 +90,8 @@ fn examples() -> String {
 #[test]
 fn pages_and_downloads_hold_the_rows_that_the_command_writes() {
     let site = Site::solved("name=mine.epd", &puzzles(1, 600));
-    let written = |flags: &[&str]| site.run(NOBODY, &[&["job", "results", "1"], flags].concat()).exits(0);
-    let all = written(&["--format", "jsonl"]).rows();
+    let mut all = site.results(&["--format", "jsonl"]).rows();
+    all.iter_mut().for_each(|row| row["title"] = row["source"].clone());
     assert_eq!((all.len(), &all[0]["source"]), (600, &json!("mine.epd:1")));
     for (status, finding) in
         [("", ""), ("no_mate", ""), ("", "cooked"), ("mate", "short"), ("no_mate", "cooked")]
@@ -92,13 +104,13 @@ fn pages_and_downloads_hold_the_rows_that_the_command_writes() {
         });
         assert_eq!(expected.is_empty(), (status, finding) == ("no_mate", "cooked"));
         let filter = format!("status={status}&finding={finding}");
-        assert_eq!(site.all_rows(&filter, "after", 0), expected);
+        assert_eq!(site.all_of("rows", &filter, "after", 0), expected);
         expected.reverse();
-        assert_eq!(site.all_rows(&filter, "before", 601), expected);
+        assert_eq!(site.all_of("rows", &filter, "before", 601), expected);
     }
     for format in ["csv", "jsonl", "epd", "pgn", "html"] {
         let download = site.api(&format!("jobs/1/download/rows?format={format}&finding=cooked"));
-        assert_eq!(download.body, written(&["--format", format, "--only", "cooked"]).stdout);
+        assert_eq!(download.body, site.results(&["--format", format, "--only", "cooked"]).stdout);
     }
     assert_eq!(site.api("jobs/1").json(), site.run(NOBODY, &["job", "show", "1", "--json"]).json());
     for edge in ["after=18446744073709551615", "before=0", "before=1"] {
@@ -130,6 +142,52 @@ fn a_proof_is_given_a_path_at_a_time_and_a_line_stands_in_for_one() {
             [&Value::Null, &json!(kind), &json!(2)]
         );
     }
+}
+
+#[test]
+fn a_download_has_the_variations_of_a_tree_and_a_row_the_title_of_its_game() {
+    let site = Site::solved("extent=proof", &fs::read_to_string("../examples/lesson.pgn").unwrap());
+    assert_eq!(site.api("jobs/1/rows").json()["rows"][1]["title"], "The solution goes wrong");
+    let variations = |more: &str| {
+        let pgn = site.api(&format!("jobs/1/download/rows?format=pgn{more}")).body;
+        pgn.matches("Rxa7#").count()
+    };
+    assert_eq!([variations(""), variations("&variations=true")], [0, 6]);
+}
+
+#[test]
+fn a_partial_download_has_the_rows_after_a_gap_and_says_so() {
+    let site = Site::open(&[]);
+    let _worker = site.worker();
+    site.post("jobs?time=0", &[ENDLESS, MATE_IN_ONE, MATE_IN_ONE].concat()).json();
+    wait_until("two rows", || site.api("jobs/1").json()["done"] == 2);
+    site.post("jobs/1/pause", "").json();
+    assert_eq!(site.api("jobs/1/download/rows?format=jsonl").body, "");
+    let partial = "/api/jobs/1/download/rows?partial=true&format";
+    assert_eq!(site.ask(NOBODY, &format!("GET {partial}=jsonl"), "").body.lines().count(), 2);
+    let page = site.get(NOBODY, &format!("{partial}=html"));
+    assert!(page.contains("job-1-partial.html") && page.contains("(partial)"), "{page}");
+}
+
+#[test]
+fn a_row_that_asks_whether_the_mover_is_mated_answers_that_question() {
+    let table = run(&["solve", "--fen", "6k1/5ppp/8/8/8/8/8/R3K3 w - -", "--mate", "-2"]).stdout;
+    assert!(table.contains("not mated in 2"), "{table}");
+}
+
+#[test]
+fn a_job_that_waits_says_why() {
+    let site = Site::open(&[]);
+    site.post("jobs", ENDLESS).json();
+    site.run(NOBODY, &["match", "engine:rival", "none", "--games", "2", "--detach"]).exits(0);
+    let reasons = || {
+        let waits = site.api("waits").json()["waits"].as_array().unwrap().clone();
+        Value::from_iter(waits.iter().map(|wait| (wait["job"].to_string(), wait["reason"].clone())))
+    };
+    let no_engine = "no connected worker has the engine rival";
+    assert_eq!(reasons(), json!({ "1": "no worker is connected", "2": no_engine }));
+    let _worker = site.worker();
+    assert_eq!(reasons(), json!({ "2": no_engine }));
 }
 
 #[test]
@@ -170,6 +228,11 @@ fn a_bad_request_names_its_cause_and_starts_no_job() {
     assert_eq!(site.api("jobs/1").json()["sealed"], true);
     site.api("jobs/1/rows?status=matte").is_refusal(400, "is not a status");
     site.api("jobs/1/games").is_refusal(400, "plays no games");
+    site.api("jobs/1/finds").is_refusal(400, "job 1");
+    site.api("jobs/1/problems").is_refusal(400, "job 1");
+    site.api("jobs/1/rows?after=x").is_refusal(400, "after must be a whole number");
+    site.api("jobs?skip=-1").is_refusal(400, "skip must be a whole number");
+    site.api("jobs/one").is_refusal(400, "by its number");
 }
 
 #[test]

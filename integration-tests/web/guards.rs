@@ -1,9 +1,11 @@
 //! Who the web port refuses.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
 use super::Response;
 use crate::access::site::{NOBODY, STRANGER, Site};
+use crate::runs::Folder;
 use crate::samples::MATE_IN_ONE;
 
 fn status(site: &Site, caller: &str, request: &str, headers: &str) -> u16 {
@@ -14,14 +16,21 @@ fn status(site: &Site, caller: &str, request: &str, headers: &str) -> u16 {
 fn pages_need_a_users_token_and_only_an_owner_or_an_admin_changes_a_job() {
     let site = Site::locked();
     assert_eq!(site.ask("ada", "POST /api/jobs", MATE_IN_ONE).json()["owner"], "ada");
-    let reads =
-        ["/", "/assets/main.js", "/api/cluster", "/api/jobs/1/rows", "/api/jobs/1/download/rows?format=csv"];
+    let reads = [
+        "/",
+        "/api/me",
+        "/api/waits",
+        "/assets/main.js",
+        "/api/cluster",
+        "/api/jobs/1/rows",
+        "/api/jobs/1/download/rows?format=csv",
+    ];
     for path in reads {
         let answers = [NOBODY, STRANGER, "farm", "bob"]
             .map(|caller| site.ask(caller, &format!("GET {path}"), "").status);
         assert_eq!(answers, [401, 401, 403, 200], "{path}");
     }
-    for path in ["jobs", "play", "jobs/1/cancel"] {
+    for path in ["jobs", "mine", "problems", "attempt", "play", "jobs/1/cancel"] {
         site.ask(NOBODY, &format!("POST /api/{path}"), "").is_refusal(401, "a token is needed");
     }
     for action in ["pause", "resume", "cancel"] {
@@ -31,6 +40,17 @@ fn pages_need_a_users_token_and_only_an_owner_or_an_admin_changes_a_job() {
             [403, 200, 200]
         );
     }
+}
+
+#[test]
+fn a_user_is_told_who_they_are_and_may_play_the_network_of_anothers_job() {
+    let site = Site::locked();
+    assert_eq!(site.ask("bob", "GET /api/me", "").json(), json!({ "name": "bob", "role": "user" }));
+    let (_worker, folder) = (site.worker(), Folder::new());
+    site.run("ada", &folder.command(&["--games", "1"])).exits(0);
+    let job = site.ask("bob", "GET /api/jobs/1", "").json();
+    let request = format!("POST /api/play?job=1&simulations=1&stamp={}", job["stamp"].as_str().unwrap());
+    assert!(site.ask("bob", &request, "").json()["played"]["uci"].is_string());
 }
 
 #[test]

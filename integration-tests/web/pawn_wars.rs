@@ -35,6 +35,9 @@ fn games_are_listed_replayed_and_downloaded_as_they_are_exported() {
         [numbers(0), numbers(52), numbers(u64::MAX)],
         [(3..=52).collect(), (53..=60).collect(), vec![]]
     );
+    let last = site.api("jobs/2/games?before=1000").json();
+    assert_eq!([&last["games"][0]["game"], &last["games"][49]["game"]], [11, 60]);
+    assert_eq!([&last["has_earlier"], &last["has_later"], &last["has_network"]], [true, false, false]);
 
     let stored = &export("jsonl").rows()[4];
     let replay = site.api("jobs/2/games/7").json();
@@ -86,6 +89,7 @@ fn a_reply_is_a_job_of_top_priority_that_a_worker_answers_with_the_network_asked
     let second = reply(2);
     assert_eq!(second["played"]["uci"], engine(&random));
     assert_ne!(second["value"], first["value"]);
+    assert_eq!(site.api("jobs/2/games").json()["has_network"], true);
 }
 
 #[test]

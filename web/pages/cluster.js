@@ -1,65 +1,30 @@
-// The cluster, live: its jobs and its workers.
+// The cluster, live: its training runs, its jobs and its workers.
 
-import { get, withQuery } from "./api.js";
-import { el, pageLink, poll, refresh, table, tiles } from "./dom.js";
+import { get } from "./api.js";
+import { poll } from "./connection.js";
+import { el, refresh } from "./dom.js";
 import { count } from "./format.js";
-import { badge, progress } from "./progress.js";
+import { jobList } from "./jobs.js";
+import { runCard } from "./runs.js";
+import { getWaits } from "./waits.js";
+import { empty, fault, table, tiles } from "./widgets.js";
 
 /**
- * @typedef {{count: number, jobs: import("./api.js").Job[]}} Jobs
  * @typedef {{name: string, version: string, threads: number, units_done: number, units_per_second: number, nodes_per_second: number}} Worker
  * @typedef {{running_jobs: number, unfinished_items: number, threads: number, workers: Worker[], shut_out: {name: string, cause: string}[]}} Cluster
  */
 
-const JOBS_PER_PAGE = 50;
-
-/** @type {(listed: Jobs, skip: number) => import("./dom.js").Child[]} */
-function jobs(listed, skip) {
-  if (listed.count === 0) {
-    const solve = el("a", { href: "#/solve" }, "Solve a puzzle");
-    return [
-      el(
-        "p",
-        { class: "empty" },
-        "There are no jobs yet. ",
-        solve,
-        ", or ",
-        el("a", { href: "#/play" }, "play Pawn Wars"),
-        ".",
-      ),
-    ];
-  }
-  const from = (/** @type {number} */ skip) => withQuery("#/", { skip: skip > 0 ? skip : null });
-  const newer = pageLink("Newer", skip > 0 && from(skip - JOBS_PER_PAGE));
-  const older = pageLink("Older", skip + JOBS_PER_PAGE < listed.count && from(skip + JOBS_PER_PAGE));
-  return [
-    table(listed.jobs, [
-      ["Job", (job) => el("a", { href: `#/jobs/${job.id}` }, `${job.id}. ${job.title}`), "text"],
-      ["Kind", (job) => job.kind, "wide"],
-      ["Owner", (job) => job.owner, "wide text"],
-      [
-        "Created",
-        (job) => new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-        "wide",
-      ],
-      ["State", badge],
-      ["Progress", progress],
-    ]),
-    listed.count > JOBS_PER_PAGE && el("div", { class: "controls" }, newer, older),
-  ];
+function noJobs() {
+  /** @type {(page: string, label: string) => HTMLElement} */
+  const link = (page, label) => el("a", { href: `#/${page}` }, label);
+  const [solve, mine] = [link("solve", "Solve a puzzle"), link("mine", "mine some games")];
+  return empty("There are no jobs yet. ", solve, ", ", mine, ", or ", link("play", "play Pawn Wars"), ".");
 }
 
 /** @param {Cluster} cluster */
 function workers(cluster) {
-  if (cluster.workers.length === 0) {
-    return el(
-      "p",
-      { class: "empty" },
-      "No worker is connected, so jobs wait. Start one with ",
-      el("code", {}, "plymill worker"),
-      ".",
-    );
-  }
+  if (cluster.workers.length === 0)
+    return empty("No worker is connected, so jobs wait. Start one with ", el("code", {}, "plymill worker"), ".");
   return table(cluster.workers, [
     ["Worker", (worker) => worker.name, "text"],
     ["Version", (worker) => worker.version, "wide text"],
@@ -74,8 +39,14 @@ function workers(cluster) {
 export async function clusterPage({ query, signal, show }) {
   const [page, skip] = [el("div"), Number(query.skip ?? 0)];
   const look = async () => {
-    /** @type {[Cluster, Jobs]} */
-    const [cluster, listed] = await Promise.all([get(signal, "cluster"), get(signal, "jobs", { skip })]);
+    /** @type {[Cluster, {runs: import("./runs.js").Run[]}, import("./jobs.js").Jobs, import("./waits.js").Wait[]]} */
+    const [cluster, { runs }, listed, waits] = await Promise.all([
+      get(signal, "cluster"),
+      get(signal, "runs"),
+      get(signal, "jobs", { run: "none", skip }),
+      getWaits(signal),
+    ]);
+    const jobs = listed.count > 0 ? jobList(listed, waits, "#/", skip) : runs.length === 0 && noJobs();
     refresh(
       page,
       el("h1", {}, "Cluster"),
@@ -85,9 +56,10 @@ export async function clusterPage({ query, signal, show }) {
         [cluster.threads === 1 ? "thread" : "threads", count(cluster.threads)],
         ["nodes a second", count(cluster.workers.reduce((sum, worker) => sum + worker.nodes_per_second, 0))],
       ]),
-      el("section", {}, el("h2", {}, "Jobs"), ...jobs(listed, skip)),
+      el("section", {}, runs.length > 0 && el("h2", {}, "Training runs"), ...runs.map(runCard)),
+      el("section", {}, jobs && el("h2", {}, "Jobs"), jobs),
       el("section", {}, el("h2", {}, "Workers"), workers(cluster)),
-      ...cluster.shut_out.map(({ name, cause }) => el("p", { class: "fault" }, `${name} is shut out: ${cause}`)),
+      ...cluster.shut_out.map(({ name, cause }) => fault(`${name} is shut out: ${cause}`)),
     );
   };
   await look();

@@ -1,5 +1,15 @@
 // Puts numbers, rows and moves into words.
 
+import { inPageWords } from "./settings.js";
+
+/**
+ * @typedef {import("./api.js").Row} Row
+ * @typedef {import("./api.js").JobDetails} JobDetails
+ */
+
+/** @type {Record<string, string>} */
+const MEN = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
+
 /** @param {number} number */
 export const count = (number) => Math.round(number).toLocaleString("en");
 
@@ -27,17 +37,44 @@ export const side = (isWhite) => (isWhite ? "White" : "Black");
  */
 export const numbered = (fen, san) => `${fen.split(" ")[5]}${isWhiteToMove(fen) ? "." : "…"} ${san}`;
 
-/** @param {import("./api.js").Row} row */
-export function result(row) {
-  if (row.mate_in === null) return row.status === "no_mate" ? `no mate in ${row.no_mate_within}` : row.status;
+/**
+ * White's moves are numbered, and so is the first.
+ * @type {(fen: string, san: string, ply: number) => string}
+ */
+export const listed = (fen, san, ply) => (isWhiteToMove(fen) || ply === 0 ? numbered(fen, san) : san);
+
+/** @param {string | undefined} letter As in a FEN. */
+export const manName = (letter) => (letter ? `${side(letter < "a")} ${MEN[letter.toLowerCase()]}` : "empty");
+
+/**
+ * Whether the question was if the side to move gets mated.
+ * @type {(job: JobDetails, claimed: number | null) => boolean}
+ */
+export const isAgainstMover = (job, claimed) => Number(job.settings.mate ?? claimed) < 0;
+
+/** @type {(within: number | null, isAgainstMover: boolean) => string} */
+export const noMate = (within, isAgainstMover) => `${isAgainstMover ? "not mated" : "no mate"} in ${within}`;
+
+/** @type {(row: Row, job: JobDetails) => string} */
+export function result(row, job) {
+  if (row.status === "no_mate") return noMate(row.no_mate_within, isAgainstMover(job, row.claimed));
+  if (row.mate_in === null) return row.status;
   return `${row.mate_in < 0 ? "mated" : "mate"} in ${Math.abs(row.mate_in)}${row.shortest ? "" : " or fewer"}`;
 }
 
-/** @param {import("./api.js").Row} row */
+/**
+ * A key that is slower than the row's mate has its own distance.
+ * @param {Row} row
+ */
+export const keysOf = (row) =>
+  row.keys.map(({ san, mate_in }) => (mate_in === row.mate_in ? san : `${san} (#${mate_in})`)).join(", ");
+
+/** @param {Row} row */
 export function remarks(row) {
   const cause = row.message ?? (row.limit && `the ${row.limit} limit cut the search short`);
-  return [...(cause ? [cause] : []), ...row.findings.map((finding) => `${words(finding.kind)}: ${finding.message}`)];
+  const findings = row.findings.map((finding) => `${words(finding.kind)}: ${finding.message}`);
+  return [...(cause ? [cause] : []), ...findings].map(inPageWords);
 }
 
-/** @param {import("./api.js").Row} row */
-export const rowName = (row) => row.id ?? row.source;
+/** @param {Row} row */
+export const rowName = (row) => (row.title === "--fen" ? "Position" : row.title);

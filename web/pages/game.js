@@ -2,9 +2,11 @@
 
 import { get, withQuery } from "./api.js";
 import { board } from "./board.js";
-import { button, download, el, fill, onKeys, revealCurrent, svg } from "./dom.js";
-import { isWhiteToMove, side, words } from "./format.js";
-import { arrowsOf, listed, valueForWhite, weights } from "./thought.js";
+import { el, fill, onKeys, revealCurrent, svg } from "./dom.js";
+import { download } from "./downloads.js";
+import { isWhiteToMove, listed, side, words } from "./format.js";
+import { arrowsOf, valueForWhite, weights } from "./thought.js";
+import { arrowButtons, beside, button, labelled, steps } from "./widgets.js";
 
 /** @typedef {{fen: string, check: boolean, thought?: import("./api.js").Thought}} Position */
 
@@ -15,7 +17,7 @@ function valueChart(values, ply, go) {
   const x = (/** @type {number} */ at) => (WIDTH * at) / (values.length - 1);
   const points = values.map((value, at) => `${x(at)},${(HEIGHT * (1 - value)) / 2}`).join(" ");
   const columns = values.map((_, at) =>
-    svg("rect", { class: "square movable", x: x(at - 0.5), width: x(1), height: HEIGHT, click: () => go(at) }),
+    svg("rect", { class: "column", x: x(at - 0.5), width: x(1), height: HEIGHT, click: () => go(at) }),
   );
   return svg(
     "svg",
@@ -40,8 +42,9 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
   const outcome = `${game.result.replaceAll("1/2", "½")}  by ${game.ending === "solved" ? "perfect play" : words(game.ending)}`;
   const end = { "1-0": 1, "0-1": -1 }[game.result] ?? 0;
   const values = game.positions.map(({ fen, thought }) => (thought ? valueForWhite(fen, thought) : end));
+  const place = { after: query.after, before: query.before };
   const [diagram, chart, search, moves] = [
-    el("div"),
+    board(),
     el("div"),
     el("div", { class: "card search" }),
     el("div", { class: "card pane moves" }),
@@ -52,12 +55,8 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
     ply = Math.max(0, Math.min(game.plies, Math.trunc(wanted) || 0));
     const { fen, check, thought } = /** @type {Position} */ (game.positions[ply]);
     const last = game.positions[ply - 1]?.thought?.played.uci;
-    const caption = thought ? `${side(isWhiteToMove(fen))} to move.` : `${outcome}.`;
-    fill(
-      diagram,
-      board({ fen, check, isFlipped, last, arrows: thought && arrowsOf(thought) }),
-      el("p", { class: "caption", role: "status" }, caption),
-    );
+    diagram.show({ fen, check, isFlipped, last, arrows: thought && arrowsOf(thought) });
+    diagram.say(thought ? `${side(isWhiteToMove(fen))} to move.` : `${outcome}.`);
     fill(chart, valueChart(values, ply, go));
     fill(search, thought ? weights(fen, thought) : el("h2", {}, "The game is over"));
     const entries = game.positions.map(
@@ -66,11 +65,12 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
         button(listed(fen, thought.played.san, at), () => go(at + 1), {
           class: "move",
           "aria-current": at + 1 === ply,
+          "data-focus": `ply ${at}`,
         }),
     );
     fill(moves, ...entries);
     revealCurrent(moves);
-    history.replaceState(null, "", withQuery(`#/${route}`, { ply: ply || null }));
+    history.replaceState(null, "", withQuery(`#/${route}`, { ...place, ply: ply || null }));
   };
   const keys = {
     Home: () => go(0),
@@ -82,29 +82,25 @@ export async function gamePage({ ids: [job, number], query, signal, show }) {
     isFlipped = !isFlipped;
     go(ply);
   };
-  const buttons = el(
-    "div",
-    { class: "controls steps" },
+  const buttons = steps(
     button("Start", keys.Home),
-    button("←", keys.ArrowLeft, { "aria-label": "Back" }),
-    button("→", keys.ArrowRight, { "aria-label": "Forward" }),
+    ...arrowButtons(keys),
     button("End", keys.End),
     button("Flip", flip),
   );
   const files = ["pgn", "gif"].map((format) =>
     download(format.toUpperCase(), `jobs/${job}/download/games`, { format, game: number }),
   );
-  const downloads = el("div", { class: "controls" }, el("span", { class: "label" }, "download"), ...files);
   show(
     `Game ${number}`,
     el(
       "p",
       { class: "crumbs" },
-      el("a", { href: `#/jobs/${job}` }, `Job ${job}`),
+      el("a", { href: withQuery(`#/jobs/${job}`, place) }, `Job ${job}`),
       ` › ${game.white} against ${game.black}`,
     ),
     el("h1", {}, `Game ${number}: ${outcome}`),
-    el("div", { class: "beside" }, el("div", {}, diagram, buttons), el("div", {}, search, chart, moves, downloads)),
+    beside([diagram.element, buttons], [search, chart, moves, labelled("download", ...files)]),
   );
   go(Number(query.ply));
   onKeys(signal, keys);

@@ -1,8 +1,11 @@
 // The statistics of self-play or a match, and a page of its games.
 
 import { get, withQuery } from "./api.js";
-import { download, el, pageLink, refresh, table, tiles } from "./dom.js";
+import { el, refresh } from "./dom.js";
+import { downloads } from "./downloads.js";
 import { count, percent, words } from "./format.js";
+import { asNumber, pager } from "./listing.js";
+import { controls, empty, pageLink, table, tiles } from "./widgets.js";
 
 /**
  * @typedef {{game: number, white: string, black: string, result: string, ending: string, plies: number, king_moves: number}} Game
@@ -10,8 +13,6 @@ import { count, percent, words } from "./format.js";
  * @typedef {Sums & {white_wins: number, black_wins: number, draws: number, king_moves: number}} SelfPlay
  * @typedef {Sums & {wins: number, draws: number, losses: number, share: number | null, elo: number, elo_low: number, elo_high: number}} Match
  */
-
-const GAMES_PER_PAGE = 50;
 
 /** @type {(heading: string, counts: [string, number][]) => HTMLElement} */
 function bars(heading, counts) {
@@ -51,12 +52,12 @@ function statistics(sums) {
   ];
 }
 
-/** @type {(job: import("./api.js").Job, games: (Partial<Game> & {game: number, failure?: string})[]) => HTMLElement} */
-function gameTable(job, games) {
-  if (games.length === 0) return el("p", { class: "empty" }, "No game to show yet.");
+/** @type {(job: import("./api.js").Job, games: (Partial<Game> & {game: number, failure?: string})[], place: import("./api.js").Query) => HTMLElement} */
+function gameTable(job, games, place) {
+  if (games.length === 0) return empty("No game to show yet.");
   const players = job.kind === "match" ? "wide text" : "absent";
   return table(games, [
-    ["Game", ({ game }) => el("a", { href: `#/jobs/${job.id}/games/${game}` }, `Game ${game}`)],
+    ["Game", ({ game }) => el("a", { href: withQuery(`#/jobs/${job.id}/games/${game}`, place) }, `Game ${game}`)],
     ["White", (game) => game.white, players],
     ["Black", (game) => game.black, players],
     ["Result", (game) => game.result?.replaceAll("1/2", "½")],
@@ -66,37 +67,24 @@ function gameTable(job, games) {
   ]);
 }
 
-/**
- * @param {import("./dom.js").Visit} visit
- * @returns {import("./job.js").Section}
- */
-export function gamesSection({ ids: [id], query, signal }) {
+/** @type {import("./job.js").SectionMaker} */
+export function gamesSection({ ids: [id], query: { after, before }, signal }) {
   const [summary, list] = [el("div"), el("div")];
-  const link = (/** @type {number} */ after) => withQuery(`#/jobs/${id}`, { after: after > 0 ? after : null });
-  const files = ["pgn", "jsonl"].map((format) =>
-    download(format.toUpperCase(), `jobs/${id}/download/games`, { format }),
-  );
-  const play = el("a", { class: "button", href: `#/play?job=${id}` }, "Play against its network");
+  const link = (/** @type {import("./api.js").Query} */ place) => withQuery(`#/jobs/${id}`, place);
   return {
-    element: el(
-      "section",
-      {},
-      summary,
-      el("div", { class: "controls" }, el("span", { class: "label" }, "download"), ...files, play),
-      list,
-    ),
+    element: el("section", {}, summary, list),
     async update(job) {
-      refresh(summary, ...statistics(/** @type {SelfPlay | Match} */ (job.summary)));
-      /** @type {{first: number, last: number, games: Game[]}} */
-      const { first, last, games } = await get(signal, `jobs/${id}/games`, { after: query.after });
-      const [after, end] = [Math.max(Number(query.after ?? 0), first - 1), games.at(-1)?.game ?? last];
-      const pages = [
-        pageLink("First", after >= first && link(0)),
-        pageLink("Previous", after >= first && link(after - GAMES_PER_PAGE)),
-        pageLink("Next", end < last && link(end)),
-        pageLink("Last", end < last && link(last - GAMES_PER_PAGE)),
-      ];
-      refresh(list, gameTable(job, games), el("div", { class: "controls" }, ...pages));
+      /** @type {{games: Game[], has_earlier: boolean, has_later: boolean, has_network: boolean}} */
+      const page = await get(signal, `jobs/${id}/games`, { after, before: before && asNumber(before) });
+      refresh(
+        summary,
+        ...statistics(/** @type {SelfPlay | Match} */ (job.summary)),
+        downloads(job, "games", ["pgn", "jsonl"]),
+        page.has_network && controls(pageLink("Play against its network", `#/play?job=${id}`)),
+      );
+      const earlier = page.has_earlier && { before: page.games.at(0)?.game ?? asNumber(after) + 1 };
+      const later = page.has_later && { after: page.games.at(-1)?.game ?? asNumber(before) - 1 };
+      refresh(list, gameTable(job, page.games, { after, before }), (earlier || later) && pager(earlier, later, link));
     },
   };
 }

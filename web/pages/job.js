@@ -1,16 +1,32 @@
-// One job: its progress and controls, above its rows or games.
+// One job: its progress and controls, above its results.
 
 import { get, hasEnded, post } from "./api.js";
-import { button, definitions, el, poll, refresh } from "./dom.js";
+import { poll } from "./connection.js";
+import { el, refresh } from "./dom.js";
+import { findsSection } from "./finds.js";
 import { words } from "./format.js";
 import { gamesSection } from "./games.js";
+import { problemsSection } from "./problems.js";
 import { badge, progress } from "./progress.js";
 import { rowsSection } from "./rows.js";
+import { mayControl } from "./viewer.js";
+import { getWaits, waiting } from "./waits.js";
+import { controls, definitions, details, fault, orderButton } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").JobDetails} JobDetails
  * @typedef {{element: Node, update: (job: JobDetails) => Promise<void>}} Section
+ * @typedef {(visit: import("./dom.js").Visit, job: JobDetails) => Section | Promise<Section>} SectionMaker
  */
+
+/** @type {Record<string, SectionMaker | undefined>} */
+const SECTIONS = {
+  solve: rowsSection,
+  mine: findsSection,
+  problem: problemsSection,
+  selfplay: gamesSection,
+  match: gamesSection,
+};
 
 /** @type {(value: object) => boolean} */
 const isPlainList = (value) => Array.isArray(value) && value.some((item) => typeof item !== "object");
@@ -22,58 +38,54 @@ function flatten(value, path) {
   return Object.entries(value).flatMap(([name, inner]) => flatten(inner, `${path} ${name}`.trim()));
 }
 
-/** @type {(job: JobDetails, look: () => unknown) => HTMLElement} */
-function controls(job, look) {
-  const order = (/** @type {string} */ action) => post(`jobs/${job.id}/${action}`).then(look);
-  const cancel = () => confirm(`Cancel job ${job.id} for good? What is finished is kept.`) && order("cancel");
-  return el(
-    "div",
-    { class: "controls" },
-    badge(job),
-    progress(job),
-    job.state === "running" && button("Pause", () => order("pause")),
-    ["paused", "interrupted"].includes(job.state) && button("Resume", () => order("resume")),
-    !hasEnded(job) && button("Cancel", cancel),
-  );
+/**
+ * They stand first and have one width, so that none moves under the pointer.
+ * @type {(job: JobDetails, look: () => unknown) => HTMLElement[]}
+ */
+function orders(job, look) {
+  if (hasEnded(job) || !mayControl(job)) return [];
+  const send = (/** @type {string} */ action) => post(`jobs/${job.id}/${action}`).then(look);
+  const cancel = () => confirm(`Cancel job ${job.id} for good? What is finished is kept.`) && send("cancel");
+  const toggle = job.state === "running" ? "Pause" : "Resume";
+  return [
+    orderButton(toggle, () => send(toggle.toLowerCase()), { "data-focus": "toggle" }),
+    orderButton("Cancel", cancel),
+  ];
 }
-
-/** @type {(results: string) => Section} */
-function countsSection(results) {
-  const element = el("div");
-  const update = async (/** @type {JobDetails} */ job) => {
-    const command = el("code", {}, `plymill job results ${job.id}`);
-    refresh(element, definitions(flatten(job.summary, "")), el("p", {}, `To get the ${results}, run `, command, "."));
-  };
-  return { element, update };
-}
-
-/** @type {Record<string, ((visit: import("./dom.js").Visit) => Section) | undefined>} */
-const SECTIONS = {
-  solve: rowsSection,
-  mine: () => countsSection("puzzles"),
-  problem: () => countsSection("solutions"),
-  selfplay: gamesSection,
-  match: gamesSection,
-};
 
 /** @param {import("./dom.js").Visit} visit */
 export async function jobPage(visit) {
   const { ids, query, signal, show } = visit;
   /** @type {JobDetails} */
   let job = await get(signal, `jobs/${ids[0]}`);
-  const section = SECTIONS[job.kind]?.(visit);
+  const section = await SECTIONS[job.kind]?.(visit, job);
   const status = el("div");
   const draw = async () => {
-    if (query.follow && job.done > 0) return location.replace(`#/jobs/${job.id}/rows/1`);
-    refresh(status, controls(job, look), job.failure && el("p", { class: "fault" }, job.failure));
-    await section?.update(job);
+    if (query.follow && job.done > 0)
+      return location.replace(`#/jobs/${job.id}/${job.kind === "problem" ? "problems" : "rows"}/1`);
+    const waits = job.state === "running" ? await getWaits(signal) : [];
+    const trouble = job.failure ?? waiting(waits.find((wait) => wait.job === job.id));
+    const others = !hasEnded(job) && !mayControl(job) && `Only ${job.owner} or an admin can pause or cancel it.`;
+    refresh(
+      status,
+      controls(...orders(job, look), badge(job), progress(job)),
+      trouble && fault(trouble),
+      others && el("p", { class: "quiet" }, others),
+    );
+    return section?.update(job);
   };
+  // An order and the poll may both be looking, and the answer to the later one counts.
+  let version = 0;
   const look = async () => {
-    job = await get(signal, `jobs/${job.id}`);
+    const asked = ++version;
+    /** @type {JobDetails} */
+    const seen = await get(signal, `jobs/${job.id}`);
+    if (asked !== version) return;
+    job = seen;
     await draw();
   };
   const facts = flatten({ owner: job.owner, created: job.created, ...job.settings }, "");
-  const settings = el("details", {}, el("summary", {}, "Settings"), definitions(facts));
+  const settings = details("Settings", definitions(facts));
   show(`Job ${job.id}`, el("h1", {}, `Job ${job.id}: ${job.title}`), status, settings, section?.element);
   await draw();
   poll(signal, look, () => !hasEnded(job));

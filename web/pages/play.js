@@ -1,15 +1,15 @@
 // A game against a network. The address holds the whole game, so it survives a reload and can be passed on.
 
-import { get, post, withQuery } from "./api.js";
+import { get, withQuery } from "./api.js";
 import { board } from "./board.js";
-import { attempt, button, el, field, fill, select, warn } from "./dom.js";
-import { isWhiteToMove, side, words } from "./format.js";
-import { listed, weights } from "./thought.js";
+import { el, fill } from "./dom.js";
+import { isWhiteToMove, listed, side, words } from "./format.js";
+import { attempt } from "./notice.js";
+import { weights } from "./thought.js";
+import { askWorker } from "./waits.js";
+import { beside, button, field, select, steps } from "./widgets.js";
 
-/**
- * @typedef {import("./api.js").Move} Move
- * @typedef {{fen: string, check: boolean, history: {fen: string, played: Move}[], legal: Move[], ending: string | null, winner: string | null}} Position
- */
+/** @typedef {import("./api.js").Position & {ending: string | null, winner: string | null}} Position */
 
 /** @type {[string, string][]} */
 const LEVELS = [
@@ -36,7 +36,7 @@ export async function playPage({ query, signal, show }) {
   const game = { fen: query.fen, job: query.job, color: query.color, moves: query.moves ?? "" };
   const isWhite = game.color !== "black";
   const [diagram, search, list] = [
-    el("div"),
+    board((uci) => play(uci)),
     el("div", { class: "card search" }),
     el("div", { class: "card pane moves" }),
   ];
@@ -50,15 +50,8 @@ export async function playPage({ query, signal, show }) {
 
   const draw = (/** @type {boolean} */ isYourTurn) => {
     const { fen, check, legal, history: played } = position;
-    const view = {
-      fen,
-      check,
-      isFlipped: !isWhite,
-      last: played.at(-1)?.played.uci,
-      moves: isYourTurn ? legal : [],
-      onMove: play,
-    };
-    fill(diagram, board(view), el("p", { class: "caption", role: "status" }, caption(position, isYourTurn)));
+    diagram.show({ fen, check, isFlipped: !isWhite, last: played.at(-1)?.played.uci, moves: isYourTurn ? legal : [] });
+    diagram.say(caption(position, isYourTurn));
     fill(list, ...played.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
     list.scrollTop = list.scrollHeight;
     history.replaceState(null, "", withQuery("#/play", { ...game, ...strength() }));
@@ -74,25 +67,34 @@ export async function playPage({ query, signal, show }) {
     const isYourTurn = isWhiteToMove(position.fen) === isWhite;
     draw(isYourTurn);
     if (isYourTurn || position.ending) return;
+    const onWait = (/** @type {string | undefined} */ wait) =>
+      asked === version && diagram.say(wait ?? caption(position, false));
     /** @type {import("./api.js").Thought} */
-    const thought = await post("play", { ...game, ...strength() }).catch((/** @type {unknown} */ error) => {
-      fill(
-        search,
-        el("p", {}, "Plymill could not move."),
-        button("Try again", () => restart(soFar())),
-      );
-      throw error;
-    });
+    const thought = await askWorker(signal, "play", { ...game, ...strength() }, onWait).catch(
+      (/** @type {unknown} */ error) => {
+        diagram.say("Plymill could not move.");
+        fill(
+          search,
+          button("Try again", () => restart(soFar())),
+        );
+        throw error;
+      },
+    );
     if (asked !== version || signal.aborted) return;
     fill(search, weights(position.fen, thought));
     await play(thought.played.uci);
   };
   const soFar = () => position.history.map(({ played }) => played.uci);
-  const play = (/** @type {string} */ uci) => reach([...soFar(), uci]);
+  /** @type {(uci: string) => Promise<void>} */
+  const play = (uci) => reach([...soFar(), uci]);
   const restart = (/** @type {string[]} */ moves) => {
-    warn("");
     const rules = "Kings and pawns move as in chess. The first pawn to reach the far rank wins, and so does checkmate.";
-    fill(search, el("h2", {}, "Pawn Wars"), el("p", {}, rules), el("p", {}, "Click a man, and then its square."));
+    fill(
+      search,
+      el("h2", {}, "Pawn Wars"),
+      el("p", {}, rules),
+      el("p", {}, "Drag a man, or click it and then its square."),
+    );
     return reach(moves);
   };
   const undo = () => {
@@ -104,9 +106,7 @@ export async function playPage({ query, signal, show }) {
     return location.assign(withQuery("#/play", { ...game, moves: "", color: asWhite ? "" : "black", ...strength() }));
   };
 
-  const buttons = el(
-    "div",
-    { class: "controls steps" },
+  const buttons = steps(
     button("Take back", undo),
     button("New as White", () => newGame(true)),
     button("New as Black", () => newGame(false)),
@@ -114,12 +114,7 @@ export async function playPage({ query, signal, show }) {
   show(
     "Play",
     el("h1", {}, game.job ? `Play the network of job ${game.job}` : "Play the built-in network"),
-    el(
-      "div",
-      { class: "beside" },
-      el("div", {}, diagram, buttons),
-      el("div", {}, search, list, field("Strength", level), field("Endings", endings)),
-    ),
+    beside([diagram.element, buttons], [search, list, field("Strength", level), field("Endings", endings)]),
   );
   attempt(() => restart(soFar()));
 }

@@ -12,7 +12,7 @@ const sightings = new Map();
  * By the pace at which this page has seen the job go.
  * @param {import("./api.js").Job} job
  */
-export function timeLeft(job) {
+function timeLeft(job) {
   if (job.state !== "running") {
     sightings.delete(job.id);
     return "";
@@ -25,8 +25,8 @@ export function timeLeft(job) {
   return pace > 0 ? `${duration((job.total - job.done) / pace)} left` : "";
 }
 
-/** @param {import("./api.js").Job} job */
-export const badge = (job) => el("span", { class: `badge ${job.state}` }, job.state);
+/** @param {{state: string}} work */
+export const badge = ({ state }) => el("span", { class: `badge ${state}` }, state);
 
 /** @param {import("./api.js").Job} job */
 export function progress(job) {

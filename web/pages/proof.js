@@ -1,10 +1,14 @@
 // The proof explorer: a board beside the tree. Only the nodes on the path to the position shown are loaded.
 
-import { get, withQuery } from "./api.js";
+import { get, upload } from "./api.js";
 import { board } from "./board.js";
-import { button, definitions, download, el, fill, onKeys, revealCurrent } from "./dom.js";
-import { count, isWhiteToMove, numbered, remarks, result, rowName, side } from "./format.js";
-import { startJob } from "./solve.js";
+import { el, fill, onKeys, revealCurrent } from "./dom.js";
+import { download } from "./downloads.js";
+import { addressOfNew } from "./form.js";
+import { count, isAgainstMover, isWhiteToMove, keysOf, numbered, remarks, result, rowName, side } from "./format.js";
+import { crumbs, rowAddress } from "./listing.js";
+import { ROWS } from "./rows.js";
+import { arrowButtons, beside, button, controls, definitions, details, fault, orderButton, steps } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").Move & {mate_in: number | null, answer?: import("./api.js").Move | null}} Branch
@@ -27,7 +31,7 @@ function caption({ fen, type, mate_in, moves }) {
  * The path to the move beside the last one. Where that has none, the move before it changes, and is answered.
  * @type {(steps: Step[], path: string[], offset: number) => string[]}
  */
-function beside(steps, path, offset) {
+function sideways(steps, path, offset) {
   const depth = path.findLastIndex((_, depth) => (steps[depth]?.moves.length ?? 0) > 1);
   const moves = steps[depth]?.moves ?? [];
   const next = moves[moves.findIndex(({ uci }) => uci === path[depth]) + offset];
@@ -35,44 +39,61 @@ function beside(steps, path, offset) {
   return [...path.slice(0, depth), next.uci, ...(next.answer && depth < path.length - 1 ? [next.answer.uci] : [])];
 }
 
-/** @type {(job: number, walk: Walk) => HTMLElement} */
+/**
+ * Starts a job that proves the row again, with a tree. It searches as deep as the slowest key, so as to keep them all.
+ * @type {(job: import("./api.js").JobDetails, row: import("./api.js").Row) => Promise<void>}
+ */
+async function buildProof(job, row) {
+  const mate = row.keys.reduce((slowest, key) => Math.max(slowest, key.mate_in), row.mate_in ?? 0);
+  const goal = row.shortest ? String(job.settings.goal ?? "keys") : "any";
+  const settings = { name: rowName(row), mate, goal, extent: "proof", input_format: "json" };
+  const puzzle = JSON.stringify({ id: rowName(row), fen: row.fen, claimed: row.claimed });
+  location.hash = addressOfNew(await upload("jobs", settings, puzzle));
+}
+
+/** @type {(job: import("./api.js").JobDetails, walk: Walk) => HTMLElement} */
 function record(job, { row, tree }) {
-  const build = async () => {
-    const settings = { name: rowName(row), mate: row.mate_in, goal: row.shortest ? "keys" : "any", extent: "proof" };
-    location.hash = await startJob(settings, row.fen ?? "");
-  };
   const about = tree
     ? [
         `The tree has ${count(tree.nodes)} nodes.`,
-        download("Download it", `jobs/${job}/download/tree`, { row: row.index }),
+        download("Download it", `jobs/${job.id}/download/tree`, { row: row.index }),
       ]
-    : row.status === "mate" && ["This job kept only the main line.", button("Build the whole proof", build)];
+    : row.status === "mate" && [
+        "This job kept only the main line.",
+        orderButton("Build the whole proof", () => buildProof(job, row)),
+      ];
   const facts = [["source", row.source], ["FEN", row.fen], ["claimed", row.claimed], ...Object.entries(row.tags)];
   const known = /** @type {[string, string][]} */ (facts.filter(([, value]) => value !== null));
-  return el(
-    "div",
-    {},
-    about && el("div", { class: "controls" }, ...about),
-    el("details", {}, el("summary", {}, "Record"), definitions(known)),
-  );
+  return el("div", {}, about && controls(...about), details("Record", definitions(known)));
 }
 
 /** @param {import("./dom.js").Visit} visit */
-export async function proofPage({ ids: [job = 0, index], query, signal, show }) {
-  const route = `jobs/${job}/rows/${index}`;
-  const address = (/** @type {string[]} */ path) => withQuery(`#/${route}`, { moves: path.join(",") });
+export async function proofPage(visit) {
+  const {
+    ids: [id, index = 0],
+    query,
+    signal,
+    show,
+  } = visit;
+  const route = `jobs/${id}/rows/${index}`;
+  const address = (/** @type {string[]} */ path) => rowAddress(ROWS, visit, { index }, { moves: path.join(",") });
+  /** @type {import("./api.js").JobDetails} */
+  const job = await get(signal, `jobs/${id}`);
   let path = query.moves?.split(",").filter(Boolean) ?? [];
   // The longest path that was walked through here, which stepping forwards follows again.
   let trail = path;
   /** @type {Walk} */
   let walk = await get(signal, route, { moves: path.join(",") });
   const [root] = walk.steps;
-  let isFlipped = root !== undefined && isWhiteToMove(root.fen) !== (walk.row.mate_in ?? 0) >= 0;
-  const [diagram, outline] = [el("div"), el("div", { class: "card pane tree" })];
+  let isFlipped =
+    root !== undefined && isWhiteToMove(root.fen) === isAgainstMover(job, walk.row.mate_in ?? walk.row.claimed);
+  const diagram = board((uci) => go(() => [...path, uci]));
+  const outline = el("div", { class: "card pane tree" });
 
   // Keys may come faster than answers, so each waits its turn and then chooses its path.
   let turn = Promise.resolve();
-  const go = (/** @type {() => string[]} */ choose) => {
+  /** @type {(choose: () => string[]) => Promise<void>} */
+  const go = (choose) => {
     const step = async () => {
       const next = choose();
       walk = await get(signal, route, { moves: next.join(",") });
@@ -90,7 +111,8 @@ export async function proofPage({ ids: [job = 0, index], query, signal, show }) 
       event.preventDefault();
       return go(() => to);
     };
-    return el("a", { class: "move", href: address(to), click, "aria-current": to.join() === path.join() }, label);
+    const marks = { "aria-current": to.join() === path.join(), "data-focus": `move ${to}` };
+    return el("a", { class: "move", href: address(to), click, ...marks }, label);
   };
 
   /** @type {(depth: number) => HTMLElement | false} */
@@ -119,9 +141,8 @@ export async function proofPage({ ids: [job = 0, index], query, signal, show }) 
     if (!step) return;
     const [best] = step.moves;
     const arrows = step.type === "or" && best?.mate_in ? [{ uci: best.uci, weight: 1 }] : [];
-    const onMove = (/** @type {string} */ uci) => go(() => [...path, uci]);
-    const view = { fen: step.fen, check: step.check, isFlipped, last: path.at(-1), arrows, moves: step.moves, onMove };
-    fill(diagram, board(view), el("p", { class: "caption", role: "status" }, caption(step)));
+    diagram.show({ fen: step.fen, check: step.check, isFlipped, last: path.at(-1), arrows, moves: step.moves });
+    diagram.say(caption(step));
     fill(outline, link("Start", []), branches(0));
     revealCurrent(outline);
   };
@@ -134,35 +155,27 @@ export async function proofPage({ ids: [job = 0, index], query, signal, show }) 
     Home: () => go(() => []),
     ArrowLeft: () => go(() => path.slice(0, -1)),
     ArrowRight: () => go(onward),
-    ArrowUp: () => go(() => beside(walk.steps, path, -1)),
-    ArrowDown: () => go(() => beside(walk.steps, path, 1)),
+    ArrowUp: () => go(() => sideways(walk.steps, path, -1)),
+    ArrowDown: () => go(() => sideways(walk.steps, path, 1)),
   };
   const flip = () => {
     isFlipped = !isFlipped;
     draw();
   };
-  const buttons = el(
-    "div",
-    { class: "controls steps" },
-    button("←", keys.ArrowLeft, { "aria-label": "Back" }),
-    button("→", keys.ArrowRight, { "aria-label": "Forward" }),
-    button("↑", keys.ArrowUp, { "aria-label": "Previous variation" }),
-    button("↓", keys.ArrowDown, { "aria-label": "Next variation" }),
-    button("Flip", flip),
-  );
+  const buttons = steps(...arrowButtons(keys), button("Flip", flip));
   const hint = el(
     "p",
     { class: "quiet wide" },
     "The arrow keys step and change the variation. The address links to the position shown.",
   );
-  const explorer =
-    root && el("div", { class: "beside" }, el("div", {}, diagram, buttons), el("div", {}, outline, hint));
+  const { row } = walk;
   show(
-    rowName(walk.row),
-    el("p", { class: "crumbs" }, el("a", { href: `#/jobs/${job}` }, `Job ${job}`), ` › row ${count(walk.row.index)}`),
-    el("h1", {}, el("bdi", {}, rowName(walk.row)), ` · ${result(walk.row)}`),
-    ...remarks(walk.row).map((remark) => el("p", { class: "fault" }, remark)),
-    explorer,
+    rowName(row),
+    crumbs(ROWS, visit, `row ${count(index)}`),
+    el("h1", {}, el("bdi", {}, rowName(row)), ` · ${result(row, job)}`),
+    row.keys.length > 1 && el("p", {}, `${count(row.keys.length)} keys: ${keysOf(row)}`),
+    ...remarks(row).map(fault),
+    root && beside([diagram.element, buttons], [outline, hint]),
     record(job, walk),
   );
   draw();

@@ -1,4 +1,4 @@
-// What a search made of a Pawn Wars position, and the list of a game's moves.
+// What a search made of a Pawn Wars position.
 
 import { el } from "./dom.js";
 import { isWhiteToMove, numbered, percent } from "./format.js";
@@ -33,9 +33,3 @@ export function weights(fen, thought) {
     el("div", { class: "bars" }, ...rows),
   );
 }
-
-/**
- * White's moves are numbered, and so is the first.
- * @type {(fen: string, san: string, ply: number) => string}
- */
-export const listed = (fen, san, ply) => (isWhiteToMove(fen) || ply === 0 ? numbered(fen, san) : san);

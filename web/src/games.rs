@@ -105,6 +105,7 @@ pub(crate) async fn page(visit: Visit, Path(id): Path<u64>, place: Query<Place>)
             "last": games.numbers.end(),
             "has_earlier": has_any(0..=earlier),
             "has_later": has_any(later..=u64::MAX),
+            "has_network": plymill_job_games::has_network(&games.job.spec),
             "games": Value::from_iter(page.into_iter().map(outline)),
         })))
     };

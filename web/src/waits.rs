@@ -23,9 +23,8 @@ pub(crate) async fn list(visit: Visit) -> Answer {
     let wait = |ListedJob { job, is_served }: &ListedJob| {
         let reason =
             (job.state == JobState::Running && *is_served).then(|| reason(kinds, job, &workers))??;
-        Some(
-            json!({ "job": job.id.0, "owner": job.owner, "fleeting": kinds.of(&job.spec)?.is_fleeting(job), "reason": reason }),
-        )
+        let is_fleeting = kinds.of(&job.spec)?.is_fleeting(job);
+        Some(json!({ "job": job.id.0, "fleeting": is_fleeting, "reason": reason }))
     };
     Ok(Json(json!({ "waits": Value::from_iter(jobs.iter().filter_map(wait)) })))
 }

@@ -8,7 +8,8 @@ mod onnx;
 pub mod selfplay;
 
 pub use crate::bulk::{
-    DamagedGame, MOST_GAMES, MOST_OPENINGS, NO_GAMES, PlayedGame, numbers, players, upload_messages,
+    DamagedGame, MOST_GAMES, MOST_OPENINGS, NO_GAMES, PlayedGame, has_network, numbers, players,
+    upload_messages,
 };
 pub use crate::networks::{Inference, Model, ModelError, NO_NETWORK, ON_CPU, ONNX};
 pub use crate::onnx::{OnnxError, OnnxModel, OnnxRuntime};

@@ -20,7 +20,7 @@ use crate::{Inference, NO_GAMES, OWN_SETTINGS, bulk, networks};
 
 /// These two have marked the moves of a game in the browser since the first release.
 pub const PAGE_TITLE: &str = "a move";
-pub const PAGE_PRIORITY: i32 = *PRIORITIES.end();
+const PAGE_PRIORITY: i32 = *PRIORITIES.end();
 
 pub struct BestMove {
     pub inference: Inference,

@@ -65,6 +65,11 @@ pub(crate) fn networks(spec: &Spec) -> Option<Vec<&str>> {
     of_self_play.or_else(|| matches::settings(spec).map(matches::networks))
 }
 
+/// Whether a network plays in the job's games.
+pub fn has_network(spec: &Spec) -> bool {
+    networks(spec).is_some_and(|hashes| !hashes.is_empty())
+}
+
 /// The capabilities that the job's networks need. `None` if the job plays no games.
 pub(crate) fn network_needs(spec: &mut Spec) -> Option<&mut Vec<String>> {
     match spec.kind.as_mut()? {
