@@ -11,7 +11,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    # Debian, because .ci/run installs its Chromium.
+    # Debian, because .ci/run installs its Chromium and Firefox.
     container: rust:1.95-bookworm
     timeout-minutes: 45
     env:
@@ -29,6 +29,7 @@ jobs:
           go-version: stable
           cache: false
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      - run: cargo install --locked geckodriver@0.37.1
       - run: apt-get update -qq && apt-get install -y -qq python3-venv
       - run: rustup component add clippy rustfmt && rustup target add x86_64-pc-windows-msvc
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -1,0 +1,1 @@
+"""What checks/browser.py does on each page."""
