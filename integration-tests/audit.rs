@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::harness::{run, run_on, text};
+use crate::samples::MORPHY;
 
-const MORPHY: &str = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1";
 const ROOK: &str = "6k1/8/8/5K2/8/8/8/R7 w - - 0 1";
 
 fn findings(fen: &str, claim: i32, moves: &str, flags: &[&str]) -> Vec<Value> {

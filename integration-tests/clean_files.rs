@@ -5,8 +5,8 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::harness::{run, run_on, text};
+use crate::samples::MORPHY;
 
-const MORPHY: &str = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1";
 const COOKED: &str = "7k/8/5K2/8/8/8/8/R7 w - - 0 1";
 const FAULTS: &str = "cooked,dual,wrong_line,no_mate,short";
 

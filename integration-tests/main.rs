@@ -14,6 +14,7 @@ mod faults;
 mod find;
 mod graph;
 mod harness;
+mod help;
 mod installing;
 mod layers;
 mod long_work;

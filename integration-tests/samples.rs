@@ -7,6 +7,7 @@ use shakmaty::{Chess, EnPassantMode, Position};
 use crate::harness::run_on;
 
 pub(crate) const EXAMPLES: &str = "examples/puzzles.epd";
+pub(crate) const MORPHY: &str = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1";
 pub(crate) const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - dm 1;\n";
 /// No search will ever settle it.
 pub(crate) const ENDLESS: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - dm 40;\n";

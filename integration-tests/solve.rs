@@ -188,23 +188,3 @@ fn bench_visits_the_pinned_number_of_nodes() {
     let bench = run(&["bench", "--json"]).exits(0).json();
     assert_eq!(pick(&bench, &["puzzles", "mates", "nodes"]), json!([20, 20, 990_935]));
 }
-
-#[test]
-fn every_help_has_an_example() {
-    let mut commands = vec![Vec::new()];
-    let mut seen = 0;
-    while let Some(command) = commands.pop() {
-        let args: Vec<&str> = command.iter().map(String::as_str).chain(["--help"]).collect();
-        let help = run(&args).exits(0).stdout;
-        assert!(help.contains("Example"), "{args:?}");
-        let listed =
-            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let names =
-            listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-        commands.extend(
-            names.filter(|name| *name != "help").map(|name| [command.clone(), vec![name.into()]].concat()),
-        );
-        seen += 1;
-    }
-    assert!(seen >= 16, "{seen}");
-}

@@ -7,7 +7,7 @@ use crate::exit::{Exit, print};
 
 #[derive(Args)]
 pub(crate) struct Listing {
-    /// Print JSON, with the same fields
+    /// Print JSON instead of text, with the same fields
     #[arg(long, help_heading = "Output")]
     json: bool,
 }

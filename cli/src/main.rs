@@ -5,6 +5,7 @@ mod exit;
 mod exporter;
 mod flags;
 mod follow;
+mod help;
 mod kinds;
 mod listening;
 mod listing;
@@ -26,7 +27,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use plymill_system::heap;
 use tracing::Level;
 
@@ -42,17 +43,21 @@ const CLEAN_UP: Duration = Duration::from_secs(2);
 #[command(
     version,
     name = "plymill",
-    max_term_width = 100,
+    max_term_width = help::WIDTH,
     after_help = "\
 Examples:
   plymill solve examples/puzzles.epd
   plymill solve puzzles.csv.zst --server coordinator.example:7450 --output results.csv
   plymill selfplay --games 1000 --out run
   plymill ui --open
+  plymill help solve
 
-Exit status: 0 done; 1 a row matched --fail-on, or verify or store check found a fault; 2 wrong
-arguments or unreadable input; 3 the job failed, or the coordinator refused or could not be reached;
-130 interrupted."
+Exit status:
+  0    The work is done.
+  1    A row matched --fail-on, or verify or store check found a fault.
+  2    The arguments are wrong, or the input cannot be read.
+  3    The job failed, or the coordinator refused or could not be reached.
+  130  The command was interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -61,6 +66,10 @@ struct Cli {
     #[arg(long, global = true, env = logging::FORMAT_VARIABLE, value_name = "FORMAT")]
     #[arg(ignore_case = true, default_value = "text", help_heading = "Logging")]
     log_format: LogFormat,
+}
+
+fn command_line() -> clap::Command {
+    help::group_commands(Cli::command())
 }
 
 /// glibc gives each thread a heap of its own, which does harm in two cases.
@@ -90,7 +99,8 @@ fn arguments() -> Vec<OsString> {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, log_format } = match Cli::try_parse_from(arguments()) {
+    let matches = command_line().try_get_matches_from(arguments());
+    let Cli { command, log_format } = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && LogFormat::guess() == LogFormat::Json => {
             logging::start(LogFormat::Json, Level::WARN);

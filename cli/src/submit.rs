@@ -22,7 +22,7 @@ pub(crate) const FAREWELL: Duration = Duration::from_secs(2);
 /// The flags of every command that starts a job of puzzles or problems.
 #[derive(Args)]
 pub(crate) struct Submission {
-    /// When a search is shared out by its first moves
+    /// When to share the search of one position among several threads
     #[arg(long, ignore_case = true, default_value = "auto", help_heading = "Cluster")]
     split: Split,
     #[command(flatten)]
@@ -33,7 +33,9 @@ pub(crate) struct Submission {
 enum Split {
     /// When it is hard and threads are idle
     Auto,
+    /// For every position
     Always,
+    /// For none
     Never,
 }
 

@@ -15,7 +15,7 @@ use crate::listing::Listing;
 const BUILT_IN: &str = include_str!("bench.epd");
 const TABLE_BYTES: usize = 512 << 20;
 
-/// Time the bare prover on one thread, all keys, with no cluster around it
+/// Time the search for mates on one thread
 #[derive(Args)]
 #[command(after_help = "\
 The node count is the same on every machine, so it shows whether a change altered the search.
@@ -24,7 +24,7 @@ Examples:
   plymill bench
   plymill bench examples/puzzles.epd --json")]
 pub(crate) struct Bench {
-    /// Solve this file's puzzles that claim a distance, in place of the built-in ones
+    /// Solve this file's puzzles that claim a length, instead of the built-in ones
     file: Option<PathBuf>,
     #[command(flatten)]
     listing: Listing,

@@ -13,39 +13,42 @@ use serde_json::{Value, json};
 
 use crate::exit::{Exit, note};
 use crate::flags::{JobFlags, LengthFlags, TrainingFlags};
+use crate::help;
 use crate::listing::Listing;
 use crate::progress::ShareBar;
 use crate::session::Session;
 
-/// Train two settings on several seeds, play each seed's networks, and give an interval over the seeds
+/// Find out which of two training settings is better, over several runs of each
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_LEARNING))]
 #[command(after_help = "\
-A and B are files of training settings, which outrank the flags that both share. The score is A's.
+For each seed, it trains one network with each side's settings, and plays a match between the two.
+The files A and B outrank the flags, which apply to both sides. The score is A's.
 The same command continues a comparison, and more --seeds, --games or --minutes extend it.
 
 Examples:
   plymill compare wide.toml narrow.toml --out widths --games 20000
   plymill compare a.toml b.toml --out study --seeds 20 --minutes 5 --parallel 4 --server localhost")]
 pub(crate) struct Compare {
-    /// The settings of side A, as for train --config
+    /// The TOML file with the settings of side A, as for `train --config`
     a: PathBuf,
-    /// Those of side B
+    /// The TOML file with the settings of side B
     b: PathBuf,
-    /// The comparison's folder
+    /// The folder that keeps the comparison's runs and its chart
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// How many runs each side gets [default: 5]
+    /// How many runs each side gets, each with another seed [default: 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=MOST_SEEDS))]
     seeds: Option<u64>,
     #[command(flatten)]
     length: LengthFlags,
-    /// The games of each run of side B, if they are to differ from A's
+    /// The number of games for each run of side B, if it is to differ from --games
     #[arg(long, value_name = "N", requires = "games", value_parser = clap::value_parser!(u64).range(1..=1 << 48))]
     games_b: Option<u64>,
-    /// The games of each seed's match, an even number [default: 200]
+    /// The number of games in each seed's match, which must be even [default: 200]
     #[arg(long, value_name = "N", value_parser = match_games)]
     match_games: Option<u64>,
-    /// For each move of a match [default: 400]
+    /// The simulations (steps of the tree search) for each move of a match [default: 400]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     match_simulations: Option<u64>,
     /// How many seeds are trained at once, with two runs each

@@ -14,33 +14,34 @@ use crate::kinds;
 use crate::listening::{address, is_loopback, listen};
 use crate::signals::Signals;
 
-/// Keep jobs, and share their work among workers
+/// Run the server that keeps jobs and shares their work among workers
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   plymill coordinator --data store
   plymill coordinator --data store --credentials secrets --listen 0.0.0.0:7450 --web 0.0.0.0:7451")]
 pub(crate) struct Serve {
-    /// The store's folder; unfinished jobs in it go on
+    /// The folder of the store that keeps the jobs; unfinished jobs in it go on
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
-    /// The address to serve; port 0 picks a free one
+    /// The address at which workers and commands connect; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], DEFAULT_PORT).into(), value_parser = address)]
     listen: SocketAddr,
     /// Also serve the web pages, /metrics and /healthz, on this address
     #[arg(long, value_name = "ADDR", value_parser = address)]
     web: Option<SocketAddr>,
-    /// A name that --web answers to, beside addresses, localhost and the certificate's names; may be repeated
+    /// A host name under which the pages may be asked for, besides IP addresses, localhost and the
+    /// certificate's names; may be repeated
     #[arg(long, value_name = "NAME", requires = "web")]
     web_host: Vec<String>,
     /// Require TLS and tokens, with this folder from `plymill credentials init`
     #[arg(long, value_name = "DIR")]
     credentials: Option<PathBuf>,
-    /// Go beyond loopback without credentials, although anyone who reaches it can read and change every job
+    /// Serve other machines without credentials, although anyone who connects can read and change every job
     #[arg(long, conflicts_with = "credentials")]
     insecure: bool,
-    /// How long a silent worker keeps its units
-    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = lease)]
+    /// How long a silent worker keeps its work before that goes to another
+    #[arg(long, value_name = "SECONDS", default_value = "10s", value_parser = lease)]
     lease: Duration,
     /// The most puzzles in one job
     #[arg(long, value_name = "N", default_value_t = 100_000_000, help_heading = "Limits")]

@@ -15,7 +15,7 @@ use crate::exit::{Exit, note, print};
 use crate::listing::Listing;
 use crate::logging;
 
-/// Make and renew a coordinator's certificate, and give out and revoke its tokens
+/// Manage a coordinator's TLS certificate, and the tokens of its users and workers
 #[derive(Subcommand)]
 #[command(after_help = "\
 Examples:
@@ -23,7 +23,7 @@ Examples:
   plymill credentials add secrets ada --role user --output ada.token
   plymill coordinator --data store --credentials secrets --listen 0.0.0.0:7450")]
 pub(crate) enum CredentialsCommand {
-    /// Make ca.pem, ca-key.pem, cert.pem, key.pem and tokens.toml; nothing is ever overwritten
+    /// Make a folder with a new certificate, its keys and an empty list of tokens; nothing is overwritten
     #[command(
         after_help = "Example:\n  plymill credentials init secrets --host coordinator.example --host 192.0.2.7"
     )]
@@ -51,28 +51,29 @@ Examples:
         #[arg(long)]
         new_authority: bool,
     },
-    /// Make a token and print it, this once
+    /// Make a token and print it; it cannot be shown again
     #[command(
         after_help = "Example:\n  plymill credentials add secrets farm --role worker --output farm.token"
     )]
     Add {
         #[command(flatten)]
         folder: Folder,
-        /// Whose it is; a user's jobs belong to this name
+        /// The name of its holder; a user's jobs belong to this name
         name: String,
-        /// A worker runs units; a user submits jobs, reads all and changes their own; an admin changes any
+        /// What it allows: a worker does work; a user submits jobs, reads all of them and changes their own;
+        /// an admin may change any
         #[arg(long, value_name = "worker|user|admin")]
         role: Role,
-        /// Write it to this new file, which only you can read
+        /// Write the token to this new file, which only you can read
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
-    /// End a token, also on a coordinator that is running
+    /// Withdraw a token, which also takes effect on a coordinator that is running
     #[command(after_help = "Example:\n  plymill credentials revoke secrets ada")]
     Revoke {
         #[command(flatten)]
         folder: Folder,
-        /// The token's name
+        /// The name of the token's holder
         name: String,
     },
     /// List the tokens' names and roles, and say when the certificate expires

@@ -12,7 +12,7 @@ use crate::exit::{Exit, note};
 use crate::flags::{memory, table_bytes};
 use crate::listing::Listing;
 
-/// Solve a Pawn Wars ending exactly, and give the result of every move
+/// Solve an ending exactly, and give the result of every move
 #[derive(Args)]
 #[command(after_help = "\
 The value is 1, 0 or -1 for the side to move. The plies run up to and including the winning move.
@@ -21,10 +21,10 @@ The fifty-move rule and repetition are ignored. Exit status 3 means that the end
 Example:
   plymill ending --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'")]
 pub(crate) struct Ending {
-    /// The position
+    /// The Pawn Wars position to solve, as a FEN
     #[arg(long, required_unless_present = "all")]
     fen: Option<String>,
-    /// Solve every ending of up to three pawns, and say what that took
+    /// Solve every ending of up to three pawns, and say how much time and memory that took
     #[arg(long, conflicts_with = "fen")]
     all: bool,
     /// The most memory for the tablebase, such as 64MB or 2GiB [default: 512MiB, or half of a

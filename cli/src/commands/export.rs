@@ -14,7 +14,7 @@ use crate::flags::{ClusterFlags, ViewName};
 use crate::output::no_format;
 use crate::session::Session;
 
-/// Write the games of self-play or a match as PGN, JSON Lines, NumPy shards or a GIF
+/// Write the games of a run or a match as PGN, JSON Lines, NumPy arrays or a GIF
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -22,19 +22,19 @@ Examples:
   plymill export run --format npz --output shards
   plymill export last --server localhost --game 7 --output game.gif")]
 pub(crate) struct Export {
-    /// A run's folder, which says where its games are; or a job's id, or "last"
+    /// The folder of a run of self-play or training; or a job's id, or "last"
     #[arg(value_name = "DIR|JOB")]
     source: PathBuf,
-    /// [default: from the extension of --output]
+    /// The format to write [default: from the extension of --output]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
-    /// The file, or the folder for npz, which appears once it is complete; - for standard output
+    /// Write to this file, or for npz this folder, which appears once it is complete; - for standard output
     #[arg(long, short, value_name = "PATH")]
     output: PathBuf,
-    /// Only the game of this number [default for gif: the first]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
+    /// Write only the game with this number [default for gif: the first]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     game: Option<u64>,
-    /// For npz: how planes and moves are turned [default: mover]
+    /// For npz: which way up the board is in the arrays [default: mover]
     #[arg(long, ignore_case = true)]
     view: Option<ViewName>,
     #[command(flatten)]

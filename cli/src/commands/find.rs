@@ -18,32 +18,34 @@ use shakmaty::{Chess, EnPassantMode, Move, Position, Role};
 
 use crate::exit::{Exit, note, print};
 use crate::flags::values;
+use crate::help;
 use crate::stoppable::Stoppable;
 use crate::submit::Submission;
 
 const MOST_PLIES: i64 = 2 * MAX_DISTANCE as i64;
 
-/// Search one position with CheckmateFinder's flags and output
+/// Search one position, with the flags and output of CheckmateFinder
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 #[command(after_help = "\
 Examples:
   plymill find --fen 'kbK5/pp6/1P6/8/8/8/8/R7 w - -' --depth 4 --check-depth 1
   plymill find --fen 'kbK5/pp6/1P6/8/8/8/8/R7 w - -' --depth 4 --check-depth 1 \\
     --generate-move-tree --skip-wrong-moves | plymill graph")]
 pub(crate) struct Find {
-    /// The position; the side to move attacks
+    /// The position, as a FEN; the side to move attacks
     #[arg(long)]
     fen: String,
-    /// How far to search; a mate in N needs 2N
+    /// How many plies (moves of either side) to search; a mate in N needs 2N
     #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(..=MOST_PLIES))]
     depth: u32,
-    /// From this ply on, counting from 0, the attacker plays only checks
+    /// From this ply on, counting from 0, let the attacker play only checks
     #[arg(long, value_name = "PLIES")]
     check_depth: u32,
-    /// Turn the FEN's pieces by 180 degrees
+    /// Turn the board by 180 degrees before the search
     #[arg(long)]
     mirrored: bool,
-    /// Print the JSON tree, and no text
+    /// Print the tree of moves as JSON, and no text
     #[arg(long)]
     generate_move_tree: bool,
     /// Choose a first move from a list, and print its tree alone
@@ -52,7 +54,7 @@ pub(crate) struct Find {
     /// Keep only the attacking moves that force mate
     #[arg(long, requires = "generate_move_tree")]
     skip_wrong_moves: bool,
-    /// From this ply on, keep one fastest attacking move [default: 0]
+    /// From this ply on, or from the start if none is given, keep only one fastest attacking move
     #[arg(long, value_name = "PLY", num_args = 0..=1, default_missing_value = "0", requires = "skip_wrong_moves")]
     skip_suboptimal_moves: Option<u32>,
     /// Give up after this much search time [default: no limit]

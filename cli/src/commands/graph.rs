@@ -15,22 +15,22 @@ use crate::{sink, tree_input};
 /// More than the largest font collections, and an end to `--font /dev/zero`.
 const MOST_FONT_BYTES: u64 = 256 << 20;
 
-/// Draw a tree as SVG or PNG
+/// Draw a saved tree as a picture, in SVG or PNG
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  plymill find --fen '6k1/5ppp/8/8/8/8/8/4R1K1 w - -' --depth 2 --check-depth 1 \\\n    \
                         --generate-move-tree | plymill graph --output-file mate.svg"
 )]
 pub(crate) struct Draw {
-    /// A tree in Plymill's or CheckmateFinder's format [default: standard input]
+    /// A tree's file, in Plymill's or CheckmateFinder's format [default: standard input]
     tree: Option<PathBuf>,
-    /// The same as TREE
+    /// Another way to name the tree's file
     #[arg(long, value_name = "FILE", conflicts_with = "tree")]
     input_file: Option<PathBuf>,
-    /// A .png or .svg file, or - for SVG on standard output
+    /// Write to this .png or .svg file; - for SVG on standard output
     #[arg(long, short, visible_alias = "output", value_name = "FILE", default_value = "graph.png")]
     output_file: PathBuf,
-    /// The starting position of a tree that states none
+    /// The starting position of a tree that does not state one
     #[arg(long)]
     fen: Option<String>,
     /// Leave out the moves that do not force mate
@@ -45,10 +45,10 @@ pub(crate) struct Draw {
     /// Open the picture in a viewer
     #[arg(long)]
     show_image: bool,
-    /// Open a picture for each ply as well
+    /// Also open one picture for each depth of the tree
     #[arg(long)]
     show_image_at_each_depth: bool,
-    /// A TrueType or OpenType font [default: DejaVu Sans, built in]
+    /// Write the labels in this TrueType or OpenType font [default: DejaVu Sans, built in]
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
     #[command(flatten)]
@@ -66,16 +66,16 @@ struct Sizes {
     /// The picture's exact height [default: follows the tree]
     #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(1..=i64::from(LONGEST_SIDE)))]
     height: Option<u32>,
-    /// [default: 32, less in a small picture]
+    /// The space around the tree [default: 32, less in a small picture]
     #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(..=i64::from(LONGEST_SIDE / 2)))]
     margin: Option<u32>,
-    /// The most that a label may grow to
+    /// The greatest height of a move's label
     #[arg(long, value_name = "PIXELS", default_value_t = 40, value_parser = value_parser!(u32).range(4..=500))]
     max_text_box_height: u32,
-    /// [default: follows the labels]
+    /// The width of the lines [default: follows the labels]
     #[arg(long, value_name = "PIXELS", value_parser = number_in(0.5..=100.0))]
     line_width: Option<f32>,
-    /// [default: follows the labels]
+    /// The radius of the dots [default: follows the labels]
     #[arg(long, value_name = "PIXELS", value_parser = number_in(0.0..=100.0))]
     node_radius: Option<f32>,
     /// How round a label's corners are
@@ -89,34 +89,34 @@ struct Sizes {
 #[derive(Args)]
 #[command(next_help_heading = "Colours")]
 struct Colors {
-    /// The background
+    /// The colour of the background
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.background)]
     background_color: Rgb,
-    /// The outline of paths that force mate
+    /// The colour of the outline of the paths that force mate
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.forced)]
     force_mate_color: Rgb,
-    /// The mark for mate
+    /// The colour of the mark for mate
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.mate)]
     check_color: Rgb,
-    /// The mark for a path on which the depth ran out
+    /// The colour of the mark for a path on which the depth ran out
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.depth_ran_out)]
     escaped_color: Rgb,
-    /// The dots
+    /// The colour of the dots
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.node)]
     node_color: Rgb,
-    /// White's moves
+    /// The colour of White's moves
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.white)]
     white_color: Rgb,
-    /// Black's moves
+    /// The colour of Black's moves
     #[arg(long, value_name = "#RRGGBB", default_value_t = Palette::DEFAULT.black)]
     black_color: Rgb,
-    /// All text [default: light or dark, against what is behind it]
+    /// The colour of all text [default: light or dark, against what is behind it]
     #[arg(long, value_name = "#RRGGBB")]
     text_color: Option<Rgb>,
-    /// The labels [default: the mover's colour]
+    /// The colour of the labels [default: the mover's colour]
     #[arg(long, value_name = "#RRGGBB")]
     text_background_color: Option<Rgb>,
-    /// The labels' borders [default: the outline's colour, else the mover's]
+    /// The colour of the labels' borders [default: the outline's colour, else the mover's]
     #[arg(long, value_name = "#RRGGBB")]
     text_background_border_color: Option<Rgb>,
 }

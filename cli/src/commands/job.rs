@@ -59,11 +59,15 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         output: JobOutputArgs,
     },
-    /// Stop working on a job for now
+    /// Stop work on a job until it is resumed
     #[command(after_help = "Example:\n  plymill job pause 3 --server localhost")]
     Pause(Target),
-    /// Continue a paused or interrupted job, and send any input that it lacks; with --data or an output flag, also write its rows
-    #[command(after_help = "Example:\n  plymill job resume last --data store --output results.csv")]
+    /// Continue a paused or interrupted job
+    #[command(after_help = "\
+It sends any input that the job lacks. With --data or an output flag, it also writes the job's rows.
+
+Example:
+  plymill job resume last --data store --output results.csv")]
     Resume {
         #[command(flatten)]
         target: Target,
@@ -72,7 +76,7 @@ pub(crate) enum JobCommand {
         #[command(flatten)]
         resources: Resources,
     },
-    /// Give more time to the puzzles that a limit cut short, in a new job that starts from what was proved
+    /// Give more time to the puzzles that a limit cut short, in a new job that builds on the old
     #[command(after_help = "Example:\n  plymill job retry last --data store --time 10m --output more.csv")]
     Retry(Box<retry::Retry>),
     /// End a job for good, keeping the rows or games that are finished

@@ -4,24 +4,24 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::{Generator, Shell};
 
-use crate::Cli;
+use crate::command_line;
 use crate::exit::Exit;
 
-/// Print the completions for a shell
+/// Print the script with which a shell completes commands and flags
 #[derive(Args)]
 #[command(after_help = "Example:\n  plymill completions bash > plymill.bash")]
 pub(crate) struct Completions {
-    /// The shell
+    /// The shell that is to read the script
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
 impl Completions {
     pub(super) fn run(self) -> Result<(), Exit> {
-        let mut command = Cli::command().bin_name("plymill");
+        let mut command = command_line().bin_name("plymill");
         let mut script = Vec::new();
         command.build();
         // Some generators panic if their output fails.
@@ -34,7 +34,7 @@ impl Completions {
 #[derive(Args)]
 #[command(after_help = "Example:\n  plymill manual --out man1")]
 pub(crate) struct Manual {
-    /// The folder for the pages
+    /// The folder to write the pages to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Manual {
 impl Manual {
     pub(super) fn run(self) -> Result<(), Exit> {
         fs::create_dir_all(&self.out)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.out))
+            .and_then(|()| clap_mangen::generate_to(command_line(), &self.out))
             .map_err(|error| Exit::of_file(&self.out, plymill_disk::explain(&error)))
     }
 }

@@ -26,7 +26,7 @@ const MOST_GAMES_OF_A_TEST: u64 = 20_000;
 const SIMULATIONS: u64 = 400;
 const ENGINE_NODES: u64 = 10_000;
 
-/// Play Pawn Wars between two networks or engines, and rate one against the other
+/// Play two networks or engines against each other, and rate the result
 #[derive(Args)]
 #[command(after_help = "\
 Each opening is played with both colours. The score is side A's.
@@ -37,27 +37,28 @@ Examples:
   plymill match new.safetensors old.safetensors --sprt --elo0 0 --elo1 10
   plymill match builtin engine:sf --engine sf=/usr/games/stockfish --time-a 10ms --nodes-b 10000")]
 pub(crate) struct Match {
-    /// A network's file, builtin, none for an evaluator without weights, or engine:NAME for a UCI engine
+    /// Side A: a network's file, builtin, none to play without a network, or engine:NAME for a UCI engine
     a: PathBuf,
-    /// Its opponent, likewise
+    /// Side B, named in the same way
     #[arg(default_value = BUILT_IN)]
     b: PathBuf,
-    /// An even number, at most 200000 [default: 100, or up to 20000 with --sprt]
+    /// The number of games, which must be even and at most 200000 [default: 100, or up to 20000 with --sprt]
     #[arg(long, value_name = "N")]
     games: Option<u64>,
-    /// Decides the random openings
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    /// The seed of the random openings
+    #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
     openings: OpeningFlags,
-    /// Add this many random plies to each opening, such as 2-8, or 8 for 0 to 8 [default: 4-4, or none
-    /// with --fen or --openings]
+    /// Add this many random plies (moves of either side) to each opening, such as 2-8, or 8 for 0 to 8
+    /// [default: 4-4, or none with --fen or --openings]
     #[arg(long, value_name = "[MIN-]MAX", value_parser = ply_range)]
     random_plies: Option<[u32; 2]>,
     /// Stop each game once at most three pawns are left, with the result of perfect play
     #[arg(long)]
     exact_endings: bool,
-    /// Write the games as PGN, or as JSON Lines to a .jsonl file; - for standard output, in place of the score
+    /// Write the games to this file, as PGN, or as JSON Lines if it ends in .jsonl; - writes them to standard
+    /// output instead of the score
     #[arg(long, short, value_name = "FILE", conflicts_with = "detach", help_heading = "Output")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -73,13 +74,13 @@ pub(crate) struct Match {
 #[derive(Args)]
 #[command(next_help_heading = "Sequential test")]
 struct SequentialTest {
-    /// Stop as soon as the pairs so far decide whether A is --elo0 or --elo1 stronger
+    /// Stop as soon as the games so far decide whether A's lead is --elo0 or --elo1
     #[arg(long)]
     sprt: bool,
-    /// The hypothesis H0
+    /// A's lead in Elo under the hypothesis H0
     #[arg(long, value_name = "ELO", default_value_t = 0.0, requires = "sprt", allow_negative_numbers = true)]
     elo0: f64,
-    /// The hypothesis H1
+    /// A's lead in Elo under the hypothesis H1
     #[arg(
         long,
         value_name = "ELO",
@@ -99,26 +100,28 @@ struct SequentialTest {
 #[derive(Args)]
 #[command(next_help_heading = "For each move (a side's own flag outranks one for both)")]
 struct Limits {
-    /// Simulations, or an engine's nodes [default: 400, and 10000 for an engine]
+    /// The simulations (steps of the tree search) of a network, or the nodes of an engine [default: 400, and
+    /// 10000 for an engine]
     #[arg(long, visible_alias = "nodes", value_name = "N", conflicts_with = "time")]
     simulations: Option<u64>,
-    /// Time, such as 10ms or 2s
-    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    /// The time to think instead, such as 10ms or 2s
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     time: Option<Duration>,
-    /// For side A
+    /// The simulations or nodes of side A
     #[arg(long, visible_alias = "nodes-a", value_name = "N", conflicts_with = "time_a")]
     simulations_a: Option<u64>,
-    /// For side A
-    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    /// The time of side A
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     time_a: Option<Duration>,
-    /// For side B
+    /// The simulations or nodes of side B
     #[arg(long, visible_alias = "nodes-b", value_name = "N", conflicts_with = "time_b")]
     simulations_b: Option<u64>,
-    /// For side B
-    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    /// The time of side B
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     time_b: Option<Duration>,
-    /// An engine has hung if it is this much later than its time, or than 1ms a node [default: 10s]
-    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    /// Count an engine as hung once its move is this late; with a limit of nodes, it is allowed 1ms for each
+    /// [default: 10s]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     engine_timeout: Option<Duration>,
 }
 

@@ -7,10 +7,12 @@ use clap::Args;
 use crate::exit::Exit;
 use crate::flags::{JobFlags, MineFlags};
 use crate::follow::Rows;
+use crate::help;
 use crate::output::OutputArgs;
 
 /// Find the forced mates in games, and grade them as puzzles
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 #[command(mut_arg("trees", |arg| arg.hide(true)), mut_arg("grade", |arg| arg.hide(true)))]
 #[command(after_help = "\
 Examples:

@@ -19,7 +19,7 @@ use crate::flags::{ArchitectureFlags, InferenceFlags};
 use crate::listing::Listing;
 use crate::sink;
 
-/// Make, inspect, test and time Pawn Wars networks
+/// Make, inspect, test and time networks
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -73,8 +73,8 @@ impl Named {
 struct New {
     #[command(flatten)]
     architecture: ArchitectureFlags,
-    /// The same seed and size always give the same file
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    /// The seed of the random weights; the same seed and size always give the same file
+    #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Write to this file, which appears once it is complete
     #[arg(long, short, value_name = "FILE")]
@@ -120,7 +120,7 @@ impl Show {
     }
 }
 
-/// Print a network's value and policy for one position, likeliest move first
+/// Print how a network judges one position and its moves, likeliest move first
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  plymill net eval start.safetensors --fen '7k/ppp5/8/PPP5/8/8/8/7K w - -'"
@@ -200,8 +200,8 @@ fn rows(plane: u64) -> [[u8; 8]; 8] {
 struct Bench {
     #[command(flatten)]
     net: Named,
-    /// How long to run
-    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    /// How long to run, such as 5 or 500ms
+    #[arg(long, default_value = "2", value_parser = parse_seconds)]
     seconds: Duration,
     #[command(flatten)]
     listing: Listing,

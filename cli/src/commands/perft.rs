@@ -16,10 +16,10 @@ pub(crate) struct Perft {
     /// The position [default: the start of a game]
     #[arg(long)]
     fen: Option<String>,
-    /// In plies
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=32))]
+    /// The length of the sequences, in plies (moves of either side)
+    #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(..=32))]
     depth: u32,
-    /// The game
+    /// The game whose rules apply
     #[arg(long, ignore_case = true, default_value = "chess")]
     variant: Variant,
 }

@@ -29,13 +29,13 @@ Examples:
 pub(crate) struct Play {
     #[command(flatten)]
     player: PlayerFlags,
-    /// Your side
+    /// The side that you play
     #[arg(long, alias = "colour", ignore_case = true, default_value = "white")]
     color: Side,
-    /// Plymill's time for each move
-    #[arg(long, value_name = "DURATION", default_value = "1s", value_parser = values::duration)]
+    /// How long Plymill thinks about each move, such as 2 or 500ms
+    #[arg(long, value_name = "SECONDS", default_value = "1s", value_parser = values::duration)]
     time: Duration,
-    /// Plymill's simulations for each move, in place of a time
+    /// Give Plymill this many simulations (steps of the tree search) for each move, instead of a time
     #[arg(long, value_name = "N", conflicts_with = "time")]
     simulations: Option<u64>,
     /// The position to start from [default: the start of a game]

@@ -19,12 +19,14 @@ use self::arguments::Arguments;
 use self::real::RealPopeye;
 use crate::exit::{Exit, note, print};
 use crate::flags::Resources;
+use crate::help;
 use crate::session::Session;
 use crate::stoppable::Stoppable;
 use crate::{kinds, notices};
 
-/// Answer Popeye's input in Popeye's notation, for Olive and other programs that run Popeye
+/// Stand in for the solver Popeye, for Olive and other programs that run it
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 #[command(after_help = "\
 The program plymill-popeye does the same with no subcommand.
 What Plymill does not solve goes to the Popeye that PLYMILL_POPEYE names, if it is set.

@@ -7,12 +7,16 @@ use clap::Args;
 use crate::exit::Exit;
 use crate::flags::ProblemFlags;
 use crate::follow::Rows;
+use crate::help;
 use crate::output::ProblemOutputArgs;
 use crate::submit::Submission;
 
-/// Solve composed problems: directmates, selfmates, reflexmates, helpmates, series-movers and their twins
+/// Solve composed problems, such as helpmates and selfmates, with their twins
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 #[command(after_help = "\
+It solves directmates, selfmates, reflexmates, helpmates and series-movers.
+
 Examples:
   plymill problem examples/problems.olv
   plymill problem --fen 'White: Kc8, Ra1, Pb6 Black: Ka8, Bb8, Pa7, Pb7' --stipulation '#2'

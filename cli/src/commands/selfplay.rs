@@ -13,25 +13,28 @@ use tokio::time::timeout;
 use crate::exit::{Exit, note, print};
 use crate::flags::{JobFlags, OpeningFlags, SettingsFlags};
 use crate::follow;
+use crate::help;
 use crate::session::Session;
 use crate::submit::FAREWELL;
 
-/// Play Pawn Wars games in bulk, as training data
+/// Have a network play many games against itself, as training data
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_SELF_PLAY))]
 #[command(after_help = "\
-The same command continues a run, and a larger --games extends it. Flags that are left out are then the run's own.
+The same command continues a run, and a larger --games extends it.
+A flag that is left out then keeps the value that the run has.
 
 Examples:
   plymill selfplay --games 1000 --out run
-  plymill selfplay --games 1000000 --out big --net flat.safetensors --preset recipe --server localhost")]
+  plymill selfplay --games 100000 --out big --net my.safetensors --preset recipe --server localhost")]
 pub(crate) struct SelfPlay {
     /// How many games the run is to have in all
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_GAMES))]
     games: Option<u64>,
-    /// The run's folder
+    /// The folder that keeps the run's settings and games
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// A network's file, builtin, or none for an evaluator without weights [default: builtin]
+    /// The network that plays: a file, builtin, or none to play without one [default: builtin]
     #[arg(long, value_name = "NET")]
     net: Option<PathBuf>,
     #[command(flatten)]

@@ -8,23 +8,23 @@ use plymill_tree::Notation;
 use crate::exit::{Exit, print};
 use crate::tree_input;
 
-/// Print a tree as numbered variations, or as PGN
+/// Print a saved tree as numbered variations, or as PGN
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   plymill show trees/6.json
   plymill show trees/6.json --format pgn > morphy.pgn")]
 pub(crate) struct Show {
-    /// A tree in either format, or - for standard input
+    /// A tree's file, in Plymill's or CheckmateFinder's format, or - for standard input
     #[arg(default_value = "-")]
     tree: PathBuf,
-    /// How to write it
+    /// The format to write
     #[arg(long, ignore_case = true, default_value = "text")]
     format: Format,
     /// Stop each variation after this many of the attacker's moves
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     moves: Option<u16>,
-    /// The position of a CheckmateFinder tree that states none
+    /// The starting position of a tree that does not state one
     #[arg(long)]
     fen: Option<String>,
 }

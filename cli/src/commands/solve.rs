@@ -8,12 +8,17 @@ use plymill_puzzles::{Format, ReadOptions};
 
 use crate::exit::Exit;
 use crate::flags::SolveFlags;
+use crate::help;
 use crate::output::OutputArgs;
 use crate::submit::Submission;
 
-/// Find the shortest mate and every key of each puzzle
+/// Prove the mate in each puzzle, and find every first move that forces it
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 #[command(after_help = "\
+Each puzzle gives one row. Its status, such as mate or no_mate, is the verdict. Its findings are the
+faults of the puzzle: cooked, for one, means that more than one first move works.
+
 Examples:
   plymill solve examples/puzzles.epd
   plymill solve --fen '6k1/5ppp/8/8/8/8/8/R3K3 w - -' --mate 1
@@ -21,7 +26,7 @@ Examples:
   plymill solve examples/problems.olv --format text
   plymill solve examples/lesson.pgn --slack 1 --output report.html
   plymill solve lichess_db_puzzle.csv.zst --only cooked,no_mate --output faults.csv
-  plymill solve dump.csv --except cooked,dual,wrong_line,no_mate,short --format same --output clean.csv")]
+  plymill solve dump.csv --only sound --format same --output clean.csv")]
 pub(crate) struct Solve {
     #[command(flatten)]
     task: SolveFlags,

@@ -10,37 +10,41 @@ use plymill_net::Weights;
 
 use crate::exit::{Exit, note};
 use crate::flags::{JobFlags, LengthFlags, OpeningFlags, TrainingFlags};
+use crate::help;
 use crate::progress::ShareBar;
 use crate::session::Session;
 
 const DEFAULT_MINUTES: f64 = 5.0;
 
-/// Train a Pawn Wars network on the games that it plays against itself
+/// Train a network on the games that it plays against itself
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_LEARNING))]
 #[command(after_help = "\
-The newest network is DIR/latest.safetensors. A run takes 5 minutes, unless --games, --minutes or --from ends it.
-The same command continues a run, and a larger --games or --minutes extends it. Flags that are left out are
-then the run's own.
+The newest network is DIR/latest.safetensors.
+A run takes 5 minutes, unless --games, --minutes or --from ends it.
+The same command continues a run, and a larger --games or --minutes extends it.
+A flag that is left out then keeps the value that the run has.
 
 Examples:
   plymill train --out run
   plymill train --out deep --arch residual --blocks 2 --channels 16 --minutes 10 --server localhost
   plymill train --out more --init run/latest.safetensors --from selfplay-run")]
 pub(crate) struct Train {
-    /// The run's folder
+    /// The folder that keeps the run's settings, networks and games
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
     length: LengthFlags,
-    /// Start from this network's file, or from builtin, in place of random weights
+    /// Start from this network, a file or builtin, instead of random weights
     #[arg(long, value_name = "NET")]
     init: Option<PathBuf>,
-    /// Play no games, and learn from those of a run's folder, a folder of shards, or a self-play or match job
+    /// Play no games, and learn from stored ones: a run's folder, a folder that `export --format npz` wrote,
+    /// or a self-play or match job
     #[arg(long, value_name = "DIR|JOB", conflicts_with_all = ["fen", "openings"])]
     from: Option<PathBuf>,
     #[command(flatten)]
     openings: OpeningFlags,
-    /// Keep the games that have left the window, for `export`
+    /// Keep the old games that are no longer learned from, so that `export` can write them
     #[arg(long)]
     keep_games: bool,
     #[command(flatten)]

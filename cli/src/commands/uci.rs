@@ -6,7 +6,7 @@ use crate::exit::Exit;
 use crate::flags::PlayerFlags;
 use crate::uci::{self, Variant};
 
-/// Find mates or play Pawn Wars as a UCI engine, for chess GUIs and match runners
+/// Act as a UCI engine that finds mates or plays Pawn Wars, for chess GUIs
 #[derive(Args)]
 #[command(after_help = "\
 It starts in standard chess, or in Pawn Wars if --net is given. The option UCI_Variant changes that.

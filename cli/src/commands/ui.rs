@@ -13,7 +13,7 @@ use crate::kinds;
 use crate::listening::{address, is_loopback, listen};
 use crate::signals::Signals;
 
-/// Solve puzzles, walk proofs, replay games and play, in a browser on this machine
+/// Serve Plymill's pages to a browser on this machine
 #[derive(Args)]
 #[command(after_help = "\
 It prints the address, and runs until Ctrl-C. For other machines, use `plymill coordinator --web`.
@@ -22,10 +22,10 @@ Examples:
   plymill ui --open
   plymill ui --data run/store --web 127.0.0.1:7451")]
 pub(crate) struct Ui {
-    /// Keep the jobs in this store, and show those that it has [default: a temporary one]
+    /// Keep the jobs in the store in this folder, and show those that it has [default: a temporary store]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// The loopback address to serve; port 0 picks a free one
+    /// The address to serve, which only this machine may reach; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
     web: SocketAddr,
     /// Open the address in the default browser

@@ -9,7 +9,7 @@ use plymill_tree::{Document, ReadError};
 use crate::exit::{Exit, note, print};
 use crate::tree_input;
 
-/// Check that trees prove their mates, with no search
+/// Check that saved trees of variations prove their mates, with no search
 #[derive(Args)]
 #[command(after_help = "\
 Every move must be legal, every defence covered and every leaf mate, and the distances must add up.
@@ -18,7 +18,7 @@ That does not show that no shorter mate or other key exists.
 Example:
   plymill solve examples/puzzles.epd --trees trees && plymill verify trees")]
 pub(crate) struct Verify {
-    /// Tree files, folders of them, or - for standard input
+    /// Files that `solve --trees` wrote, folders of them, or - for standard input
     #[arg(required = true, value_name = "TREE")]
     trees: Vec<PathBuf>,
 }

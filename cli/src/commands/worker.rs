@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::flags::{Remote, Resources, values};
 use crate::signals::{Signals, Stop};
 
-/// Run a coordinator's work on this machine
+/// Do a coordinator's work on this machine
 #[derive(Args)]
 #[command(after_help = "\
 It waits for a coordinator that is away. The first Ctrl-C lets the running units finish;
@@ -22,7 +22,7 @@ pub(crate) struct Work {
     #[command(flatten)]
     server: Remote,
     /// Exit after this long without work, such as 90s or 5m, whether or not the coordinator is there
-    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     idle_exit: Option<Duration>,
     #[command(flatten)]
     resources: Resources,

@@ -7,17 +7,18 @@ use crate::exit::Exit;
 
 #[derive(Args)]
 pub(crate) struct ArchitectureFlags {
-    /// The architecture [default: flat]
+    /// The kind of network: flat is the quickest to train, pattern is that of the built-in one, and residual
+    /// is a deep one [default: flat]
     #[arg(long, ignore_case = true)]
     arch: Option<Family>,
-    /// A flat or pattern network's hidden units [default: 512 for flat, 256 for pattern]
-    #[arg(long, value_name = "H")]
+    /// The number of hidden units in a flat or pattern network [default: 512 for flat, 256 for pattern]
+    #[arg(long, value_name = "N")]
     hidden: Option<usize>,
-    /// A residual network's blocks [default: 4]
-    #[arg(long, value_name = "B")]
+    /// The number of blocks in a residual network [default: 4]
+    #[arg(long, value_name = "N")]
     blocks: Option<usize>,
-    /// A residual network's channels [default: 32]
-    #[arg(long, value_name = "C")]
+    /// The number of channels in a residual network [default: 32]
+    #[arg(long, value_name = "N")]
     channels: Option<usize>,
 }
 

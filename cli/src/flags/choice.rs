@@ -9,21 +9,21 @@ use plymill_puzzles::{Choice, Diagrams, Order, Paper, Sheet};
 use super::values::{Expected, expected};
 
 #[derive(Args)]
-#[command(next_help_heading = "Choosing (a RANGE is such as 2, 2-3, 1500- or -1500)")]
+#[command(next_help_heading = "Choosing rows (write a RANGE as 2, 2-3, 1500- or -1500)")]
 pub(crate) struct ChoiceFlags {
-    /// Only the mates with one of these themes, such as backRankMate,sacrifice
+    /// Keep only the mates with one of these themes, such as backRankMate,sacrifice
     #[arg(long, alias = "themes", value_name = "LIST", value_delimiter = ',', value_parser = theme)]
     theme: Vec<Theme>,
-    /// Only the mates in so many moves
+    /// Keep only the mates that take this many moves
     #[arg(long, value_name = "RANGE", allow_hyphen_values = true, value_parser = range)]
     length: Option<RangeInclusive<u32>>,
-    /// Only the mates of this difficulty, as an estimated Lichess rating
+    /// Keep only the mates of this difficulty, which is an estimated Lichess rating
     #[arg(long, value_name = "RANGE", allow_hyphen_values = true, value_parser = range)]
     difficulty: Option<RangeInclusive<u32>>,
-    /// Sort by difficulty
+    /// Sort the rows by difficulty, with the easiest or the hardest first
     #[arg(long, ignore_case = true, value_name = "ORDER")]
     sort: Option<Sort>,
-    /// Only the first N rows, after any sorting
+    /// Keep only the first N rows, after any sorting
     #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     first: Option<usize>,
 }
@@ -53,12 +53,13 @@ impl ChoiceFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Worksheet (--format html, printed from a browser)")]
 pub(crate) struct SheetFlags {
-    /// Its title; also the name of the study in PGN [default: Mate puzzles]
+    /// The title of the worksheet, or of the study in PGN [default: Mate puzzles]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Diagrams on each page: 4, 6, 9 or 12
+    /// The number of diagrams on each page: 4, 6, 9 or 12
     #[arg(long, value_name = "N", default_value = "6", value_parser = diagrams)]
     per_page: Diagrams,
+    /// The size of the paper
     #[arg(long, ignore_case = true, default_value = "a4")]
     paper: PaperSize,
 }

@@ -12,10 +12,10 @@ use crate::{kinds, notices};
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]
 pub(crate) struct ClusterFlags {
-    /// Use this coordinator, in place of one inside this process
+    /// The address of the coordinator that keeps the jobs, such as localhost or https://host:7450
     #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
     server: Option<ServerUrl>,
-    /// Without a server: keep jobs in this store, so that they can be resumed and read again
+    /// Without a server: the folder of a store, which keeps jobs so that they can be resumed and read again
     #[arg(long, value_name = "DIR", conflicts_with = "server")]
     data: Option<PathBuf>,
     #[command(flatten)]
@@ -36,7 +36,7 @@ impl ClusterFlags {
 /// For a command that cannot do without a coordinator.
 #[derive(Args)]
 pub(crate) struct Remote {
-    /// The coordinator
+    /// The address of the coordinator, such as localhost or https://host:7450
     #[arg(long, env = "PLYMILL_SERVER", value_name = "URL")]
     server: ServerUrl,
     #[command(flatten)]
@@ -51,13 +51,14 @@ impl Remote {
 
 #[derive(Args)]
 pub(crate) struct AccessFlags {
-    /// For an https server: the authority that signed its certificate [default: the system's]
+    /// For an https server: the certificate of the authority that vouches for it [default: the system's
+    /// authorities]
     #[arg(long, env = "PLYMILL_CA", value_name = "FILE")]
     ca: Option<PathBuf>,
     /// A file that holds your token [default: the token in PLYMILL_TOKEN]
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// Send the token even over plain http beyond loopback, where others can read it
+    /// Send the token to another machine even over plain http, where others can read it
     #[arg(long)]
     insecure_token: bool,
 }

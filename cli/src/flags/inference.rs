@@ -13,10 +13,10 @@ use crate::exit::{Exit, note};
 
 #[derive(Args)]
 pub(crate) struct InferenceFlags {
-    /// Where residual and ONNX networks run. For residual ones, `gpu` needs a build with the feature `gpu`
+    /// Where residual and ONNX networks run; residual ones use a GPU only in a build with the feature `gpu`
     #[arg(long, value_enum, default_value_t)]
     device: Choice,
-    /// ONNX Runtime's library, such as libonnxruntime.so, without which this process runs no ONNX network
+    /// The path of ONNX Runtime's library, such as libonnxruntime.so, which ONNX networks need
     #[arg(long, env = "PLYMILL_ONNX_RUNTIME", value_name = "FILE")]
     onnx_runtime: Option<PathBuf>,
     /// The most positions that a thread gives ONNX Runtime at once [default: 32, or 256 on a GPU]

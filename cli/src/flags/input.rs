@@ -10,25 +10,26 @@ use super::values;
 #[derive(Args)]
 #[command(next_help_heading = "Input (a COLUMN is a name, a number from 1, or \"none\")")]
 pub(crate) struct InputFlags {
-    /// [default: told from the first lines]
+    /// The format of the input [default: recognised from its first lines]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_parser())]
     input_format: Option<InputFormat>,
-    /// Such as latin1 or windows-1251 [default: UTF-8, or what a byte order mark says]
+    /// The text encoding of the input, such as latin1 or windows-1251 [default: UTF-8, or what a byte order
+    /// mark says]
     #[arg(long, value_name = "LABEL", value_parser = values::encoding)]
     encoding: Option<&'static Encoding>,
-    /// Each solution starts with the opponent's move, which leads to the position to solve
+    /// Take the first move of each stored solution as the opponent's, which leads to the position to solve
     #[arg(long)]
     opponent_first: bool,
-    /// A table's positions
+    /// The column of a table that holds the positions
     #[arg(long, value_name = "COLUMN")]
     fen_column: Option<String>,
-    /// A table's ids
+    /// The column that holds the puzzles' ids
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
-    /// A table's claims, such as 2, #2 or "mate in two"
+    /// The column that holds the claimed length of each mate, such as 2, #2 or "mate in two"
     #[arg(long, alias = "mate-column", value_name = "COLUMN")]
     claim_column: Option<String>,
-    /// A table's solutions, in SAN or UCI
+    /// The column that holds the solutions, in SAN or UCI
     #[arg(long, alias = "moves-column", value_name = "COLUMN")]
     solution_column: Option<String>,
 }

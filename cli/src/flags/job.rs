@@ -14,11 +14,11 @@ pub(crate) struct JobFlags {
     /// Submit the job, print its id and leave it running
     #[arg(long, requires = "server")]
     pub detach: bool,
-    /// From -100 to 100: among your own jobs, a higher one is served first
+    /// The priority, from -100 to 100; among your own jobs, a higher one is served first
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true, value_parser = priority)]
     priority: i32,
-    /// Have a second worker repeat this share of the work, from 0 to 1
-    #[arg(long, value_name = "FRACTION", default_value_t = 0.0, value_parser = fraction)]
+    /// Have a second worker repeat this share of the work, from 0 to 1, to catch wrong answers
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = fraction)]
     pub recheck: f64,
     #[command(flatten)]
     pub resources: Resources,

@@ -10,8 +10,8 @@ pub(crate) struct LengthFlags {
     /// Stop a run once it has learned from this many games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 48))]
     games: Option<u64>,
-    /// Stop a run once it has taken this long
-    #[arg(long, value_name = "M", value_parser = minutes)]
+    /// Stop a run once it has taken this many minutes
+    #[arg(long, value_name = "N", value_parser = minutes)]
     minutes: Option<f64>,
 }
 

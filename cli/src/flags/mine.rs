@@ -13,25 +13,26 @@ use super::values;
 
 #[derive(Args)]
 pub(crate) struct MineFlags {
-    /// Games in PGN; plain, .gz, .zst, .bz2 or .zip; a folder; - for standard input
+    /// PGN files, which may be compressed (.gz, .zst, .bz2, .zip); a folder of them; or - for standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// Find every mate within so many moves
+    /// Find every mate within this many moves
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MATE, value_parser = value_parser!(u8).range(1..=i64::from(LONGEST_MATE)))]
     mate: u8,
-    /// Also look for longer mates, up to so many moves, on a fixed budget; 0 for none
-    #[arg(long, value_name = "M", default_value_t = DEFAULT_HUNT, value_parser = value_parser!(u8).range(..=i64::from(LONGEST_HUNT)))]
+    /// Also make a short search for longer mates, of up to this many moves, which may miss some; 0 for none
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_HUNT, value_parser = value_parser!(u8).range(..=i64::from(LONGEST_HUNT)))]
     hunt: u8,
-    /// Write every position with a forced mate, and not only the sound puzzle of each combination
+    /// Write every position with a forced mate, and not just one sound puzzle for each combination
     #[arg(long)]
     all: bool,
-    /// Only the mates that the player missed
+    /// Keep only the mates that the player missed
     #[arg(long)]
     missed: bool,
-    /// Only the mates of this player, named as in the White and Black tags, in any letter case
+    /// Keep only the mates of this player, named as in the White and Black tags, in any letter case
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
-    /// Such as latin1 or windows-1251 [default: UTF-8, or what a byte order mark says]
+    /// The text encoding of the input, such as latin1 or windows-1251 [default: UTF-8, or what a byte order
+    /// mark says]
     #[arg(long, value_name = "LABEL", value_parser = values::encoding)]
     encoding: Option<&'static Encoding>,
 }

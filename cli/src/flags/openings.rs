@@ -12,7 +12,7 @@ pub(crate) struct OpeningFlags {
     /// Start every game from this position
     #[arg(long, conflicts_with = "openings")]
     fen: Option<String>,
-    /// Start the games from these positions in turn: one FEN or EPD to a line
+    /// Start the games from the positions of this file in turn; it has one FEN or EPD record to a line
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
 }

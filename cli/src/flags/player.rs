@@ -13,10 +13,10 @@ use crate::exit::Exit;
 
 #[derive(Args)]
 pub(crate) struct PlayerFlags {
-    /// A network's file, builtin, or none for an evaluator without weights [default: builtin]
+    /// The network that plays: a file, builtin, or none to play without one [default: builtin]
     #[arg(long, value_name = "NET")]
     pub net: Option<PathBuf>,
-    /// Search endings of up to three pawns too, in place of playing them perfectly
+    /// Search the endings of up to three pawns like any position, instead of playing them perfectly
     #[arg(long)]
     no_exact_endings: bool,
     #[command(flatten)]

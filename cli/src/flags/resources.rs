@@ -20,13 +20,13 @@ const DEFAULT_MEMORY: ByteSize = ByteSize::mib(512);
 const LEAST_MEMORY: ByteSize = ByteSize::mb(1);
 
 #[derive(Args)]
-#[command(next_help_heading = "Searching in this process")]
+#[command(next_help_heading = "Work on this machine")]
 pub(crate) struct Resources {
-    /// Search threads [default: every core that this process is granted]
+    /// The number of threads to work with [default: one for each core that this process may use]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
-    /// The most memory for the search table, such as 64MB or 2GiB [default: 512MiB, or half of a
-    /// container's or Slurm job's memory if that is less]
+    /// The most memory for the tables of positions already searched, such as 64MB or 2GiB [default: 512MiB,
+    /// or half of a container's or Slurm job's memory if that is less]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<ByteSize>,
     #[command(flatten)]

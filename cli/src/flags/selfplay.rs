@@ -13,10 +13,11 @@ use crate::exit::Exit;
 #[derive(Args)]
 #[command(next_help_heading = "Settings (a flag outranks --config, which outranks --preset)")]
 pub(crate) struct SettingsFlags {
-    /// Start from these settings
+    /// Start from a named set of settings: recipe adds random plies and endings, and alphapawnwars copies the
+    /// program of that name
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(Settings::PRESETS))]
     preset: Option<String>,
-    /// A TOML file of settings
+    /// Read settings from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
@@ -25,26 +26,26 @@ pub(crate) struct SettingsFlags {
 
 #[derive(Args)]
 pub(crate) struct GameFlags {
-    /// With a game's number, this decides all its chance [default: 0]
+    /// The seed of the random choices; the same seed and settings give the same games [default: 0]
     // TOML has no larger integer.
-    #[arg(long, value_name = "S", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     seed: Option<u64>,
-    /// For each move [default: 32]
+    /// The simulations (steps of the tree search) for each move [default: 32]
     #[arg(long, value_name = "N")]
     simulations: Option<u32>,
-    /// How the root is searched [default: gumbel]
+    /// How the search shares its simulations among the moves of a position [default: gumbel]
     #[arg(long, ignore_case = true)]
     search: Option<Search>,
-    /// Whose king is urged to move [default: none]
+    /// Which sides are urged to move their king more often [default: none]
     #[arg(long, ignore_case = true)]
     incentives: Option<Sides>,
-    /// Begin each game with this many random plies, such as 2-8, or 8 for 0 to 8
+    /// Begin each game with this many random plies (moves of either side), such as 2-8, or 8 for 0 to 8
     #[arg(long, value_name = "[MIN-]MAX", value_parser = ply_range)]
     random_plies: Option<[u32; 2]>,
     /// Start this share of the games, from 0 to 1, from a random ending
     #[arg(long, value_name = "SHARE")]
     random_endings: Option<f32>,
-    /// Stop each game once at most three pawns are left, with its exact result and targets
+    /// Stop each game once at most three pawns are left, and record the result of perfect play
     #[arg(long)]
     exact_endings: bool,
 }

@@ -16,31 +16,33 @@ use super::values::{self, Expected, expected};
 
 #[derive(Args)]
 pub(crate) struct SolveFlags {
-    /// EPD, PGN, CSV, xlsx, JSON, Olive or text with FENs; plain, .gz, .zst, .bz2 or .zip; a folder; - for standard input
+    /// Files of puzzles (EPD, PGN, CSV, xlsx, JSON, Olive or any text with FENs), which may be compressed
+    /// (.gz, .zst, .bz2, .zip); a folder of them; or - for standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// A position to solve; may be repeated
+    /// A position to solve, as a FEN; may be repeated
     #[arg(long)]
     pub fen: Vec<String>,
-    /// Search this many moves, whatever a record claims; negative if the side to move gets mated
+    /// Look for mates within this many moves, whatever a puzzle claims; negative if the side to move gets
+    /// mated
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = distance)]
     mate: Option<MateIn>,
-    /// Search so many moves further, to find the slower mates that a solver might play
-    #[arg(long, value_name = "K", default_value = "0", value_parser = clap::value_parser!(u8).range(..i64::from(MAX_DISTANCE)))]
+    /// Search this many moves further, to find the slower mates that a solver might play
+    #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u8).range(..i64::from(MAX_DISTANCE)))]
     slack: u8,
-    /// How much to prove
+    /// How much to prove; a key is a first move that forces mate
     #[arg(long, ignore_case = true, default_value = "keys")]
     goal: Goal,
-    /// Search time for each puzzle, such as 10, 500ms or 5m; 0 for no limit
+    /// The longest search for each puzzle, such as 10, 500ms or 5m; 0 for no limit
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::duration)]
     time: Duration,
-    /// Nodes for each puzzle [default: no limit]
+    /// The most nodes (positions) to search for each puzzle [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
-    /// Build a tree of this extent for each mate [default with --trees: proof]
+    /// Build a tree of the variations of each mate, with this much in it [default with --trees: proof]
     #[arg(long, ignore_case = true, value_parser = extent_parser())]
     extent: Option<Extent>,
-    /// Time for each tree, after which its row gets the finding no_tree [default: no limit]
+    /// The longest time for each tree, after which its row gets the finding no_tree [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     tree_time: Option<Duration>,
     #[command(flatten)]
@@ -49,11 +51,11 @@ pub(crate) struct SolveFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Goal {
-    /// The shortest distance, and every first move that mates within N
+    /// The length of the shortest mate, and every key within the moves searched
     Keys,
-    /// The shortest distance, and one key
+    /// The length of the shortest mate, and one key
     Shortest,
-    /// One mate within N
+    /// Any one mate within the moves searched, which is far quicker for long mates
     Any,
 }
 
@@ -62,8 +64,8 @@ fn extent_parser() -> impl TypedValueParser<Value = Extent> {
         PossibleValue::new(extent.name()).help(match extent {
             Extent::Proof => "Each key, every defence, and one answer to each",
             Extent::Fastest => "Each key, every defence, and every fastest answer to each",
-            Extent::Wins => "Every attacking move that still mates within N, and every defence",
-            Extent::Full => "Every move of both sides down to N",
+            Extent::Wins => "Every attacking move that still mates in time, and every defence",
+            Extent::Full => "Every move of both sides, as deep as the search went",
         })
     };
     PossibleValuesParser::new(Extent::ALL.map(choice)).try_map(|name| {

@@ -14,26 +14,28 @@ use crate::exit::Exit;
 #[derive(Args)]
 #[command(next_help_heading = "Settings (a flag outranks --config, which outranks --preset)")]
 pub(crate) struct TrainingFlags {
-    /// Start from these settings [default: recipe]
+    /// Start from a named set of settings: recipe is the usual one, and alphapawnwars copies the program of
+    /// that name [default: recipe]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     preset: Option<Preset>,
-    /// A TOML file of settings
+    /// Read settings from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
     architecture: ArchitectureFlags,
     #[command(flatten)]
     games: GameFlags,
-    /// The most games between one network and the next [default: 2000; 8000 for pattern, 128 for residual]
+    /// The most games to play with one network before the next replaces it [default: 2000; 8000 for pattern,
+    /// 128 for residual]
     #[arg(long, value_name = "N")]
     generation_games: Option<u32>,
     /// The learning rate at the start [default: 0.005; 0.004 for pattern, 0.003 for residual]
     #[arg(long)]
     rate: Option<f32>,
-    /// Positions in a step [default: 2048; 4096 for pattern, 128 for residual]
+    /// The number of positions in each step of learning [default: 2048; 4096 for pattern, 128 for residual]
     #[arg(long, value_name = "N")]
     batch: Option<u32>,
-    /// How often a position is learned from [default: 3]
+    /// How many times each position is learned from [default: 3]
     #[arg(long, value_name = "TIMES")]
     reuse: Option<f32>,
 }

@@ -18,8 +18,12 @@ pub(crate) use self::problems::{ProblemOutputArgs, ProblemRows};
 pub(crate) use self::puzzles::{OutputArgs, PuzzleRows};
 use crate::exit::Exit;
 
+const FORMAT_OF_ANY_JOB: &str =
+    "The format of the rows [default: from the extension of --output, else table, or text for a problem job]";
+
 /// For a job that exists already, and may be of any kind.
 #[derive(Args)]
+#[command(mut_arg("format", |arg| arg.help(FORMAT_OF_ANY_JOB)))]
 pub(crate) struct JobOutputArgs {
     #[command(flatten)]
     rows: OutputArgs,

@@ -16,7 +16,7 @@ use crate::sink::Sink;
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct ProblemOutputArgs {
-    /// [default: from the extension of --output, else text]
+    /// The format of the solutions [default: from the extension of --output, else text]
     #[arg(long, ignore_case = true, value_parser = one_of(&Format::ALL, Format::name))]
     pub(super) format: Option<Format>,
     #[command(flatten)]

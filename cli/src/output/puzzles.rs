@@ -26,7 +26,7 @@ use crate::tree_folder::TreeFolder;
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputArgs {
-    /// [default: from the extension of --output, else table, or text for a problem job]
+    /// The format of the rows [default: from the extension of --output, else table]
     #[arg(long, ignore_case = true, value_parser = one_of(&Format::ALL, Format::name))]
     format: Option<Format>,
     #[command(flatten)]

@@ -11,19 +11,21 @@ use plymill_proto::v1;
 
 use crate::exit::{Exit, note};
 use crate::flags::values::{self, job_selector};
+use crate::help;
 use crate::output::OutputArgs;
 use crate::session::Session;
 use crate::submit::Submission;
 
 #[derive(Args)]
+#[command(mut_args = help::hide(help::NOT_FOR_CHESS))]
 pub(crate) struct Retry {
     /// A job's id, or "last" for your own latest
     #[arg(value_parser = job_selector)]
     job: JobSelector,
-    /// Further search time for each puzzle, such as 600 or 2h; 0 for no limit
+    /// The further search time for each puzzle, such as 600 or 2h; 0 for no limit
     #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
     time: Duration,
-    /// Further nodes for each puzzle [default: no limit]
+    /// The most further nodes (positions) to search for each puzzle [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
     #[command(flatten)]

@@ -14,24 +14,25 @@ const SEARCH_BYTES: usize = 128 << 20;
 /// Count how often a network throws away a win or a draw in solved endings
 #[derive(clap::Args)]
 #[command(after_help = "\
-The sample holds only positions in which some move loses the value. The share comes with its 95% interval.
+It tests only positions in which some move throws away the win or the draw.
+The share of such blunders comes with its 95% interval.
 
 Example:
   plymill net test run/latest.safetensors")]
 pub(super) struct Test {
     #[command(flatten)]
     net: Named,
-    /// The sample's size
+    /// The number of positions to test
     #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     positions: u32,
     /// The most pawns in a position, from 2 to 4
     #[arg(long, value_name = "N", default_value_t = EXACT_PAWNS)]
     #[arg(value_parser = clap::value_parser!(u32).range(2..=i64::from(EndingSample::MOST_PAWNS)))]
     pawns: u32,
-    /// Decides the sample
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    /// The seed from which the positions are drawn
+    #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Test the move of a search this long, in place of the network's first choice
+    /// Test the move found by a search of this many simulations; 0 tests the network's first choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     simulations: u64,
     #[command(flatten)]

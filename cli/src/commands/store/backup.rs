@@ -28,10 +28,10 @@ pub(crate) struct Backup {
     /// The folder of a store that no coordinator is using
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// A running coordinator, which needs an admin's token [default: the one in PLYMILL_SERVER]
+    /// The address of a running coordinator; this needs an admin's token [default: the one in PLYMILL_SERVER]
     #[arg(long, value_name = "URL", conflicts_with = "data")]
     server: Option<ServerUrl>,
-    /// The file, which appears once it is complete; - for standard output
+    /// Write to this file, which appears once it is complete; - for standard output
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]

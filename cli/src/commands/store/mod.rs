@@ -13,14 +13,14 @@ use crate::exit::Exit;
 use crate::kinds;
 use crate::listing::Listing;
 
-/// Check, back up and restore a store
+/// Check, back up and restore a store, the folder in which jobs are kept
 #[derive(Subcommand)]
 #[command(after_help = "\
 Examples:
   plymill store check --data store
   plymill store backup --data store --output store.backup")]
 pub(crate) enum StoreCommand {
-    /// Read everything, replay every game and verify every tree; exit with 1 on a fault
+    /// Read the whole store, replay every game and verify every tree; exit with 1 on a fault
     #[command(after_help = "Example:\n  plymill store check --data store --json")]
     Check {
         /// The store's folder

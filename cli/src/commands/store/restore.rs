@@ -20,7 +20,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 #[derive(Args)]
 #[command(after_help = "Example:\n  plymill store restore store.backup --data new-store")]
 pub(crate) struct Restore {
-    /// The backup, or - for standard input
+    /// The backup's file, or - for standard input
     file: PathBuf,
     /// A new or empty folder; the store appears in it once it is complete
     #[arg(long, value_name = "DIR")]

@@ -11,10 +11,11 @@ use crate::flags::values::{Expected, expected};
 
 #[derive(Args)]
 pub(crate) struct EngineFlags {
-    /// Let matches play the UCI engine PROGRAM, as engine:NAME. It is run without arguments. May be repeated
+    /// Let matches play the UCI engine PROGRAM, which is run without arguments, as engine:NAME; may be
+    /// repeated
     #[arg(long = "engine", value_name = "NAME=PROGRAM", value_parser = mapping)]
     engines: Vec<(String, PathBuf)>,
-    /// Set a UCI option of the engine NAME, such as fairy:VariantPath=pawnwars.ini. May be repeated
+    /// Set a UCI option of the engine NAME, such as fairy:VariantPath=pawnwars.ini; may be repeated
     #[arg(long = "engine-option", value_name = "NAME:OPTION=VALUE", value_parser = engine_option)]
     options: Vec<EngineOption>,
 }
