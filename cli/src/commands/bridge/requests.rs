@@ -1,7 +1,7 @@
 //! What Python asks, as one JSON value to a line of standard input.
 
 use std::sync::mpsc;
-use std::{io, thread};
+use std::{io, mem, thread};
 
 use serde::Deserialize;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -40,6 +40,8 @@ pub(super) fn listen() -> UnboundedReceiver<Request> {
                 Message::End => input = None,
             }
         }
+        // Were it dropped, the upload would take the records so far for all, and might seal the job.
+        mem::forget(input);
         signals::raise(Stop::Terminate);
     });
     received
