@@ -84,7 +84,7 @@ def main() -> None:
         return timing.run([args.plymill, "net", *arguments]).output
 
     def rate(file: str) -> float:
-        return float(json.loads(net("bench", file, "--json", "--seconds", str(args.seconds)))["evaluations_per_second"])
+        return float(json.loads(net("bench", file, "--json", "--time", str(args.seconds)))["evaluations_per_second"])
 
     with tempfile.TemporaryDirectory() as folder:
         residual, flat = str(Path(folder) / "residual"), str(Path(folder) / "flat")

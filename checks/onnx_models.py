@@ -59,7 +59,7 @@ def agrees_with_plymill(plymill: Plymill) -> Path:
 
 def works_in_every_command(plymill: Plymill, model: Path) -> None:
     require(plymill.ask("net", "test", model, "--positions", 50, *RUNTIME)["positions"] == 50, "net test")
-    require(plymill.ask("net", "bench", model, "--seconds", 0.1, *RUNTIME)["kernel"] == "onnx", "net bench")
+    require(plymill.ask("net", "bench", model, "--time", 0.1, *RUNTIME)["kernel"] == "onnx", "net bench")
     uci = [str(word) for word in (plymill.program, "uci", "--net", model, *RUNTIME)]
     require(re.search(r"bestmove [a-h]", subprocess.check_output(uci, input="go nodes 20\n", text=True)), "uci")
 

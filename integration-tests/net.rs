@@ -88,7 +88,7 @@ fn bench_reports_a_rate() {
     let (file, _) = new(&folder, "net", &["--arch", "residual"]);
     let report = run(&["net", "bench", &file, "--seconds", "0.05", "--json"]).exits(0).json();
     assert!(report["evaluations_per_second"].as_u64() > Some(0) && report["batch"].as_u64() > Some(0));
-    for seconds in ["--seconds=0", "--seconds=-1", "--seconds=nan", "--seconds=1e99"] {
+    for seconds in ["--time=0", "--time=-1", "--time=nan", "--time=1e99"] {
         run(&["net", "bench", &file, seconds]).exits(2).says("seconds above 0");
     }
 }

@@ -77,7 +77,7 @@ fn share_one_heap_if_better(command: &Command) {
     // It reserves 128 MiB of addresses for each. Where a limit refuses that, it makes a system call for every
     // allocation, which is ten times slower. And the threads that read a large store cannot reuse the memory
     // that opening it took.
-    if heap::has_address_limit() || matches!(command, Command::Export(_)) {
+    if heap::has_address_limit() || command.reads_stored_games() {
         heap::share_one();
     }
 }

@@ -1,9 +1,9 @@
 //! A command's time with a cluster, which a signal may cut short.
 
-use plymill_client::{Client, Cluster, Location, Setup};
+use plymill_client::{Client, Cluster, GameSource, Location, Setup};
 
 use crate::exit::{Exit, note};
-use crate::flags::Resources;
+use crate::flags::{ClusterFlags, Resources};
 use crate::signals::Signals;
 
 pub(crate) struct Session {
@@ -25,6 +25,12 @@ impl Session {
             ));
         }
         Ok(Self { signals: Signals::catch()?, cluster: Cluster::open_existing(location, setup)? })
+    }
+
+    /// For a command that reads stored games. A run knows where its own are, whatever the flags say.
+    pub(crate) fn open_for_games(source: &GameSource, cluster: &ClusterFlags) -> Result<Self, Exit> {
+        let location = source.own_location()?.unwrap_or_else(|| cluster.location());
+        Self::open_existing(&location, &cluster.setup())
     }
 
     pub(crate) fn client(&self) -> &Client {

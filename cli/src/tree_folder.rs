@@ -45,11 +45,12 @@ impl TreeFolder {
     pub(crate) fn write(&self, Row { index, puzzle, .. }: &Row, tree: &Tree) -> io::Result<()> {
         let path = self.path.join(format!("{index}.json"));
         let write = || {
-            let draft = TempPath::try_from_path(path.with_extension("part"))?;
+            let mut draft = TempPath::try_from_path(path.with_extension("part"))?;
             let mut file = BufWriter::new(File::create(&draft)?);
             tree.write(puzzle.id.as_deref(), &mut file)?;
             file.flush()?;
-            Ok(draft.persist(&path)?)
+            // Unlike `persist`, this takes paths of any length on Windows.
+            fs::rename(&draft, &path).map(|()| draft.disable_cleanup(true))
         };
         write().map_err(|error| at_path(&path, error))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Args;
+use plymill_job_api::fields::round;
 use plymill_mate::{Goal, Problem, Searcher, Table};
 use plymill_puzzles::{Puzzle, Reader};
 use serde_json::json;
@@ -54,7 +55,7 @@ impl Bench {
         let seconds = start.elapsed().as_secs_f64();
         self.listing.print(&json!({
             "puzzles": problems.len(), "mates": mates, "nodes": nodes,
-            "seconds": (seconds * 1e4).round() / 1e4, "nodes_per_second": (nodes as f64 / seconds) as u64,
+            "seconds": round(seconds, 4), "nodes_per_second": (nodes as f64 / seconds) as u64,
         }))
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use plymill_client::compare::{Comparison, Contender, Event, MOST_SEEDS, Record, SeedResult, Verdict};
 use plymill_client::train::Length;
 use plymill_client::{Client, RunFolder, RunRecord};
-use plymill_job_games::matches::describe;
+use plymill_job_games::matches::{ImpossibleMatch, check_games, describe, rounded};
 use plymill_pawnwars::Score;
 use serde_json::{Value, json};
 
@@ -62,10 +62,9 @@ pub(crate) struct Compare {
     job: JobFlags,
 }
 
-fn match_games(text: &str) -> Result<u64, &'static str> {
-    let games =
-        text.parse().ok().filter(|games: &u64| games.is_multiple_of(2) && (2..=200_000).contains(games));
-    games.ok_or("expected an even number from 2 to 200000")
+fn match_games(text: &str) -> Result<u64, ImpossibleMatch> {
+    let games = text.parse().map_err(|_| ImpossibleMatch::Games)?;
+    check_games(games).map(|()| games)
 }
 
 impl Compare {
@@ -159,11 +158,10 @@ impl Compare {
     }
 }
 
-fn with_score(mut fields: Value, Score { share, elo, elo_low, elo_high }: Score) -> Value {
-    for (name, number, scale) in
-        [("share", share, 1e4), ("elo", elo, 10.0), ("elo_low", elo_low, 10.0), ("elo_high", elo_high, 10.0)]
-    {
-        fields[name] = json!((number * scale).round() / scale);
+fn with_score(mut fields: Value, score: Score) -> Value {
+    let Score { share, elo, elo_low, elo_high } = rounded(score);
+    for (name, number) in [("share", share), ("elo", elo), ("elo_low", elo_low), ("elo_high", elo_high)] {
+        fields[name] = number.into();
     }
     fields
 }

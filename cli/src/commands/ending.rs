@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use bytesize::ByteSize;
 use clap::Args;
+use plymill_job_api::fields::round;
 use plymill_pawnwars::{Move, Outcome, Position, Tablebase, Unsolved};
 use serde_json::{Value, json};
 
@@ -49,8 +50,11 @@ impl Ending {
         };
         let Some(fen) = &self.fen else {
             tablebase.solve_all().map_err(unsolved)?;
-            let seconds = (began.elapsed().as_secs_f64() * 1e3).round() / 1e3;
-            return self.listing.print(&json!({ "structures": tablebase.structures(), "bytes": tablebase.bytes(), "seconds": seconds }));
+            let seconds = round(began.elapsed().as_secs_f64(), 3);
+            let (structures, bytes) = (tablebase.structures(), tablebase.bytes());
+            return self
+                .listing
+                .print(&json!({ "structures": structures, "bytes": bytes, "seconds": seconds }));
         };
         let given: Position = fen.parse().map_err(Exit::of_fen)?;
         let position = given.with_fresh_clock();
@@ -65,7 +69,12 @@ impl Ending {
             }
         };
         moves.sort_by_key(|&(played, outcome)| (Reverse(outcome), played.to_string()));
-        let row = |(played, outcome): (Move, Outcome)| json!({ "san": position.san(played), "uci": played.to_string(), "value": outcome.value(), "plies": outcome.plies() });
+        let row = |(played, outcome): (Move, Outcome)| {
+            json!({
+                "san": position.san(played), "uci": played.to_string(),
+                "value": outcome.value(), "plies": outcome.plies(),
+            })
+        };
         self.listing.print(&json!({
             "fen": given.to_string(),
             "value": outcome.value(),

@@ -52,8 +52,7 @@ impl Export {
         }
         let view = self.view.map_or(View::Mover, View::from);
         let source = GameSource::named(&self.source)?;
-        let location = source.own_location()?.unwrap_or_else(|| self.cluster.location());
-        let mut session = Session::open_existing(&location, &self.cluster.setup())?;
+        let mut session = Session::open_for_games(&source, &self.cluster)?;
         let export = async |client: &Client| {
             let ranges = source.ranges(client).await?;
             let first = ranges.first().map(|range| *range.numbers.start());

@@ -76,6 +76,10 @@ impl Command {
         matches!(self, Self::Coordinator(_) | Self::Worker(_))
     }
 
+    pub(crate) fn reads_stored_games(&self) -> bool {
+        matches!(self, Self::Export(_) | Self::Bridge(bridge::Bridge::Batches(_)))
+    }
+
     pub(crate) async fn run(self) -> Result<(), Exit> {
         match self {
             Self::Solve(command) => command.run().await,

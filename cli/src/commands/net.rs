@@ -196,13 +196,13 @@ fn rows(plane: u64) -> [[u8; 8]; 8] {
 
 /// Time a network on one thread, over the positions of random games
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  plymill net bench start.safetensors --seconds 5")]
+#[command(after_help = "Example:\n  plymill net bench start.safetensors --time 5")]
 struct Bench {
     #[command(flatten)]
     net: Named,
     /// How long to run, such as 5 or 500ms
-    #[arg(long, default_value = "2", value_parser = parse_seconds)]
-    seconds: Duration,
+    #[arg(long, visible_alias = "seconds", value_name = "SECONDS", default_value = "2", value_parser = parse_seconds)]
+    time: Duration,
     #[command(flatten)]
     listing: Listing,
 }
@@ -227,7 +227,7 @@ impl Bench {
             for lap in positions.chunks_mut(batch * 16usize.div_ceil(batch)) {
                 lap.chunks_mut(batch).for_each(|batch| network.evaluate(&mut scratch, black_box(batch)));
                 evaluations += lap.len() as u64;
-                if start.elapsed() >= self.seconds {
+                if start.elapsed() >= self.time {
                     break 'timing;
                 }
             }

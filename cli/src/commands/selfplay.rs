@@ -152,7 +152,7 @@ impl SelfPlay {
         let seconds = began.elapsed().as_secs_f64();
         let sums = run.sums(client, &ended).await?;
         let described = words::join([selfplay::describe(&sums), words::rechecks(&ended)]);
-        note(format_args!("{}: {described}", words::amount(games, games, "game")));
+        note(format_args!("{}: {described}", words::count(games, "game")));
         note(work_done(&started, &ended, seconds));
         match sums.failed {
             0 => Ok(()),

@@ -213,7 +213,7 @@ impl PuzzleRows {
             (at_start, "chance", "at ply 0, which has no move before it"),
         ] {
             if rows > 0 {
-                note(format_args!("note: left out {}, {cause}", words::amount(rows, rows, noun)));
+                note(format_args!("note: left out {}, {cause}", words::count(rows, noun)));
             }
         }
         self.writer.finish()?.flush()?;

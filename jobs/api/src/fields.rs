@@ -41,6 +41,11 @@ pub fn of_settings(settings: &impl Serialize) -> Value {
     serde_json::to_string(settings).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
 }
 
+pub fn round(number: f64, decimals: u32) -> f64 {
+    let scale = f64::from(10u32.pow(decimals));
+    (number * scale).round() / scale
+}
+
 fn timestamp(unix_ms: u64) -> String {
     humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms)).to_string()
 }
@@ -51,7 +56,7 @@ pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
         json!({
             "name": worker.name, "version": worker.version, "threads": worker.threads,
             "leases": worker.leases, "units_done": worker.units_done,
-            "units_per_second": (worker.units_per_second * 10.0).round() / 10.0,
+            "units_per_second": round(worker.units_per_second, 1),
             "nodes_per_second": worker.nodes_per_second as u64,
         })
     };

@@ -26,10 +26,14 @@ pub fn rechecks<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> String {
     ])
 }
 
-/// Such as "1 game" or "3 of 12 games".
+/// Such as "1 game" or "12 games".
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Such as "12 games" or "3 of 12 games".
 pub fn amount(done: u64, total: u64, noun: &str) -> String {
-    let part = if done == total { String::new() } else { format!("{done} of ") };
-    format!("{part}{total} {noun}{}", if total == 1 { "" } else { "s" })
+    if done == total { count(total, noun) } else { format!("{done} of {}", count(total, noun)) }
 }
 
 pub fn join(phrases: impl IntoIterator<Item = String>) -> String {

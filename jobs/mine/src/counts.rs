@@ -79,7 +79,7 @@ pub(crate) fn fields(mut counts: MineCounts) -> Value {
 }
 
 pub(crate) fn phrases(counts: MineCounts, spec: &MineSpec) -> Vec<String> {
-    let finds = words::amount(counts.finds, counts.finds, if spec.all { "chance" } else { "puzzle" });
+    let finds = words::count(counts.finds, if spec.all { "chance" } else { "puzzle" });
     let has_no_player =
         counts.without_player > 0 && counts.without_player + counts.other_variants == counts.games;
     let without_player = if has_no_player {

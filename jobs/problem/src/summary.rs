@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use plymill_job_api::fields::round;
 use plymill_job_api::{Summary, words};
 use plymill_problems::{Status, Verdict};
 use plymill_proto::v1::{OpenProblem, ProblemSpec, ProblemSummary};
@@ -46,7 +47,7 @@ pub(crate) fn fields(counts: &ProblemSummary) -> Value {
     let search = |open: &OpenProblem| {
         json!({
             "index": open.index, "stipulation": open.stipulation, "length": open.length, "found": open.found,
-            "units": open.units, "nodes": open.nodes, "seconds": (open.seconds * 10.0).round() / 10.0,
+            "units": open.units, "nodes": open.nodes, "seconds": round(open.seconds, 1),
         })
     };
     let mut fields = Value::from_iter(statuses(counts));
@@ -54,7 +55,7 @@ pub(crate) fn fields(counts: &ProblemSummary) -> Value {
     fields["limited"] = counts.limited.into();
     fields["findings"] = json!(counts.findings);
     fields["nodes"] = counts.nodes.into();
-    fields["seconds"] = json!((counts.seconds * 1000.0).round() / 1000.0);
+    fields["seconds"] = json!(round(counts.seconds, 3));
     fields
 }
 

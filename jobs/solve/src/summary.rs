@@ -1,5 +1,6 @@
 //! A job's counts, and how they and its settings are shown.
 
+use plymill_job_api::fields::round;
 use plymill_job_api::{Summary, words};
 use plymill_proto::v1::open_search::Stage;
 use plymill_proto::v1::{OpenSearch, SolveSpec, SolveSummary};
@@ -55,12 +56,12 @@ pub(crate) fn fields(counts: &SolveSummary) -> Value {
     fields["limited"] = counts.limited.into();
     fields["findings"] = json!(counts.findings);
     fields["nodes"] = counts.nodes.into();
-    fields["seconds"] = json!((counts.seconds * 1000.0).round() / 1000.0);
+    fields["seconds"] = json!(round(counts.seconds, 3));
     let search = |open: &OpenSearch| {
         json!({
             "index": open.index, "mate_in": open.mate_in, "no_mate_within": open.no_mate_within,
             "distance": open.distance, "percent_settled": percent_settled(open),
-            "units": open.units, "nodes": open.nodes, "seconds": (open.seconds * 10.0).round() / 10.0,
+            "units": open.units, "nodes": open.nodes, "seconds": round(open.seconds, 1),
             "stage": word(open.stage().as_str_name()), "tree_nodes": open.tree_nodes,
         })
     };

@@ -29,8 +29,7 @@ pub(crate) struct Batches {
 impl Batches {
     pub(super) async fn run(self) -> Result<(), Exit> {
         let source = GameSource::named(&self.run)?;
-        let location = source.own_location()?.unwrap_or_else(|| self.cluster.location());
-        let mut session = Session::open_existing(&location, &self.cluster.setup())?;
+        let mut session = Session::open_for_games(&source, &self.cluster)?;
         let send = |batch: Vec<u8>| Frame::Data.write(&batch, Stoppable::Stdout);
         let mut batcher = Batcher::new(self.view.into(), self.size as usize, self.seed, send);
         let read = async |client: &Client| {

@@ -46,7 +46,7 @@ impl Retry {
 
         let recheck = self.recheck(&job);
         self.submission.job.recheck = recheck;
-        let count = words::amount(puzzles.len() as u64, puzzles.len() as u64, "row");
+        let count = words::count(puzzles.len() as u64, "row");
         let afresh = if recheck > 0.0 {
             " A rechecked job takes nothing on trust, so each search starts again."
         } else {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use plymill_job_api::fields::round;
 use plymill_pawnwars::{EXACT_PAWNS, EndingSample, Player};
 use serde_json::json;
 
@@ -49,7 +50,7 @@ impl Test {
         };
         let blunders = blunders.map_err(Exit::of_network)?;
         let [low, high] = blunders.interval();
-        let [share, low, high] = [blunders.share(), low, high].map(|share| (share * 1e4).round() / 1e4);
+        let [share, low, high] = [blunders.share(), low, high].map(|share| round(share, 4));
         self.listing.print(&json!({
             "positions": blunders.positions, "blunders": blunders.blunders,
             "share": share, "share_low": low, "share_high": high,

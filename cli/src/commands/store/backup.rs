@@ -7,9 +7,10 @@ use clap::Args;
 use plymill_client::{Error, back_up_server, draft};
 use plymill_coordinator::{BackupError, StoreError, back_up_store, holds_store};
 use plymill_disk::at_path;
+use plymill_job_api::words::count;
 use plymill_transport::ServerUrl;
 
-use super::{count, of_store, off_runtime};
+use super::{of_store, off_runtime};
 use crate::exit::{Exit, note};
 use crate::flags::AccessFlags;
 use crate::signals::Signals;
@@ -48,7 +49,7 @@ impl Backup {
         let source = self.source()?;
         let mut signals = Signals::catch()?;
         tokio::select! {
-            jobs = self.write(source) => note(format_args!("Backed up {}.", count(jobs?))),
+            jobs = self.write(source) => note(format_args!("Backed up {}.", count(jobs?, "job"))),
             _ = signals.next() => return Err(Exit::Interrupted),
         }
         Ok(())
@@ -90,16 +91,12 @@ impl Backup {
             open_sink(&path)
         }?;
         let jobs = match source {
-            Source::Folder(data) => off_runtime(move || back_up_store(&data, sink)).await?.map_err(|error| match error {
-                BackupError::Store(StoreError::Locked(folder)) => Exit::Failed(format!(
-                    "the store in {} is in use by another process; if that is a coordinator, use --server",
-                    folder.display()
-                )),
-                BackupError::Store(error) => of_store(error),
-                BackupError::Io(error) => failed(Error::Output(error)),
-                other => Exit::failed(other),
-            })?,
-            Source::Server(server) => back_up_server(&server, &self.access.access(), sink).await.map_err(failed)?,
+            Source::Folder(data) => {
+                off_runtime(move || back_up_store(&data, sink)).await?.map_err(of_folder)?
+            }
+            Source::Server(server) => {
+                back_up_server(&server, &self.access.access(), sink).await.map_err(failed)?
+            }
         };
         if let Some(draft) = draft {
             draft.publish().map_err(Exit::of_output)?;
@@ -117,6 +114,18 @@ impl Backup {
         }
         let target = self.output.canonicalize().or_else(|_| std::path::absolute(&self.output)).ok()?;
         target.parent()?.canonicalize().ok()
+    }
+}
+
+fn of_folder(error: BackupError) -> Exit {
+    match error {
+        BackupError::Store(StoreError::Locked(folder)) => Exit::Failed(format!(
+            "the store in {} is in use by another process; if that is a coordinator, use --server",
+            folder.display()
+        )),
+        BackupError::Store(error) => of_store(error),
+        BackupError::Io(error) => failed(Error::Output(error)),
+        other => Exit::failed(other),
     }
 }
 

@@ -51,20 +51,19 @@ impl StoreCommand {
 }
 
 fn fields(findings: &Findings) -> Value {
-    let faults = findings.faults.iter();
+    let faults = findings
+        .faults
+        .iter()
+        .map(|fault| json!({ "job": fault.job, "item": fault.item, "cause": fault.cause }));
     json!({
         "jobs": findings.jobs, "results": findings.results, "trees": findings.blobs,
         "networks": findings.files, "fault_count": findings.fault_count,
-        "faults": faults.map(|fault| json!({"job": fault.job, "item": fault.item, "cause": fault.cause})).collect::<Value>(),
+        "faults": faults.collect::<Value>(),
     })
 }
 
 async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Exit> {
     tokio::task::spawn_blocking(work).await.map_err(Exit::failed)
-}
-
-fn count(jobs: u64) -> String {
-    format!("{jobs} {}", if jobs == 1 { "job" } else { "jobs" })
 }
 
 fn of_store(error: StoreError) -> Exit {

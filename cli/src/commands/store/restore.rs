@@ -8,9 +8,10 @@ use std::thread;
 
 use clap::Args;
 use plymill_coordinator::{BackupError, restore_store};
+use plymill_job_api::words::count;
 use tokio::sync::mpsc;
 
-use super::{count, of_store, off_runtime};
+use super::{of_store, off_runtime};
 use crate::exit::{Exit, note};
 use crate::signals::Signals;
 
@@ -41,7 +42,7 @@ impl Restore {
                 restoring.await?.map_err(|_| Exit::Interrupted)?
             }
         };
-        note(format_args!("Restored {} into {}.", count(jobs), self.data.display()));
+        note(format_args!("Restored {} into {}.", count(jobs, "job"), self.data.display()));
         Ok(())
     }
 

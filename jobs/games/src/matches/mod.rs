@@ -15,9 +15,11 @@ use plymill_proto::v1::{MatchSpec, MatchSummary, job_spec};
 use serde_json::Value;
 
 pub use self::engine::Program;
-pub use self::spec::{ImpossibleMatch, check_engine_name, checked_sides, engines, is_repeatable};
+pub use self::spec::{
+    ImpossibleMatch, check_engine_name, check_games, checked_sides, engines, is_repeatable,
+};
 pub(crate) use self::spec::{networks, players};
-pub use self::summary::{decided_by, describe, pairs_of, score_of};
+pub use self::summary::{decided_by, describe, rounded, score_of};
 use crate::bulk::{self, GameChecker, GamesPlanner, GamesUpload, Tally};
 use crate::{Inference, OWN_SETTINGS};
 

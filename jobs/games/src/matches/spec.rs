@@ -46,12 +46,15 @@ pub fn check_engine_name(name: &str) -> Result<(), ImpossibleMatch> {
     if is_plain && name.len() <= LONGEST_ENGINE_NAME { Ok(()) } else { Err(ImpossibleMatch::EngineName) }
 }
 
+pub fn check_games(games: u64) -> Result<(), ImpossibleMatch> {
+    let is_possible = (2..=MOST_MATCH_GAMES).contains(&games) && games.is_multiple_of(2);
+    if is_possible { Ok(()) } else { Err(ImpossibleMatch::Games) }
+}
+
 /// Sides A and B.
 pub fn checked_sides(spec: &MatchSpec) -> Result<[&MatchSide; 2], ImpossibleMatch> {
     let (a, b) = spec.a.as_ref().zip(spec.b.as_ref()).ok_or(ImpossibleMatch::Sides)?;
-    if !(2..=MOST_MATCH_GAMES).contains(&spec.games) || !spec.games.is_multiple_of(2) {
-        return Err(ImpossibleMatch::Games);
-    }
+    check_games(spec.games)?;
     if !(1..=HOUR_MS).contains(&spec.engine_timeout_ms) {
         return Err(ImpossibleMatch::Timeout);
     }
@@ -118,7 +121,10 @@ pub(super) fn fields(spec: &MatchSpec) -> Value {
             "nodes": nodes, "milliseconds": milliseconds,
         })
     };
-    json!({ "a": spec.a.as_ref().map(side), "b": spec.b.as_ref().map(side), "seed": spec.seed, "exact_endings": spec.exact_endings })
+    json!({
+        "a": spec.a.as_ref().map(side), "b": spec.b.as_ref().map(side),
+        "seed": spec.seed, "exact_endings": spec.exact_endings,
+    })
 }
 
 pub(super) fn sprt(v1::Sprt { elo0, elo1, alpha, beta }: v1::Sprt) -> Sprt {

@@ -1,5 +1,6 @@
 //! How a match's games add up to side A's score, and how that is shown.
 
+use plymill_job_api::fields::round;
 use plymill_job_api::words::counts;
 use plymill_job_api::{Job, JobFailure, Summary};
 use plymill_pawnwars::{Hypothesis, Score, colour_of_a};
@@ -79,6 +80,7 @@ fn enter(summary: &mut MatchSummary, number: u64, mark: u8) {
     summary.scored += taken as u64;
 }
 
+/// How many pairs have given 0, ½, 1, 1½ and 2 points.
 fn pairs(summary: &MatchSummary) -> [u64; 5] {
     summary.pairs.as_slice().try_into().unwrap_or_default()
 }
@@ -94,11 +96,6 @@ fn summary_of(job: &Job) -> Option<&MatchSummary> {
 /// `None` until a pair of games has been scored, or if the job is no match.
 pub fn score_of(job: &Job) -> Option<Score> {
     score(summary_of(job)?)
-}
-
-/// How many pairs have given 0, ½, 1, 1½ and 2 points.
-pub fn pairs_of(job: &Job) -> [u64; 5] {
-    summary_of(job).map(pairs).unwrap_or_default()
 }
 
 /// The game that decided the match's sequential test. Later ones do not count.
@@ -125,6 +122,12 @@ pub fn describe(Score { share, elo, elo_low, elo_high }: Score) -> String {
     format!("{:.1}%, {elo:+} Elo (95%: {low:+} to {high:+})", 100.0 * share)
 }
 
+/// To the digits that listings show.
+pub fn rounded(Score { share, elo, elo_low, elo_high }: Score) -> Score {
+    let [elo, elo_low, elo_high] = [elo, elo_low, elo_high].map(|elo| round(elo, 1));
+    Score { share: round(share, 4), elo, elo_low, elo_high }
+}
+
 pub(super) fn phrases(summary: &MatchSummary) -> Vec<String> {
     let Outcomes { wins, draws, losses } = both_colours(summary);
     let phrase = |score| format!("A won {wins}, drew {draws} and lost {losses}: {}", describe(score));
@@ -146,8 +149,7 @@ fn test_phrase(summary: &MatchSummary) -> Option<String> {
 fn test_fields(summary: &MatchSummary) -> Option<Value> {
     let test = sprt(summary.sprt?);
     let [lower, upper] = test.bounds();
-    let [llr, lower, upper] =
-        [test.llr(pairs(summary)), lower, upper].map(|ratio| (ratio * 1e3).round() / 1e3);
+    let [llr, lower, upper] = [test.llr(pairs(summary)), lower, upper].map(|ratio| round(ratio, 3));
     Some(json!({
         "elo0": test.elo0, "elo1": test.elo1, "alpha": test.alpha, "beta": test.beta,
         "llr": llr, "lower": lower, "upper": upper,
@@ -158,15 +160,14 @@ fn test_fields(summary: &MatchSummary) -> Option<Value> {
 pub(super) fn fields(summary: &MatchSummary) -> Value {
     let outcomes =
         |Outcomes { wins, draws, losses }| json!({ "wins": wins, "draws": draws, "losses": losses });
-    let rounded =
-        |scale: f64, of: fn(Score) -> f64| score(summary).map(|score| (of(score) * scale).round() / scale);
+    let part = |of: fn(Score) -> f64| score(summary).map(rounded).map(of);
     let failure = |(game, cause)| json!({ "game": game, "cause": cause });
     let Outcomes { wins, draws, losses } = both_colours(summary);
     let sums = summary.sums.clone().unwrap_or_default();
     json!({
         "games": wins + draws + losses, "wins": wins, "draws": draws, "losses": losses,
-        "share": rounded(1e4, |score| score.share), "elo": rounded(10.0, |score| score.elo),
-        "elo_low": rounded(10.0, |score| score.elo_low), "elo_high": rounded(10.0, |score| score.elo_high),
+        "share": part(|score| score.share), "elo": part(|score| score.elo),
+        "elo_low": part(|score| score.elo_low), "elo_high": part(|score| score.elo_high),
         "as_white": outcomes(summary.as_white.unwrap_or_default()),
         "as_black": outcomes(summary.as_black.unwrap_or_default()),
         "pairs": pairs(summary), "sprt": test_fields(summary),
