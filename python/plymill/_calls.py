@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ._program import Program, running
+from ._program import Program, StrPath, flags, running
 
 # A temporary store only grows, so a bridge is replaced once it has given so much.
 BYTES_PER_BRIDGE = 4 << 20
@@ -26,6 +26,18 @@ idle: dict[Program, object] = {}
 class Cluster(NamedTuple):
     flags: list[str]
     token: str | None
+
+
+def cluster_of(
+    server: str | None,
+    token: str | None,
+    ca: StrPath | None,
+    insecure_token: bool,
+    threads: int | None,
+    memory: str | None,
+) -> Cluster:
+    """The keywords that every job takes, in the order of its signature."""
+    return Cluster(flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory), token)
 
 
 def rows(call: Sequence[str], cluster: Cluster, records: Iterator[str] | None = None) -> Generator[Any, None, None]:

@@ -8,7 +8,7 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import Any, Literal, TypeVar
 
-from ._calls import Cluster, rows
+from ._calls import cluster_of, rows
 from ._errors import USAGE_STATUS, InputError, error_of
 from ._program import StrPath, flags, operands
 from ._records import HasFen, position_text, record_text
@@ -44,7 +44,7 @@ def solve(
     """
     call = flags(fen=position_text(position), mate=mate, slack=slack, goal=goal, time=time, nodes=nodes)
     call += flags(extent="proof" if tree is True else tree, tree_time=tree_time, grade=grade)
-    cluster = Cluster(flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory), token)
+    cluster = cluster_of(server, token, ca, insecure_token, threads, memory)
     return only([read_row(Row, *pair) for pair in rows(["solve", *call], cluster)], refused=["invalid"])
 
 
@@ -82,7 +82,7 @@ def solve_many(
     call += flags(extent="proof" if tree is True else tree, tree_time=tree_time, grade=grade)
     call += flags(input_format=input_format, encoding=encoding, opponent_first=opponent_first, fen_column=fen_column)
     call += flags(id_column=id_column, claim_column=claim_column, solution_column=solution_column)
-    cluster = Cluster(flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory), token)
+    cluster = cluster_of(server, token, ca, insecure_token, threads, memory)
     if isinstance(puzzles, (str, os.PathLike)):
         results = rows(call + operands([puzzles]), cluster)
     elif isinstance(puzzles, Mapping) or hasattr(type(puzzles), "columns"):
@@ -124,7 +124,7 @@ def mine(
     if not paths:
         return
     call = ["mine", *flags(mate=mate, hunt=hunt, all=all, missed=missed, player=player, encoding=encoding)]
-    cluster = Cluster(flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory), token)
+    cluster = cluster_of(server, token, ca, insecure_token, threads, memory)
     with closing(rows(call + operands(paths), cluster)) as results:
         for fields, proof in results:
             yield read_row(MinedRow, fields, proof)
@@ -151,7 +151,7 @@ def problem(
     """
     call = flags(fen=position_text(position), stipulation=stipulation)
     call += flags(play=play, time=time, max_solutions=max_solutions)
-    cluster = Cluster(flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory), token)
+    cluster = cluster_of(server, token, ca, insecure_token, threads, memory)
     return only(list(map(read_problem_row, rows(["problem", *call], cluster))), refused=["invalid", "skipped"])
 
 

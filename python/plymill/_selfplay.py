@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from ._calls import cluster_of
 from ._program import StrPath, flags, operands, run
 
 if TYPE_CHECKING:
@@ -75,6 +76,6 @@ def selfplay(
     """
     call = ["selfplay", *flags(games=games, out=out, net=net, seed=seed, simulations=simulations)]
     call += flags(preset=preset, config=config, openings=openings)
-    call += flags(server=server, ca=ca, insecure_token=insecure_token, threads=threads, memory=memory)
+    call += cluster_of(server, token, ca, insecure_token, threads, memory).flags
     list(run(call, token))
     return Run(out, token=token, ca=ca, insecure_token=insecure_token)
