@@ -3,6 +3,7 @@
 use plymill_net::{BackendError, Network, Scratch};
 
 use crate::random::{self, Purpose};
+use crate::rules::columns;
 use crate::score::Z;
 use crate::starts::random_ending;
 use crate::{EXACT_PAWNS, Line, Move, Player, Position, Solution, Tablebase};
@@ -91,7 +92,7 @@ fn files_of(position: &Position) -> [u8; 2] {
     let files = |position: &Position| {
         let mut sides = [position.pawns, position.enemy_pawns];
         sides.sort_by_key(|pawns| pawns.count_ones());
-        sides.map(|pawns| pawns.to_le_bytes().into_iter().fold(0, |a, b| a | b))
+        sides.map(columns)
     };
     files(position).min(files(&position.mirrored()))
 }

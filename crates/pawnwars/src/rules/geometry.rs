@@ -24,6 +24,11 @@ pub(crate) const fn mirrored(squares: u64) -> u64 {
     squares.reverse_bits().swap_bytes()
 }
 
+/// One bit for each column that has any of the squares.
+pub(crate) fn columns(squares: u64) -> u8 {
+    squares.to_le_bytes().into_iter().fold(0, |columns, row| columns | row)
+}
+
 /// With the square itself.
 pub(crate) const fn around(square: u8) -> u64 {
     let three = beside(1 << square) | 1 << square;

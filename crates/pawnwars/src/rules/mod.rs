@@ -13,7 +13,7 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use geometry::{around, beside, mirrored, passed, row, squares};
+pub(crate) use geometry::{around, beside, columns, mirrored, passed, row, squares};
 pub(crate) use line::CLOCK_LIMIT;
 pub use line::{Ending, Line};
 pub use moves::Move;

@@ -89,7 +89,7 @@ impl Position {
     }
 
     /// Of both colours.
-    pub fn pawn_count(&self) -> u32 {
+    pub(crate) fn pawn_count(&self) -> u32 {
         (self.pawns | self.enemy_pawns).count_ones()
     }
 

@@ -88,7 +88,11 @@ impl Tablebase {
     ///
     /// A pawn move or a capture forgets both, and no ending of up to [`EXACT_PAWNS`] lasts fifty moves.
     /// So only the present slice is solved again.
-    pub fn solve_game(&mut self, line: &Line, go_on: impl FnMut() -> bool) -> Result<Solution, Unsolved> {
+    pub(crate) fn solve_game(
+        &mut self,
+        line: &Line,
+        go_on: impl FnMut() -> bool,
+    ) -> Result<Solution, Unsolved> {
         let position = line.position();
         let solution = self.solve(position, go_on)?;
         let plies_left = CLOCK_LIMIT.saturating_sub(position.halfmoves);

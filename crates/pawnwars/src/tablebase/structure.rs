@@ -3,7 +3,7 @@
 use shakmaty::Color;
 
 use crate::Position;
-use crate::rules::{Side as Men, beside, mirrored, row, squares};
+use crate::rules::{Side as Men, beside, columns, mirrored, row, squares};
 
 /// The near side's pawns advance to lower bits. It is the side with more pawns where solving begins, so both colours
 /// share the slices.
@@ -18,7 +18,7 @@ impl Side {
 
     pub(super) fn to_move_in(position: &Position) -> Self {
         // Files seldom change, so the choice between equal sides seldom does in a game.
-        let rank = |pawns: u64| (pawns.count_ones(), pawns.to_le_bytes().into_iter().fold(0, |a, b| a | b));
+        let rank = |pawns: u64| (pawns.count_ones(), columns(pawns));
         if rank(position.pawns) >= rank(position.enemy_pawns) { Self::Near } else { Self::Far }
     }
 
