@@ -80,6 +80,19 @@ export async function repeated(stay, call) {
 }
 
 /**
+ * For calls of which only the latest counts. Each signal that it gives ends the one before.
+ * @param {AbortSignal} stay
+ */
+export function turns(stay) {
+  let turn = new AbortController();
+  return () => {
+    turn.abort();
+    turn = new AbortController();
+    return AbortSignal.any([stay, turn.signal]);
+  };
+}
+
+/**
  * Repeats `look` for as long as the page is open and `isNeeded`.
  * @param {AbortSignal} signal
  * @param {() => Promise<unknown>} look

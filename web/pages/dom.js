@@ -7,7 +7,8 @@ import { act } from "./notice.js";
  * @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes
  *
  * @typedef {object} Visit One stay on a page.
- * @property {number[]} ids The numbers in its path.
+ * @property {string[]} names What its path names.
+ * @property {number[]} ids The same, as numbers.
  * @property {Record<string, string | undefined>} query
  * @property {AbortSignal} signal It ends with the stay.
  * @property {(title: string, ...children: Child[]) => void} show

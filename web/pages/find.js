@@ -2,6 +2,7 @@
 
 import { get } from "./api.js";
 import { board } from "./board.js";
+import { turns } from "./connection.js";
 import { el, fill } from "./dom.js";
 import { FINDS, gameName, task, themeWords } from "./finds.js";
 import { isWhiteToMove, listed, numbered, remarks } from "./format.js";
@@ -56,7 +57,8 @@ async function answer(visit, find) {
 async function trial(signal, find, reveal) {
   const [start, isFlipped] = [await positionAfter(signal, find, []), !isWhiteToMove(find.fen ?? "")];
   // The moves so far, and a way to mate from the start that begins with them.
-  let [moves, line, position, version] = [/** @type {string[]} */ ([]), find.line, start, 0];
+  let [moves, line, position] = [/** @type {string[]} */ ([]), find.line, start];
+  const nextTurn = turns(signal);
   const left = () => (find.mate_in ?? 0) - moves.length / 2;
   const [list, solved] = [el("div", { class: "card pane moves" }), el("div")];
 
@@ -67,26 +69,26 @@ async function trial(signal, find, reveal) {
     diagram.say(words);
     fill(list, ...history.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
   };
-  /** @type {(uci: string, reached: Position) => Promise<Judgement>} */
-  const judge = async (uci, reached) => {
+  /** @type {(turn: AbortSignal, uci: string, reached: Position) => Promise<Judgement>} */
+  const judge = async (turn, uci, reached) => {
     if (reached.legal.length === 0) return { mates: reached.check, line: [] };
     if (uci === line[moves.length]) return { mates: true, line: line.slice(moves.length + 1) };
     const isNoKey = moves.length === 0 && find.all_keys && find.keys.every((key) => key.uci !== uci);
     if (left() === 1 || isNoKey) return { mates: false, line: [] };
     draw(reached, "Checking…", false);
     const query = { fen: reached.fen, mate: left() - 1 };
-    return askWorker(signal, "attempt", query, (wait) => diagram.say(wait ?? "Checking…"));
+    return askWorker(turn, "attempt", query, (wait) => diagram.say(wait ?? "Checking…"));
   };
   const tryMove = async (/** @type {string} */ uci) => {
-    const asked = ++version;
-    const reached = await positionAfter(signal, find, [...moves, uci]);
-    const { mates, line: rest } = await judge(uci, reached).catch((/** @type {unknown} */ error) => {
+    const turn = nextTurn();
+    const reached = await positionAfter(turn, find, [...moves, uci]);
+    const { mates, line: rest } = await judge(turn, uci, reached).catch((/** @type {unknown} */ error) => {
+      turn.throwIfAborted();
       draw(position, "The move could not be checked. Try again.");
       throw error;
     });
     const further = [...moves, uci, ...rest.slice(0, 1)];
-    const answered = mates && (await positionAfter(signal, find, further));
-    if (asked !== version) return;
+    const answered = mates && (await positionAfter(turn, find, further));
     const name = numbered(position.fen, reached.history.at(-1)?.played.san ?? "");
     if (mates === null) return draw(position, `Plymill could not tell in time whether ${name} mates. Try another.`);
     if (!answered) return draw(position, `${name} does not mate in ${left()}. Try again.`);
@@ -95,7 +97,8 @@ async function trial(signal, find, reveal) {
     if (rest.length === 0) fill(solved, ...facts(find));
   };
   const restart = () => {
-    [moves, line, position, version] = [[], find.line, start, version + 1];
+    nextTurn();
+    [moves, line, position] = [[], find.line, start];
     draw(start, `${task(find)}. Your move.`);
   };
   const diagram = board(tryMove);

@@ -37,6 +37,7 @@ export function sender(verb, start) {
   const [send, cause] = [el("button", { class: "primary order" }, verb), el("p", { class: "fault", role: "alert" })];
   const run = async () => {
     fill(cause);
+    send.disabled = true;
     try {
       const job = await start((share) => fill(send, share < 1 ? `Sending… ${percent(share)}` : "Reading…"));
       if (send.isConnected) location.hash = addressOfNew(job);
@@ -44,10 +45,12 @@ export function sender(verb, start) {
       fill(cause, inPageWords(causeOf(error)));
     }
     fill(send, verb);
+    send.disabled = false;
   };
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    return order(run);
+    // An upload may be long, so it holds up only its own button.
+    return order(() => void run());
   };
   return { send, cause, submit };
 }

@@ -1,7 +1,7 @@
 // One job: its progress and controls, above its results.
 
 import { get, hasEnded, post } from "./api.js";
-import { poll } from "./connection.js";
+import { poll, turns } from "./connection.js";
 import { el, refresh } from "./dom.js";
 import { findsSection } from "./finds.js";
 import { words } from "./format.js";
@@ -74,14 +74,9 @@ export async function jobPage(visit) {
     );
     return section?.update(job);
   };
-  // An order and the poll may both be looking, and the answer to the later one counts.
-  let version = 0;
+  const nextTurn = turns(signal);
   const look = async () => {
-    const asked = ++version;
-    /** @type {JobDetails} */
-    const seen = await get(signal, `jobs/${job.id}`);
-    if (asked !== version) return;
-    job = seen;
+    job = await get(nextTurn(), `jobs/${job.id}`);
     await draw();
   };
   const facts = flatten({ owner: job.owner, created: job.created, ...job.settings }, "");

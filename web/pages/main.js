@@ -24,7 +24,7 @@ const PAGES = [
   [/^\/mine$/, minePage],
   [/^\/problems$/, problemsPage],
   [/^\/play$/, playPage],
-  [/^\/runs\/(\d+)$/, runPage],
+  [/^\/runs\/([^/]+)$/, runPage],
   [/^\/jobs\/(\d+)$/, jobPage],
   [/^\/jobs\/(\d+)\/rows\/(\d+)$/, proofPage],
   [/^\/jobs\/(\d+)\/finds\/(\d+)$/, findPage],
@@ -57,12 +57,13 @@ async function open() {
     link.classList.toggle("here", link.getAttribute("href") === `#${path || "/"}`);
   const worked = await act(async () => {
     if (!pattern || !page) throw new Error("There is no such page.");
-    const ids = pattern.exec(path)?.slice(1).map(Number) ?? [];
+    const names = pattern.exec(path)?.slice(1) ?? [];
+    const ids = names.map(Number);
     const given = Object.fromEntries(new URLSearchParams(query));
     const job = path.startsWith("/jobs/") ? ids[0] : Number(given.job);
     await meanJob(signal, job ? String(job) : undefined);
     await learnViewer(signal);
-    return page({ ids, query: given, signal, show });
+    return page({ names, ids, query: given, signal, show });
   });
   if (!worked) show("Not shown", el("p", {}, el("a", { href: "#/" }, "Back to the cluster")));
   if (!signal.aborted) scrollTo(0, scroll);

@@ -2,6 +2,7 @@
 
 import { get, withQuery } from "./api.js";
 import { board } from "./board.js";
+import { turns } from "./connection.js";
 import { el, fill } from "./dom.js";
 import { isWhiteToMove, listed, side, words } from "./format.js";
 import { attempt } from "./notice.js";
@@ -45,8 +46,7 @@ export async function playPage({ query, signal, show }) {
   const strength = () => ({ simulations: level.value, exact_endings: endings.value });
   /** @type {Position} */
   let position = await get(signal, "play", game);
-  // An answer counts only if nothing was played or taken back since it was asked for.
-  let version = 0;
+  const nextTurn = turns(signal);
 
   const draw = (/** @type {boolean} */ isYourTurn) => {
     const { fen, check, legal, history: played } = position;
@@ -59,28 +59,24 @@ export async function playPage({ query, signal, show }) {
 
   /** @type {(moves: string[]) => Promise<void>} */
   const reach = async (moves) => {
-    const asked = ++version;
-    /** @type {Position} */
-    const reached = await get(signal, "play", { ...game, moves: moves.join(",") });
-    if (asked !== version) return;
-    [position, game.moves] = [reached, moves.join(",")];
+    const turn = nextTurn();
+    position = await get(turn, "play", { ...game, moves: moves.join(",") });
+    game.moves = moves.join(",");
     const isYourTurn = isWhiteToMove(position.fen) === isWhite;
     draw(isYourTurn);
     if (isYourTurn || position.ending) return;
-    const onWait = (/** @type {string | undefined} */ wait) =>
-      asked === version && diagram.say(wait ?? caption(position, false));
+    const onWait = (/** @type {string | undefined} */ wait) => diagram.say(wait ?? caption(position, false));
+    const onFailure = (/** @type {unknown} */ error) => {
+      turn.throwIfAborted();
+      diagram.say("Plymill could not move.");
+      fill(
+        search,
+        button("Try again", () => restart(soFar())),
+      );
+      throw error;
+    };
     /** @type {import("./api.js").Thought} */
-    const thought = await askWorker(signal, "play", { ...game, ...strength() }, onWait).catch(
-      (/** @type {unknown} */ error) => {
-        diagram.say("Plymill could not move.");
-        fill(
-          search,
-          button("Try again", () => restart(soFar())),
-        );
-        throw error;
-      },
-    );
-    if (asked !== version || signal.aborted) return;
+    const thought = await askWorker(turn, "play", { ...game, ...strength() }, onWait).catch(onFailure);
     fill(search, weights(position.fen, thought));
     await play(thought.played.uci);
   };

@@ -2,6 +2,7 @@
 
 import { get } from "./api.js";
 import { board } from "./board.js";
+import { turns } from "./connection.js";
 import { el, fill, onKeys, revealCurrent } from "./dom.js";
 import { arrowButtons, beside, button, steps } from "./widgets.js";
 
@@ -25,7 +26,7 @@ const PASS = "0000";
  * @param {{fen: string, isFlipped: boolean, phases: Phase[], caption: string, address?: (line: string) => string}} play
  */
 export async function playable({ query, signal }, { fen, isFlipped, phases, caption, address }) {
-  const firsts = phases.flatMap((phase) => phase.moves);
+  const [firsts, nextTurn] = [phases.flatMap((phase) => phase.moves), turns(signal)];
   const along = (/** @type {Path} */ path) =>
     path.reduce((line, at) => line.concat((line.at(-1)?.next ?? firsts)[at] ?? []), /** @type {Step[]} */ ([]));
   const onward = (/** @type {Path} */ path) => along(path).at(-1)?.next ?? firsts;
@@ -81,8 +82,7 @@ export async function playable({ query, signal }, { fen, isFlipped, phases, capt
     const line = along(to);
     const moves = line.flatMap((step) => (step.after_pass ? [PASS, step.uci] : [step.uci])).join(",");
     /** @type {import("./api.js").Position} */
-    const reached = await get(signal, "position", { fen, moves });
-    if (path !== to) return;
+    const reached = await get(nextTurn(), "position", { fen, moves });
     view = { ...view, fen: reached.fen, check: reached.check, last: line.at(-1)?.uci, moves: offers(to) };
     diagram.show(view);
     const end = reached.legal.length === 0 && (reached.check ? "Checkmate." : "Stalemate.");

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { chart } from "./chart.js";
 import { poll } from "./connection.js";
 import { el, refresh } from "./dom.js";
-import { percent } from "./format.js";
+import { percent, words } from "./format.js";
 import { jobList } from "./jobs.js";
 import { badge } from "./progress.js";
 import { getWaits } from "./waits.js";
@@ -12,7 +12,7 @@ import { controls, empty, fault, tiles } from "./widgets.js";
 
 /**
  * @typedef {object} Run
- * @property {number} id
+ * @property {string} id
  * @property {string} title
  * @property {string} owner
  * @property {string} state
@@ -38,38 +38,41 @@ const standing = (run) => [
 /** @param {Run} run */
 const charts = (run) => el("div", { class: "fields" }, ...run.curves.map(chart));
 
-/** @param {Run} run */
-export const runCard = (run) =>
+/**
+ * Of the runs that have stopped, only one at the top of the list shows its curves.
+ * @type {(run: Run, place: number) => HTMLElement}
+ */
+export const runCard = (run, place) =>
   el(
     "div",
     { class: "card run" },
-    controls(el("a", { class: "text", href: `#/runs/${run.id}` }, `Run ${run.id}: ${run.title}`), ...standing(run)),
+    controls(el("a", { class: "text", href: `#/runs/${encodeURIComponent(run.id)}` }, run.title), ...standing(run)),
     run.failure && fault(run.failure),
-    charts(run),
+    (run.state === "running" || place === 0) && charts(run),
   );
 
 /** @param {import("./dom.js").Visit} visit */
-export async function runPage({ ids: [id], query, signal, show }) {
+export async function runPage({ names: [id = ""], query, signal, show }) {
   const [page, skip] = [el("div"), Number(query.skip ?? 0)];
   const look = async () => {
     /** @type {[Run, import("./jobs.js").Jobs, import("./waits.js").Wait[]]} */
     const [run, listed, waits] = await Promise.all([
       get(signal, `runs/${id}`),
-      get(signal, "jobs", { run: id, skip }),
+      get(signal, "jobs", { run: decodeURIComponent(id), skip }),
       getWaits(signal),
     ]);
     refresh(
       page,
-      el("h1", {}, `Run ${run.id}: ${run.title}`),
+      el("h1", {}, `Training run: ${run.title}`),
       controls(...standing(run)),
       run.failure && fault(run.failure),
-      tiles(run.figures.map(({ name, value }) => [name, FIGURES.format(value)])),
+      tiles(run.figures.map(({ name, value }) => [words(name), FIGURES.format(value)])),
       el("div", { class: "card" }, charts(run)),
       el("h2", {}, "Its jobs"),
       listed.count > 0 ? jobList(listed, waits, `#/runs/${id}`, skip) : empty("It has no job at present."),
     );
   };
   await look();
-  show(`Run ${id}`, page);
+  show("Training run", page);
   poll(signal, look);
 }

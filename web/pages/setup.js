@@ -1,11 +1,13 @@
 // Sets up a position by hand, and solves it. The address holds the position and its stipulation.
 
 import { get, upload, withQuery } from "./api.js";
+import { turns } from "./connection.js";
 import { menOf, placementOf } from "./diagram.js";
 import { el, fill } from "./dom.js";
 import { editor } from "./editor.js";
 import { sender } from "./form.js";
 import { isWhiteToMove } from "./format.js";
+import { attempt } from "./notice.js";
 import { inPageWords, settingField, valuesOf } from "./settings.js";
 import { beside, button, controls, field, labelled, select, steps } from "./widgets.js";
 
@@ -49,8 +51,9 @@ function withMen(fen, men) {
 }
 
 /** @param {import("./dom.js").Visit} visit */
-export async function setupPage({ query, signal, show }) {
-  let [fen, isFlipped, version] = [query.fen ?? EMPTY, false, 0];
+export function setupPage({ query, signal, show }) {
+  let [fen, isFlipped] = [query.fen ?? EMPTY, false];
+  const nextTurn = turns(signal);
   const board = editor((men) => set(withMen(fen, men)));
   const text = el("input", { class: "fen", spellcheck: "false", autocapitalize: "off", input: () => read() });
   const stipulation = el("input", {
@@ -69,9 +72,9 @@ export async function setupPage({ query, signal, show }) {
     const box = el("input", { type: "checkbox", checked: mayCastle(fen, right), change, "data-focus": label });
     return el("label", { class: "tick" }, box, label);
   };
-  /** Gives who begins by convention, unless something has been changed meanwhile. */
+  /** Gives who begins by convention. */
   const draw = async () => {
-    const [asked, boxes] = [++version, possibleCastlings(menOf(fen)).map(castlingBox)];
+    const boxes = possibleCastlings(menOf(fen)).map(castlingBox);
     board.show({ fen, isFlipped });
     turn.value = fen.split(" ")[1] === "b" ? "b" : "w";
     fill(castlings, boxes.length > 0 && labelled("castling", ...boxes));
@@ -79,8 +82,7 @@ export async function setupPage({ query, signal, show }) {
     const task = { fen, stipulation: stipulation.value.trim() };
     history.replaceState(null, "", withQuery("#/setup", task));
     /** @type {{cause: string | null, starter: string | null}} */
-    const found = await get(signal, "setup", { ...task, fen: fen || EMPTY });
-    if (asked !== version) return null;
+    const found = await get(nextTurn(), "setup", { ...task, fen: fen || EMPTY });
     fill(verdict, found.cause ? `Not ready: ${inPageWords(found.cause)}` : "The position is ready to solve.");
     return found.starter;
   };
@@ -134,5 +136,5 @@ export async function setupPage({ query, signal, show }) {
     el("h1", {}, "Set up a position"),
     beside([board.element, buttons], [board.tray, form, el("p", { class: "quiet" }, HINT)]),
   );
-  await set(fen);
+  attempt(() => set(fen));
 }

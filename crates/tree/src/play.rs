@@ -67,3 +67,29 @@ impl Tree {
         Some(plays)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Edge, Extent, Kind};
+
+    #[test]
+    fn a_trees_plays_are_its_winning_moves_down_to_the_last_whole_ply_that_fits() {
+        let node = |kind, mate_in, moves: &[(&str, u32)]| {
+            let moves = moves.iter().map(|&(uci, to)| Edge { uci: uci.parse().unwrap(), to }).collect();
+            Node { kind, left: 2, mate_in, moves }
+        };
+        let nodes = vec![
+            node(Kind::Or, Some(2), &[("a1a2", 4), ("a1a6", 1)]),
+            node(Kind::And, Some(1), &[("b8c7", 2), ("b8d6", 2)]),
+            node(Kind::Or, Some(1), &[("a6a7", 3)]),
+            node(Kind::And, Some(0), &[]),
+            node(Kind::And, None, &[]),
+        ];
+        let tree = Tree { fen: String::new(), extent: Extent::Full, quiet_moves: None, nodes };
+        fn count(plays: &[Play]) -> usize {
+            plays.iter().map(|play| 1 + count(&play.next)).sum()
+        }
+        assert_eq!([0, 2, 4, 5, 99].map(|room| count(&tree.plays(room))), [0, 1, 3, 5, 5]);
+    }
+}
