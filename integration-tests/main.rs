@@ -40,6 +40,7 @@ mod soak;
 mod solve;
 mod store;
 mod train;
+mod training_runs;
 mod trees;
 mod uci;
 mod verify;

@@ -41,10 +41,22 @@ pub struct Client {
     server: Option<ServerUrl>,
     kinds: Kinds,
     on_notice: fn(Notice),
-    user: BinaryMetadataValue,
+    caller: Caller,
     contact: Cell<Contact>,
     /// Each id stands for the job that it was first seen on, whatever becomes of the coordinator's store.
     seen: RefCell<BTreeMap<JobId, Seen>>,
+}
+
+/// The user's name, for a coordinator without tokens.
+#[derive(Clone)]
+pub(crate) struct Caller(BinaryMetadataValue);
+
+impl Caller {
+    pub(crate) fn request<Q>(&self, message: Q) -> Request<Q> {
+        let mut request = Request::new(message);
+        request.metadata_mut().insert_bin(USER_METADATA, self.0.clone());
+        request
+    }
 }
 
 /// What a job has been seen to have. None of it is ever lost, unless the store is restored from a backup.
@@ -76,7 +88,9 @@ impl Client {
             server,
             kinds: setup.kinds.clone(),
             on_notice: setup.on_notice,
-            user: BinaryMetadataValue::from_bytes(whoami::username().unwrap_or_default().as_bytes()),
+            caller: Caller(BinaryMetadataValue::from_bytes(
+                whoami::username().unwrap_or_default().as_bytes(),
+            )),
             contact: Cell::new(Contact::Never),
             seen: RefCell::default(),
         }
@@ -84,6 +98,10 @@ impl Client {
 
     pub(crate) fn connection(&self) -> Connection {
         self.connection.clone()
+    }
+
+    pub(crate) fn caller(&self) -> Caller {
+        self.caller.clone()
     }
 
     pub fn kinds(&self) -> &Kinds {
@@ -261,8 +279,7 @@ impl Client {
     ) -> Result<A, Error> {
         let mut backoff = Backoff::default();
         loop {
-            let mut request = Request::new(message.clone());
-            request.metadata_mut().insert_bin(USER_METADATA, self.user.clone());
+            let mut request = self.caller.request(message.clone());
             if let Some(Seen { stamp, .. }) = about.and_then(|job| self.seen(job)) {
                 request.metadata_mut().insert(JOB_METADATA, stamp.to_string().parse().expect("it is ASCII"));
             }

@@ -5,11 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use plymill_job_api::{Chunk, Contents, Job, JobId, JobSelector, Kinds, NewJob, Records, Refusal};
+use plymill_proto::v1::{self, RunState};
 use plymill_proto::{LONGEST_NAME, LONGEST_ORIGIN};
 use tokio::sync::watch;
 
 use crate::access::Identity;
-use crate::engine::{ClusterStatus, Engine, EngineError, EngineHandle};
+use crate::engine::{Engine, EngineError, EngineHandle};
+use crate::runs::RunService;
 use crate::store::Store;
 
 type Reply<T = Job> = Result<T, EngineError>;
@@ -18,6 +20,7 @@ type Reply<T = Job> = Result<T, EngineError>;
 pub struct JobService {
     pub(crate) engine: EngineHandle,
     pub(crate) store: Store,
+    pub(crate) runs: RunService,
     pub(crate) kinds: Kinds,
     /// The store's.
     pub(crate) folder: Arc<Path>,
@@ -38,6 +41,10 @@ impl ListedJob {
 impl JobService {
     pub fn kinds(&self) -> &Kinds {
         &self.kinds
+    }
+
+    pub fn runs(&self) -> &RunService {
+        &self.runs
     }
 
     pub async fn create(&self, caller: &Identity, new: NewJob) -> Reply {
@@ -105,10 +112,15 @@ impl JobService {
         self.engine.commit(|engine| Ok(engine.jobs().cloned().collect())).await
     }
 
-    /// The unfinished jobs first, and then the newest. Also gives the number of all jobs.
-    pub async fn page(&self, skip: usize, length: usize) -> Reply<(Vec<ListedJob>, usize)> {
+    /// The unfinished jobs first, and then the newest. Also gives the number of all that are wanted.
+    pub async fn page(
+        &self,
+        skip: usize,
+        length: usize,
+        is_wanted: impl Fn(&Job) -> bool + Send + 'static,
+    ) -> Reply<(Vec<ListedJob>, usize)> {
         let page = move |engine: &mut Engine| {
-            let all = engine.jobs().rev();
+            let all = engine.jobs().rev().filter(|job| is_wanted(job));
             let sorted =
                 all.clone().filter(|job| !job.has_ended()).chain(all.clone().filter(|job| job.has_ended()));
             Ok((sorted.skip(skip).take(length).map(|job| ListedJob::of(engine, job)).collect(), all.count()))
@@ -116,8 +128,11 @@ impl JobService {
         self.engine.ask(page).await
     }
 
-    pub async fn cluster(&self) -> Reply<ClusterStatus> {
-        self.engine.ask(|engine| Ok(engine.cluster())).await
+    pub async fn cluster(&self) -> Reply<v1::Cluster> {
+        let mut cluster = v1::Cluster::from(self.engine.ask(|engine| Ok(engine.cluster())).await?);
+        let running = self.runs.all().await.into_iter().filter(|run| run.state() == RunState::Running);
+        cluster.runs.extend(running.map(|run| v1::Run { curves: Vec::new(), ..Arc::unwrap_or_clone(run) }));
+        Ok(cluster)
     }
 
     /// They may be ahead of the disk. Read up to what [`watch`](Self::watch) shows, or call

@@ -7,6 +7,7 @@ mod engine;
 mod jobs;
 mod listener;
 mod refusal;
+mod runs;
 mod service;
 mod serving;
 mod store;
@@ -24,9 +25,10 @@ pub use crate::access::Identity;
 pub use crate::credentials::{
     Credentials, CredentialsError, CredentialsFolder, Holder, Role, Signer, Validity,
 };
-pub use crate::engine::{ClusterStatus, EngineError, JobLimits};
+pub use crate::engine::{EngineError, JobLimits};
 pub use crate::jobs::{JobService, ListedJob};
 pub use crate::refusal::refusal_page;
+pub use crate::runs::RunService;
 pub use crate::service::{off_runtime, status_of_reading};
 pub use crate::serving::{Serving, WebPort};
 use crate::store::Store;
@@ -63,6 +65,7 @@ impl Coordinator {
             jobs: JobService {
                 engine,
                 store,
+                runs: RunService::open(&options.data, options.lease),
                 kinds: options.kinds.clone(),
                 folder: options.data.as_path().into(),
             },

@@ -6,7 +6,6 @@ use axum::Json;
 use plymill_coordinator::ListedJob;
 use plymill_job_api::{Job, JobState, Kinds};
 use plymill_job_games::{ONNX, matches};
-use plymill_proto::v1;
 use serde_json::{Value, json};
 
 use crate::{Answer, Visit};
@@ -15,8 +14,8 @@ use crate::{Answer, Visit};
 const MOST_JOBS: usize = 1000;
 
 pub(crate) async fn list(visit: Visit) -> Answer {
-    let (jobs, _) = visit.jobs().page(0, MOST_JOBS).await?;
-    let cluster = v1::Cluster::from(visit.jobs().cluster().await?);
+    let (jobs, _) = visit.jobs().page(0, MOST_JOBS, |_| true).await?;
+    let cluster = visit.jobs().cluster().await?;
     // Of thousands of workers, most are alike.
     let workers = BTreeSet::from_iter(cluster.workers.into_iter().map(|worker| worker.capabilities));
     let kinds = visit.jobs().kinds();

@@ -8,7 +8,7 @@ use crate::flags::ClusterFlags;
 use crate::listing::Listing;
 use crate::session::Session;
 
-/// Show a coordinator's workers and how much work it has
+/// Show a coordinator's workers, its training runs and how much work it has
 #[derive(Args)]
 #[command(after_help = "Example:\n  plymill status --server localhost")]
 pub(crate) struct Status {

@@ -98,10 +98,7 @@ impl Train {
                 ranges[0].job.iter().try_for_each(|job| record.learn_from(job))?;
             }
             let device = resources.inference.device();
-            let learner = match kept {
-                Some(_) => Learner::resume(folder, device, resources.threads()),
-                None => Learner::start(folder, &record, init, device, resources.threads()),
-            }?;
+            let learner = Learner::open(folder, &record, init, device, resources.threads())?;
             let openings = openings.unwrap_or_default();
             show(&Training::new(client, self.job.terms(), &record, &learner, openings, stored)?, learner)
                 .await

@@ -90,10 +90,7 @@ impl Comparison<'_> {
         record.set_location(&self.record.location(self.folder.path())?)?;
 
         let folder = RunFolder::lock(&path, kept.as_ref())?;
-        let learner = match kept {
-            Some(_) => Learner::resume(folder, self.device, self.threads),
-            None => Learner::start(folder, &record, None, self.device, self.threads),
-        }?;
+        let learner = Learner::open(folder, &record, None, self.device, self.threads)?;
         let training = Training::new(self.client, self.terms, &record, &learner, Openings::default(), None)?;
         let pass_on = |event| {
             if let train::Event::Saved { progress, .. } = event {

@@ -14,7 +14,7 @@ use plymill_train::{Device, Losses, Sample, Settings, TrainError, Trainer, Windo
 use super::history::History;
 use super::segment::Segment;
 use super::{Record, report};
-use crate::{Error, InputError, NetworkFile, RunFolder};
+use crate::{Error, InputError, NetworkFile, RunFolder, RunRecord};
 
 pub(crate) const LATEST: &str = "latest.safetensors";
 const CHECKPOINT: &str = "checkpoint";
@@ -37,8 +37,22 @@ fn generation_of(name: &str) -> Option<u64> {
 }
 
 impl Learner {
-    /// A new run starts from `init`, or from random weights.
-    pub fn start(
+    /// Goes on from the folder's checkpoint. A new run starts from `init`, or from random weights.
+    pub fn open(
+        folder: RunFolder,
+        record: &Record,
+        init: Option<Weights>,
+        device: Device,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        if Record::read(folder.path())?.is_some() {
+            Self::resume(folder, device, threads)
+        } else {
+            Self::start(folder, record, init, device, threads)
+        }
+    }
+
+    fn start(
         folder: RunFolder,
         record: &Record,
         init: Option<Weights>,
@@ -54,7 +68,7 @@ impl Learner {
         Ok(learner)
     }
 
-    pub fn resume(folder: RunFolder, device: Device, threads: usize) -> Result<Self, Error> {
+    fn resume(folder: RunFolder, device: Device, threads: usize) -> Result<Self, Error> {
         let path = folder.file(CHECKPOINT);
         let file = fs::read(&path).map_err(|error| InputError::of_file(&path, error))?;
         let (trainer, note) = Trainer::resume(&file, device, threads).map_err(|error| match error {
@@ -95,11 +109,11 @@ impl Learner {
         Ok((losses, Arc::new(self.network()?)))
     }
 
-    /// The first choices of the trainer's network, in a sample that is the same for every run.
-    pub(super) fn test_endings(&mut self) -> Result<Blunders, TrainError> {
+    /// The first choices of the newest network, in a sample that is the same for every run.
+    pub(super) fn test_endings(&mut self, newest: &NetworkFile) -> Result<Blunders, InputError> {
         static SAMPLE: LazyLock<EndingSample> = LazyLock::new(|| EndingSample::draw(0, 1000, EXACT_PAWNS));
 
-        let blunders = SAMPLE.first_choices(&Network::new(&self.trainer.weights()?));
+        let blunders = SAMPLE.first_choices(&Network::new(newest.weights(&self.folder.file(LATEST))?));
         let blunders = blunders.expect("only a backend can fail");
         self.history.add_test(blunders);
         Ok(blunders)

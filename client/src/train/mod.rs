@@ -1,11 +1,13 @@
 //! A training run: one task has the cluster play games, and another learns from them.
 
+mod charts;
 mod history;
 mod learner;
 mod rating;
 mod record;
 mod replay;
 mod report;
+mod reporter;
 mod segment;
 mod shards;
 mod supply;

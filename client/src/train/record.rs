@@ -104,7 +104,12 @@ impl Record {
 
     /// The run's jobs are found again by their titles, so that no list of them can be out of date.
     pub(super) fn title(&self, name: &str) -> String {
-        format!("{name} (train {:.12})", self.id)
+        format!("{name} (train {})", self.short_id())
+    }
+
+    /// What its coordinator knows it by.
+    pub(super) fn short_id(&self) -> String {
+        format!("{:.12}", self.id)
     }
 
     /// The oldest first.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use plymill_pawnwars::Blunders;
-use plymill_proto::v1::SelfPlaySummary;
+use plymill_proto::v1::{Run, SelfPlaySummary};
 use plymill_train::TrainError;
 use tokio::sync::{mpsc, watch};
 
 use super::rating::{self, Rater};
 use super::replay::Replay;
+use super::reporter::{self, Reporter};
 use super::segment::Segment;
 use super::supply::Supply;
 use super::{LATEST, LOG, Learner, Length, Rating, Record, StoredGames};
@@ -103,8 +104,20 @@ impl<'a> Training<'a> {
     }
 
     /// Saves the record, and goes on from the learner's last checkpoint. It may be dropped at any moment.
-    pub async fn train(&self, mut learner: Learner, tell: impl FnMut(Event)) -> Result<Outcome, Error> {
+    pub async fn train(&self, learner: Learner, tell: impl FnMut(Event)) -> Result<Outcome, Error> {
         learner.folder.save(self.record)?;
+        let reporter = Reporter::start(self.client, self.report(&learner));
+        let outcome = self.go_on(learner, &reporter, tell).await;
+        reporter.finish(outcome.as_ref().err()).await;
+        outcome
+    }
+
+    async fn go_on(
+        &self,
+        mut learner: Learner,
+        reporter: &Reporter,
+        tell: impl FnMut(Event),
+    ) -> Result<Outcome, Error> {
         let network = Arc::new(learner.network().map_err(Error::Trainer)?);
         learner.write_latest(&network)?;
         if self.progress(&learner) >= 1.0 {
@@ -133,7 +146,7 @@ impl<'a> Training<'a> {
         };
         tokio::select! {
             Err(failure) = supply => Err(failure),
-            outcome = self.learn(learner, segments, publish, tell) => outcome,
+            outcome = self.learn(learner, segments, publish, reporter, tell) => outcome,
         }
     }
 
@@ -142,6 +155,7 @@ impl<'a> Training<'a> {
         mut learner: Learner,
         mut segments: mpsc::Receiver<Segment>,
         publish: watch::Sender<Arc<NetworkFile>>,
+        reporter: &Reporter,
         mut tell: impl FnMut(Event),
     ) -> Result<Outcome, Error> {
         let began = Instant::now();
@@ -166,17 +180,21 @@ impl<'a> Training<'a> {
             learner.history.seconds = seconds_before + began.elapsed().as_secs_f64();
             let (losses, network) = stepped.map_err(|cause| stop(&mut learner, Setback::Trainer(cause)))?;
             learner.history.add_generation(&sums, rate, losses);
+            reporter.update(self.report(&learner));
 
             let generation = learner.history.generation;
             let progress = self.progress(&learner);
             let is_rated =
                 progress >= 1.0 || rating::is_due(generation, self.record.settings.evaluation.every);
             if is_rated {
+                let newest = network.clone();
                 let tested;
-                (learner, tested) = aside(learner, Learner::test_endings).await?;
-                let blunders = tested.map_err(Error::Trainer)?;
-                let rating = self.rate(&mut learner, &network).await?;
-                tell(Event::Rated { rating, blunders, seconds: learner.history.seconds });
+                (learner, tested) = aside(learner, move |learner| learner.test_endings(&newest)).await?;
+                let blunders = tested?;
+                let rating = self.rate(&mut learner, &network).await;
+                // A collapse belongs on the curve too.
+                reporter.update(self.report(&learner));
+                tell(Event::Rated { rating: rating?, blunders, seconds: learner.history.seconds });
             }
             publish.send_replace(network.clone());
             learner = save(learner, network, is_rated).await?;
@@ -243,6 +261,19 @@ impl<'a> Training<'a> {
         }
     }
 
+    /// For the coordinator.
+    fn report(&self, learner: &Learner) -> Run {
+        Run {
+            id: self.record.short_id(),
+            title: learner.folder.name(),
+            job_title: Some(self.title.clone()),
+            progress: self.progress(learner).min(1.0),
+            figures: reporter::figures(&learner.history),
+            curves: reporter::curves(&learner.history),
+            ..Run::default()
+        }
+    }
+
     fn progress(&self, learner: &Learner) -> f64 {
         self.length.progress(learner.history.games, learner.history.seconds)
     }
@@ -297,11 +328,7 @@ mod tests {
     async fn sit(client: &Client, folder: &Path, record: &Record) -> (Outcome, Vec<u64>) {
         let kept = Record::read(folder).unwrap();
         let folder = RunFolder::lock(folder, kept.as_ref()).unwrap();
-        let learner = match kept {
-            Some(_) => Learner::resume(folder, Device::Cpu, 1),
-            None => Learner::start(folder, record, None, Device::Cpu, 1),
-        };
-        let learner = learner.unwrap();
+        let learner = Learner::open(folder, record, None, Device::Cpu, 1).unwrap();
         let training =
             Training::new(client, JobTerms::default(), record, &learner, Openings::default(), None).unwrap();
         let mut saved = Vec::new();

@@ -38,7 +38,7 @@ impl Allowed {
             ("plymill.v1.Store", _) => Self::Admins,
             ("plymill.v1.Jobs", method) => match method {
                 "CreateJob" | "GetJob" | "ListJobs" | "WatchJob" | "GetCluster" => Self::Users,
-                "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" => Self::Owner,
+                "SealJob" | "PauseJob" | "ResumeJob" | "CancelJob" | "DeleteJob" | "ReportRun" => Self::Owner,
                 _ => Self::Nobody,
             },
             _ => Self::Nobody,

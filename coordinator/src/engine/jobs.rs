@@ -180,6 +180,6 @@ pub(super) fn refuse_if_ended(job: &Job) -> Result<(), EngineError> {
     if job.has_ended() { Err(EngineError::Ended(job.id, job.state)) } else { Ok(()) }
 }
 
-pub(super) fn unix_ms() -> u64 {
+pub(crate) fn unix_ms() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }

@@ -7,15 +7,15 @@ use plymill_job_api::WorkerId;
 use super::Engine;
 use super::workers::{Applicant, WorkerEntry};
 
-pub struct ClusterStatus {
-    pub(crate) workers: Vec<WorkerStatus>,
-    pub(crate) running_jobs: usize,
-    pub(crate) queued_units: usize,
-    pub(crate) leased_units: usize,
-    pub(crate) unfinished_items: u64,
-    pub(crate) counts: Counts,
+pub(crate) struct ClusterStatus {
+    pub workers: Vec<WorkerStatus>,
+    pub running_jobs: usize,
+    pub queued_units: usize,
+    pub leased_units: usize,
+    pub unfinished_items: u64,
+    pub counts: Counts,
     /// The cause for each name that is refused.
-    pub(crate) shut_out: BTreeMap<String, String>,
+    pub shut_out: BTreeMap<String, String>,
 }
 
 pub(crate) struct WorkerStatus {

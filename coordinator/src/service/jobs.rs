@@ -68,6 +68,11 @@ impl Jobs for JobCalls {
     }
 
     async fn get_cluster(&self, _: Request<v1::GetClusterRequest>) -> Reply<v1::Cluster> {
-        Ok(Response::new(self.0.cluster().await?.into()))
+        Ok(Response::new(self.0.cluster().await?))
+    }
+
+    async fn report_run(&self, request: Request<v1::Run>) -> Reply<v1::ReportRunResponse> {
+        let heartbeat = self.0.runs.report(Identity::of(&request)?, request.into_inner()).await?;
+        Ok(Response::new(v1::ReportRunResponse { heartbeat_ms: heartbeat.as_millis() as u32 }))
     }
 }

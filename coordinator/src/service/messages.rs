@@ -46,6 +46,8 @@ impl From<ClusterStatus> for v1::Cluster {
                 .map(|(name, cause)| v1::ShutOutWorker { name, cause })
                 .collect(),
             unfinished_items: status.unfinished_items,
+            // The engine knows none.
+            runs: Vec::new(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Jobs and the cluster as JSON. The command's listings and the web routes show these same fields.
+//! Jobs, runs and the cluster as JSON. The command's listings and the web routes show these same fields.
 
 use std::time::{Duration, SystemTime};
 
@@ -6,6 +6,7 @@ use plymill_proto::v1;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::run::{state_name, thinned};
 use crate::{Headway, Job, JobState, Kinds, Rechecks};
 
 /// Unless it is `served`, nothing works on a running job.
@@ -50,6 +51,24 @@ fn timestamp(unix_ms: u64) -> String {
     humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(unix_ms)).to_string()
 }
 
+/// Without its curves.
+pub fn of_run(run: &v1::Run) -> Value {
+    let figure = |figure: &v1::Figure| json!({ "name": figure.name, "value": figure.value });
+    json!({
+        "id": run.id, "title": run.title, "owner": run.owner, "state": state_name(run.state()),
+        "failure": run.failure, "created": timestamp(run.created_unix_ms), "progress": run.progress,
+        "figures": run.figures.iter().map(figure).collect::<Value>(),
+    })
+}
+
+pub fn of_curve(curve: &v1::Curve, most_points: usize) -> Value {
+    let line = |line: &v1::CurveLine| {
+        let points = Vec::from_iter(line.x.iter().zip(&line.y));
+        json!({ "name": line.name, "points": of_settings(&Vec::from_iter(thinned(&points, most_points))) })
+    };
+    json!({ "name": curve.name, "x_label": curve.x_label, "lines": curve.lines.iter().map(line).collect::<Value>() })
+}
+
 pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
     cluster.workers.sort_by(|one, other| one.name.cmp(&other.name));
     let worker = |worker: &v1::WorkerStatus| {
@@ -61,6 +80,10 @@ pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
         })
     };
     let shut_out = |worker: &v1::ShutOutWorker| json!({ "name": worker.name, "cause": worker.cause });
+    let run = |run: &v1::Run| {
+        let progress = (run.progress * 1000.0).round() / 1000.0;
+        json!({ "id": run.id, "title": run.title, "owner": run.owner, "progress": progress })
+    };
     let counts = cluster.counts.unwrap_or_default();
     json!({
         "version": cluster.version,
@@ -75,5 +98,6 @@ pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
         "threads": cluster.workers.iter().map(|worker| u64::from(worker.threads)).sum::<u64>(),
         "workers": cluster.workers.iter().map(worker).collect::<Value>(),
         "shut_out": cluster.shut_out.iter().map(shut_out).collect::<Value>(),
+        "runs": cluster.runs.iter().map(run).collect::<Value>(),
     })
 }

@@ -14,6 +14,7 @@ mod parts;
 mod planner;
 mod records;
 mod report;
+pub mod run;
 mod runner;
 pub mod words;
 
