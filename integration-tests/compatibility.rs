@@ -13,12 +13,14 @@ use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::harness::{Finished, Process, plymill};
+use crate::harness::{Finished, Process, column, plymill};
+use crate::training_runs::Ui;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../integration-tests/fixtures");
-/// The store's jobs, of each kind in turn.
-const FINISHED: [&str; 4] = ["1", "2", "3", "4"];
-const UNFINISHED: [&str; 4] = ["5", "6", "7", "8"];
+/// In the order of `values.json`, where a release lists those that it had.
+const NETWORKS: [&str; 3] = ["flat", "residual", "pattern"];
+/// The same command makes the comparison and continues it.
+const COMPARE: &str = "compare tiny.toml tiny.toml --out compare --json";
 
 /// A copy of one release's folder, since opening a store changes it.
 struct Release(TempDir);
@@ -51,13 +53,13 @@ fn copy_folder(from: &Path, to: &Path) {
 impl Release {
     #[track_caller]
     fn run(&self, line: &str) -> Finished {
-        self.attempt(line).exits(0)
+        self.start(line).finish().exits(0)
     }
 
-    fn attempt(&self, line: &str) -> Finished {
+    fn start(&self, line: &str) -> Process {
         let mut command = plymill(&line.split(' ').collect::<Vec<_>>());
         command.current_dir(self.0.path());
-        Process::start(command).finish()
+        Process::start(command)
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -65,24 +67,37 @@ impl Release {
     }
 
     fn lines(&self, name: &str) -> Vec<Value> {
-        serde_json::Deserializer::from_slice(&self.read(name)).into_iter().map(Result::unwrap).collect()
+        values_in(&self.read(name))
     }
 
-    /// Each file of the release's output, with the command that writes it from a store.
-    fn outputs(store: &str) -> [(&'static str, Vec<String>); 3] {
-        let each = |jobs: &[&str], command: &str| {
-            jobs.iter().map(|job| format!("{command} {job} --data {store}")).collect()
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
+    }
+
+    /// Each file of the release's output, with what a store that holds `jobs` gives for it today.
+    fn outputs(&self, store: &str, jobs: &[Value]) -> [(&'static str, String); 3] {
+        let each = |command: &str, kinds: Option<&[&str]>| {
+            let is_meant =
+                |job: &&Value| kinds.is_none_or(|kinds| kinds.iter().any(|kind| job["kind"] == *kind));
+            let output = |job: &Value| self.run(&format!("{command} {} --data {store}", job["id"])).stdout;
+            jobs.iter().filter(is_meant).map(output).collect()
         };
         [
-            ("jobs.json", each(&[FINISHED, UNFINISHED].concat(), "job show --json")),
-            ("rows.jsonl", each(&["1", "5"], "job results --format jsonl")),
-            ("games.jsonl", each(&["2", "3", "6", "7"], "export --format jsonl --output -")),
+            ("jobs.json", each("job show --json", None)),
+            ("rows.jsonl", each("job results --format jsonl", Some(&["solve", "mine", "problem"]))),
+            ("games.jsonl", each("export --format jsonl --output -", Some(&["selfplay", "match"]))),
         ]
     }
 
-    fn output(&self, commands: &[String]) -> String {
-        commands.iter().map(|command| self.run(command).stdout).collect()
+    /// The run that is reported in a store, with all its curves.
+    fn reported_run(&self, store: &str) -> Value {
+        let ui = Ui::on(&self.0.path().join(store));
+        ui.api(&format!("runs/{}", ui.api("runs")["runs"][0]["id"].as_str().unwrap()))
     }
+}
+
+fn values_in(text: &[u8]) -> Vec<Value> {
+    serde_json::Deserializer::from_slice(text).into_iter().map(Result::unwrap).collect()
 }
 
 /// Later releases may add fields.
@@ -104,10 +119,9 @@ fn a_store_and_its_backup_give_the_same_jobs_rows_games_and_trees() {
         release.run("store restore store.backup --data restored");
         for store in ["store", "restored"] {
             release.run(&format!("store check --data {store}"));
-            for (file, commands) in Release::outputs(store) {
-                fs::write(release.0.path().join("today"), release.output(&commands)).unwrap();
+            for (file, today) in release.outputs(store, &release.lines("jobs.json")) {
                 assert!(
-                    holds(&release.lines("today").into(), &release.lines(file).into()),
+                    holds(&values_in(today.as_bytes()).into(), &release.lines(file).into()),
                     "{file} from {store}"
                 );
             }
@@ -120,14 +134,17 @@ fn a_store_and_its_backup_give_the_same_jobs_rows_games_and_trees() {
 #[test]
 fn unfinished_jobs_of_every_kind_go_on_to_their_end() {
     for release in releases() {
-        for job in UNFINISHED {
-            let state =
-                || release.run(&format!("job show {job} --data store --json")).json()["state"].clone();
-            assert_ne!(state(), "done");
-            // The unfinished puzzle runs out of time, which is status 1.
-            release.attempt(&format!("job resume {job} --data store")).exits((job == UNFINISHED[0]).into());
-            assert_eq!(state(), "done");
+        let jobs = release.lines("jobs.json");
+        let unfinished = Vec::from_iter(jobs.iter().filter(|job| job["state"] != "done"));
+        let kinds = |jobs: &[&Value]| BTreeSet::from_iter(jobs.iter().map(|job| job["kind"].to_string()));
+        assert_eq!(kinds(&unfinished), kinds(&Vec::from_iter(&jobs)));
+        for job in unfinished {
+            // The unfinished puzzles and problems run out of time, which is status 1.
+            let status = job["settings"]["time"].is_number().into();
+            release.start(&format!("job resume {} --data store", job["id"])).finish().exits(status);
         }
+        let today = release.run("job list --data store --json").json();
+        assert_eq!(column(today.as_array().unwrap(), "state"), Value::from(vec!["done"; jobs.len()]));
         release.run("store check --data store");
     }
 }
@@ -136,18 +153,31 @@ fn unfinished_jobs_of_every_kind_go_on_to_their_end() {
 fn trees_games_networks_runs_and_tokens_open() {
     for release in releases() {
         release.run("verify tree.json");
-        let game = Game::decode(&release.read("game.record")).unwrap();
-        assert_eq!(
-            game.plies().map(|ply| ply.played.to_string()).collect::<Value>(),
-            release.lines("games.jsonl")[0]["moves"]
-        );
-        for (network, then) in ["flat", "residual"].into_iter().zip(release.lines("values.json")) {
+        let games = release.lines("games.jsonl");
+        for record in ["game.record", "solved.record"].into_iter().filter(|record| release.has(record)) {
+            let game = Game::decode(&release.read(record)).unwrap();
+            let moves: Value = game.plies().map(|ply| ply.played.to_string()).collect();
+            let exported = games.iter().find(|game| game["moves"] == moves).expect(record);
+            assert_eq!(exported["ending"] == "solved", record == "solved.record");
+        }
+        for (network, then) in NETWORKS.into_iter().zip(release.lines("values.json")) {
             let today = release.run(&format!("net eval {network}.safetensors --json")).json();
             assert!((today["value"].as_f64().unwrap() - then.as_f64().unwrap()).abs() < 1e-3, "{network}");
         }
         release.run("selfplay --out selfplay --games 3").says("Played 1 in");
         release.run("train --out train --games 6").says("Learned from 2 games");
         assert_eq!(release.run("credentials list credentials --json").json()[0]["name"], "reader");
+    }
+}
+
+#[test]
+fn a_reported_run_keeps_its_curves_and_a_comparison_its_verdict() {
+    let later = Vec::from_iter(releases().into_iter().filter(|release| release.has("compare")));
+    assert!(!later.is_empty());
+    for release in later {
+        assert!(holds(&release.reported_run("train/store"), &release.lines("run.json")[0]));
+        // Its rows name their jobs, so a match that was played again would show.
+        assert!(holds(&release.run(COMPARE).json(), &release.lines("verdict.json")[0]));
     }
 }
 
