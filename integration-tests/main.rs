@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod bridge;
 mod built_in;
 mod clean_files;
 mod cluster;
