@@ -61,11 +61,15 @@ impl Folder {
         self.jsonl().rows()
     }
 
-    /// Says little if it fails, as games are long.
     #[track_caller]
     pub(crate) fn assert_same_games(&self, other: &Self) {
+        self.assert_games(&other.jsonl().stdout);
+    }
+
+    /// Says little if it fails, as games are long.
+    #[track_caller]
+    pub(crate) fn assert_games(&self, theirs: &str) {
         let ours = self.jsonl().stdout;
-        let theirs = other.jsonl().stdout;
         assert_eq!(ours.lines().zip(theirs.lines()).position(|(one, other)| one != other), None);
         assert_eq!(ours.lines().count(), theirs.lines().count());
     }

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
 
 use plymill_net::Weights;
 use serde_json::{Value, json};
 
-use crate::harness::{Process, Server, plymill, run, wait_until};
+use crate::harness::{Finished, Process, Server, plymill, run, wait_until};
 use crate::runs::Folder;
 
 /// Slow enough that a test can act while the games are being played.
@@ -29,6 +30,18 @@ fn wait_for_games(server: &Server, more_than: u64) -> u64 {
 /// The line that counts results, which has no timing in it.
 fn results(stderr: &str) -> &str {
     stderr.lines().find(|line| line.contains("king moves")).unwrap()
+}
+
+/// Compares a [`LONG`] run with one that nothing has disturbed, which is played once for all tests.
+#[track_caller]
+fn assert_undisturbed(folder: &Folder, finished: &Finished) {
+    static CALM: LazyLock<(Finished, Finished)> = LazyLock::new(|| {
+        let calm = Folder::new();
+        (calm.play(&LONG).exits(0), calm.jsonl())
+    });
+    let (played, games) = &*CALM;
+    assert_eq!(results(&finished.stderr), results(&played.stderr));
+    folder.assert_games(&games.stdout);
 }
 
 #[test]
@@ -69,9 +82,7 @@ fn killing_a_worker_or_the_coordinator_changes_no_game() {
     wait_for_games(&server, done);
     server.restart();
     let finished = selfplay.finish().exits(0);
-    let calm = Folder::new();
-    assert_eq!(results(&finished.stderr), results(&calm.play(&LONG).stderr));
-    folder.assert_same_games(&calm);
+    assert_undisturbed(&folder, &finished);
 }
 
 #[test]
@@ -81,8 +92,7 @@ fn an_embedded_run_survives_a_kill_at_any_moment() {
         let _killed = Process::start(plymill(&folder.command(&[&LONG[..], &["--threads", "1"]].concat())));
         thread::sleep(Duration::from_millis(millis));
     }
-    folder.play(&LONG).exits(0).says("60 games: ");
-    folder.assert_same_games(&Folder::played(&LONG));
+    assert_undisturbed(&folder, &folder.play(&LONG).exits(0).says("60 games: "));
 }
 
 #[test]
@@ -114,9 +124,7 @@ fn a_paused_or_cancelled_run_is_continued() {
     holder.signal("CONT");
 
     let finished = folder.play(&[]).exits(0);
-    let calm = Folder::new();
-    assert_eq!(results(&finished.stderr), results(&calm.play(&LONG).stderr));
-    folder.assert_same_games(&calm);
+    assert_undisturbed(&folder, &finished);
 }
 
 #[test]
