@@ -81,7 +81,7 @@ pub fn of_cluster(mut cluster: v1::Cluster) -> Value {
     };
     let shut_out = |worker: &v1::ShutOutWorker| json!({ "name": worker.name, "cause": worker.cause });
     let run = |run: &v1::Run| {
-        let progress = (run.progress * 1000.0).round() / 1000.0;
+        let progress = round(run.progress, 3);
         json!({ "id": run.id, "title": run.title, "owner": run.owner, "progress": progress })
     };
     let counts = cluster.counts.unwrap_or_default();
