@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use plymill_net::{Network, Weights};
-use plymill_pawnwars::{Blunders, EXACT_PAWNS, EndingSample};
+use plymill_pawnwars::{Blunders, EndingSample};
 use plymill_train::{Device, Losses, Sample, Settings, TrainError, Trainer, Window};
 
 use super::history::History;
@@ -111,7 +111,7 @@ impl Learner {
 
     /// The first choices of the newest network, in a sample that is the same for every run.
     pub(super) fn test_endings(&mut self, newest: &NetworkFile) -> Result<Blunders, InputError> {
-        static SAMPLE: LazyLock<EndingSample> = LazyLock::new(|| EndingSample::draw(0, 1000, EXACT_PAWNS));
+        static SAMPLE: LazyLock<EndingSample> = LazyLock::new(EndingSample::standard);
 
         let blunders = SAMPLE.first_choices(&Network::new(newest.weights(&self.folder.file(LATEST))?));
         let blunders = blunders.expect("only a backend can fail");

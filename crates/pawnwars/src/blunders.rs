@@ -6,15 +6,16 @@ use crate::random::{self, Purpose};
 use crate::rules::columns;
 use crate::score::Z;
 use crate::starts::random_ending;
-use crate::{EXACT_PAWNS, Line, Move, Player, Position, Solution, Tablebase};
+use crate::{EXACT_PAWNS, Line, Move, Player, Position, Tablebase};
 
 /// Holds any one ending of so many pawns, and those with the same files.
 fn tablebase_for(pawns: u32) -> Tablebase {
     Tablebase::new(if pawns > EXACT_PAWNS { 128 << 20 } else { 4 * Tablebase::ONE_ENDING })
 }
 
-/// Positions in which some move loses the value. All are [held out](Position::is_held_out).
-pub struct EndingSample(Vec<(Position, Solution)>);
+/// Positions in which some moves lose the value, with those moves. All are [held out](Position::is_held_out).
+#[derive(PartialEq)]
+pub struct EndingSample(Vec<(Position, Vec<Move>)>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blunders {
@@ -24,6 +25,18 @@ pub struct Blunders {
 
 impl EndingSample {
     pub const MOST_PAWNS: u32 = 4;
+
+    /// The first 1,000 positions of seed 0, with up to [`EXACT_PAWNS`]. They are kept in a file, since solving
+    /// them would add a second to every command that trains.
+    pub fn standard() -> Self {
+        let entry = |line: &str| {
+            let (fen, blunders) = line.split_once("; ")?;
+            let position: Position = fen.parse().ok()?;
+            let blunders = blunders.split(' ').map(|text| position.parse_move(text));
+            Some((position, blunders.collect::<Option<_>>()?))
+        };
+        Self(include_str!("blunders.txt").lines().map(|line| entry(line).expect("a test reads it")).collect())
+    }
 
     /// Each count of pawns from 2 to `most_pawns` is drawn equally often, and each side has at least one.
     pub fn draw(seed: u64, positions: usize, most_pawns: u32) -> Self {
@@ -43,7 +56,8 @@ impl EndingSample {
             let solve = |(place, position): (usize, Position)| {
                 let solution =
                     tablebase.solve(&position, || true).expect("the tablebase holds any one ending");
-                solution.can_be_spoiled().then_some((place, (position, solution)))
+                let blunders = Vec::from_iter(solution.blunders());
+                (!blunders.is_empty()).then_some((place, (position, blunders)))
             };
             let mut solved = Vec::from_iter(drawn.into_iter().filter_map(solve));
             solved.sort_by_key(|(place, _)| *place);
@@ -79,10 +93,7 @@ impl EndingSample {
     }
 
     fn blunders(&self, choices: impl Iterator<Item = Move>) -> Blunders {
-        let blunders = self.0.iter().zip(choices).filter(|((_, solution), chosen)| {
-            let value = solution.outcome().value();
-            solution.moves().iter().any(|(played, outcome)| played == chosen && outcome.value() < value)
-        });
+        let blunders = self.0.iter().zip(choices).filter(|((_, blunders), chosen)| blunders.contains(chosen));
         Blunders { positions: self.0.len(), blunders: blunders.count() }
     }
 }
@@ -128,6 +139,19 @@ mod tests {
         let worst =
             |position: &Position| solve(position).moves().iter().min_by_key(|entry| entry.1).unwrap().0;
         assert_eq!(sample.blunders(sample.positions().map(worst)).blunders, 40);
+    }
+
+    #[test]
+    fn the_standard_sample_is_the_one_that_is_drawn() {
+        let drawn = EndingSample::draw(0, 1000, EXACT_PAWNS);
+        let line = |(position, blunders): &(Position, Vec<Move>)| {
+            format!("{position}; {}\n", Vec::from_iter(blunders.iter().map(Move::to_string)).join(" "))
+        };
+        assert!(
+            drawn == EndingSample::standard(),
+            "blunders.txt should hold:\n{}",
+            String::from_iter(drawn.0.iter().map(line))
+        );
     }
 
     #[test]

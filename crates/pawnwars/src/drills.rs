@@ -30,7 +30,7 @@ pub fn drills(seed: u64, number: u64) -> impl Iterator<Item = (Position, Solutio
         // These bring checks, pawns on the seventh rank and captures en passant.
         let position = after_random_plies(start, rng.u32(..3), &mut rng);
         let solution = tablebase.solve(&position, || true).expect("the tablebase holds any one ending");
-        (solution.can_be_spoiled() || rng.u8(..THINNING) == 0).then_some((position, solution))
+        (solution.blunders().next().is_some() || rng.u8(..THINNING) == 0).then_some((position, solution))
     })
 }
 

@@ -28,10 +28,10 @@ impl Solution {
         self.best().0
     }
 
-    /// Whether some move would throw away a win or a draw.
-    pub(crate) fn can_be_spoiled(&self) -> bool {
+    /// The moves that throw away a win or a draw.
+    pub(crate) fn blunders(&self) -> impl Iterator<Item = Move> {
         let value = self.outcome().value();
-        self.0.iter().any(|(_, outcome)| outcome.value() < value)
+        self.0.iter().filter(move |(_, outcome)| outcome.value() < value).map(|&(played, _)| played)
     }
 
     /// A training target, to any scale. The moves that keep the value share it, and a move's weight is halved for each
