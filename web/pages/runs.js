@@ -29,6 +29,9 @@ const FIGURES = new Intl.NumberFormat("en", {
 });
 
 /** @param {Run} run */
+const nameOf = (run) => run.title || run.id;
+
+/** @param {Run} run */
 const standing = (run) => [
   badge(run),
   el("div", { class: "progress" }, el("progress", { value: run.progress }), percent(run.progress)),
@@ -46,7 +49,7 @@ export const runCard = (run, place) =>
   el(
     "div",
     { class: "card run" },
-    controls(el("a", { class: "text", href: `#/runs/${encodeURIComponent(run.id)}` }, run.title), ...standing(run)),
+    controls(el("a", { class: "text", href: `#/runs/${encodeURIComponent(run.id)}` }, nameOf(run)), ...standing(run)),
     run.failure && fault(run.failure),
     (run.state === "running" || place === 0) && charts(run),
   );
@@ -63,7 +66,7 @@ export async function runPage({ names: [id = ""], query, signal, show }) {
     ]);
     refresh(
       page,
-      el("h1", {}, `Training run: ${run.title}`),
+      el("h1", {}, `Training run: ${nameOf(run)}`),
       controls(...standing(run)),
       run.failure && fault(run.failure),
       tiles(run.figures.map(({ name, value }) => [words(name), FIGURES.format(value)])),
