@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from browsing.person import Desk, Person
+from browsing.person import EXAMPLES, Desk, Person
 from processes import require
 
 SEED = 2**53 + 1
@@ -68,10 +68,17 @@ def watch_a_cluster_with_tokens(desk: Desk) -> None:
     with desk.visiting(coordinator.announced("web pages on "), (secrets / "own").read_text()) as person:
         person.open("", "No worker is connected")
         expect(person.page.locator("nav")).to_contain_text("Signed in as own (user)")
+        coach = Person(person.page.context.new_page(), person.url, desk)
+        coach.form("mine")
+        coach.choose_file("games.pgn", (EXAMPLES / "games.pgn").read_text())
+        coach.press("Mine")
+        coach.sees("No find to show yet.")
         person.open("play?simulations=1&color=black", "Waiting, because no worker is connected.")
         person.looks("play-waiting")
         worker = plymill.start("worker", "--threads", 1, *server, secrets / "farm")
         expect(person.status).to_have_text("Your move.")
+        coach.sees("White mates in 4")
+        coach.page.close()
 
         stuck = start("match", "engine:rival", "none", "--detach")
         plymill.run("job", "pause", stuck, *server, secrets / "own")

@@ -38,9 +38,10 @@ function plot({ name, x_label, lines }) {
   /** @type {(x: number, y: number, words: string) => SVGElement} */
   const label = (x, y, words) => svg("text", { x, y, "text-anchor": "middle" }, words);
   const drawn = lines.map(({ points }, at) => {
-    // The first point is given twice, so that a line of one point shows as a dot.
-    const placed = [...points.slice(0, 1), ...points].map((point) => `${x.place(point[0])},${y.place(point[1])}`);
-    return svg("polyline", { class: `line-${at % 4}`, points: placed.join(" ") });
+    const placed = points.map((point) => [x.place(point[0]), y.place(point[1])]);
+    const [cx, cy] = placed.at(-1) ?? [];
+    const latest = placed.length > 0 && svg("circle", { cx, cy, r: 3.5, fill: "currentColor" });
+    return svg("g", { class: `line-${at % 4}` }, svg("polyline", { points: placed.join(" ") }), latest);
   });
   return svg(
     "svg",

@@ -140,7 +140,10 @@ export async function findsSection(visit) {
         ...Object.entries({ games, positions, finds, missed }),
         ...rare.filter(([, games]) => games > 0),
       ];
-      refresh(counts, tiles(figures.map(([name, value]) => [name, count(value)])));
+      refresh(
+        counts,
+        tiles(figures.map(([name, value]) => [value === 1 ? name.replace(/s\b/, "") : name, count(value)])),
+      );
       refresh(files, downloads(job, "finds", FORMATS, filterOf(FINDS, visit)));
       await list.update(job, Infinity);
     },

@@ -15,10 +15,11 @@ export function jobList(listed, waits, address, skip) {
   const from = (/** @type {number} */ skip) => withQuery(address, { skip: skip > 0 ? skip : null });
   const newer = pageLink("Newer", skip > 0 && from(skip - JOBS_PER_PAGE));
   const older = pageLink("Older", skip + JOBS_PER_PAGE < listed.count && from(skip + JOBS_PER_PAGE));
+  const waitOf = (/** @type {import("./api.js").Job} */ job) => waits.find((wait) => wait.job === job.id);
   const name = (/** @type {import("./api.js").Job} */ job) => {
-    const wait = waiting(waits.find((wait) => wait.job === job.id));
+    const wait = waiting(waitOf(job));
     const link = el("a", { href: `#/jobs/${job.id}` }, `${job.id}. ${job.title}`);
-    return el("div", {}, link, wait && el("div", { class: "fault" }, wait));
+    return el("div", {}, link, wait && el("div", { class: "fault wide" }, wait));
   };
   const created = (/** @type {import("./api.js").Job} */ job) =>
     new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -30,7 +31,7 @@ export function jobList(listed, waits, address, skip) {
       ["Kind", (job) => job.kind, "wide"],
       ["Owner", (job) => job.owner, "wide text"],
       ["Created", created, "wide"],
-      ["State", badge],
+      ["State", (job) => badge(waitOf(job) ? { state: "waiting" } : job)],
       ["Progress", progress],
     ]),
     listed.count > JOBS_PER_PAGE && controls(newer, older),

@@ -69,7 +69,7 @@ export async function runPage({ names: [id = ""], query, signal, show }) {
       el("h1", {}, `Training run: ${nameOf(run)}`),
       controls(...standing(run)),
       run.failure && fault(run.failure),
-      tiles(run.figures.map(({ name, value }) => [words(name), FIGURES.format(value)])),
+      tiles(run.figures.map(({ name, value }) => [name === "elo" ? "Elo" : words(name), FIGURES.format(value)])),
       el("div", { class: "card" }, charts(run)),
       el("h2", {}, "Its jobs"),
       listed.count > 0 ? jobList(listed, waits, `#/runs/${id}`, skip) : empty("It has no job at present."),

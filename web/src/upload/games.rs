@@ -29,7 +29,7 @@ impl Feed for Blocks {
         Ok(Blocks::next(self).await.map_err(Refusal::internal)?.map(chunk_of).transpose()?)
     }
 
-    fn is_incomplete(self) -> bool {
+    fn broke_off(self) -> bool {
         self.are_incomplete()
     }
 }

@@ -66,8 +66,8 @@ fn checked<T, I: Iterator<Item = T>>(
 trait Feed: Send + 'static {
     fn next(&mut self) -> impl Future<Output = Answer<Option<Chunk>>> + Send;
 
-    /// After the last chunk: whether the reader broke off.
-    fn is_incomplete(self) -> bool;
+    /// To be asked after the last chunk.
+    fn broke_off(self) -> bool;
 }
 
 async fn start<F: Feed>(
@@ -91,7 +91,7 @@ async fn fill<F: Feed>(visit: Visit, new: NewJob, feed: impl FnOnce(JobId) -> F)
         Ok(())
     }
     .await;
-    let sealed = jobs.seal(caller, job, appended.is_err() || feed.is_incomplete()).await?;
+    let sealed = jobs.seal(caller, job, appended.is_err() || feed.broke_off()).await?;
     appended.map(|()| Json(fields::details(jobs.kinds(), &sealed, true)))
 }
 
@@ -106,7 +106,7 @@ impl Feed for Records {
         Ok(self.chunks.next().await.map(self.chunk_of).transpose()?)
     }
 
-    fn is_incomplete(self) -> bool {
+    fn broke_off(self) -> bool {
         self.chunks.are_incomplete()
     }
 }
