@@ -90,6 +90,7 @@ def page_and_filter_rows(person: Person) -> None:
     for link, row in [("Next row", 24), ("Next row", 37), ("Previous row", 24)]:
         person.follow(link)
         person.sees(f"› row {row}")
+        expect(page.get_by_role("link", name=link)).to_be_focused()
     page.locator(".crumbs a").first.click()
     person.follow("10 no mate")
     person.sees("No row to show.")

@@ -42,21 +42,26 @@ export const el = (tag, attributes = {}, ...children) => filled(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/**
- * If the element that has the focus is replaced, the one with the same `data-focus` gets it.
- * @param {Element} parent
- * @param {() => void} change
- */
-function keepingFocus(parent, change) {
+/** Gives a function which, if the element that now has the focus is gone, focuses the one with the same `data-focus`. */
+export function rememberFocus() {
   const focused = document.activeElement;
+  return () => {
+    const isLost = !focused?.isConnected && document.activeElement === document.body;
+    const name = isLost && focused?.getAttribute("data-focus");
+    const heir = name && document.querySelector(`[data-focus="${CSS.escape(name)}"]`);
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  };
+}
+
+/** @param {() => void} change */
+function keepingFocus(change) {
+  const restore = rememberFocus();
   change();
-  const name = focused?.isConnected ? null : focused?.getAttribute("data-focus");
-  const heir = name && parent.querySelector(`[data-focus="${CSS.escape(name)}"]`);
-  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  restore();
 }
 
 /** @type {(parent: Element, ...children: Child[]) => void} */
-export const fill = (parent, ...children) => keepingFocus(parent, () => parent.replaceChildren(...nodes(children)));
+export const fill = (parent, ...children) => keepingFocus(() => parent.replaceChildren(...nodes(children)));
 
 /** @type {(parent: Node, news: Node[]) => void} */
 function patch(parent, news) {
@@ -76,7 +81,7 @@ function patch(parent, news) {
  * Like `fill`, but keeps what has not changed, so that a refresh takes away no click or selection.
  * @type {(parent: Element, ...children: Child[]) => void}
  */
-export const refresh = (parent, ...children) => keepingFocus(parent, () => patch(parent, nodes(children)));
+export const refresh = (parent, ...children) => keepingFocus(() => patch(parent, nodes(children)));
 
 /**
  * @param {AbortSignal} signal

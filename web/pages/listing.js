@@ -126,7 +126,12 @@ export function chips(kind, visit, counts) {
     const chip = (/** @type {[string, number]} */ [value, rows]) => {
       const isOn = visit.query[name] === value;
       const href = listAddress(kind, visit, { [name]: isOn ? null : value });
-      return el("a", { class: "chip", href, "aria-current": isOn }, el("b", {}, count(rows)), ` ${words(value)}`);
+      return el(
+        "a",
+        { class: "chip", href, "aria-current": isOn, "data-focus": value },
+        el("b", {}, count(rows)),
+        ` ${words(value)}`,
+      );
     };
     const shown = Object.entries(byValue).filter(([value, rows]) => rows > 0 || visit.query[name] === value);
     return shown.length > 0 && labelled(name, ...shown.map(chip));

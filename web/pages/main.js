@@ -2,7 +2,7 @@
 
 import { meanJob } from "./api.js";
 import { clusterPage } from "./cluster.js";
-import { el, fill } from "./dom.js";
+import { el, fill, rememberFocus } from "./dom.js";
 import { findPage } from "./find.js";
 import { minePage, problemsPage, solvePage } from "./forms.js";
 import { gamePage } from "./game.js";
@@ -44,7 +44,7 @@ async function open() {
   const { signal } = (stay = new AbortController());
   const [path = "", query = ""] = location.hash.slice(1).split("?");
   const [pattern, page] = PAGES.find(([pattern]) => pattern.test(path)) ?? [];
-  const scroll = scrolls.get(location.href) ?? 0;
+  const [scroll, restoreFocus] = [scrolls.get(location.href) ?? 0, rememberFocus()];
   const loading = setTimeout(() => signal.aborted || fill(main, empty("Loading…")), LOADING_MILLISECONDS);
   /** @type {import("./dom.js").Visit["show"]} */
   const show = (title, ...children) => {
@@ -66,7 +66,9 @@ async function open() {
     return page({ names, ids, query: given, signal, show });
   });
   if (!worked) show("Not shown", el("p", {}, el("a", { href: "#/" }, "Back to the cluster")));
-  if (!signal.aborted) scrollTo(0, scroll);
+  if (signal.aborted) return;
+  scrollTo(0, scroll);
+  restoreFocus();
 }
 
 // The browser would scroll before the page has its rows.

@@ -66,8 +66,8 @@ export async function problemPage(visit) {
   const problem = await get(visit.signal, `jobs/${job}/problems/${index}`);
   const { title, task, fen, twins } = problem;
   const twinLink = (/** @type {Problem["twins"][number]} */ twin) => {
-    const attributes = { class: "chip", href: rowAddress(PROBLEMS, visit, twin), "aria-current": twin.index === index };
-    return el("a", attributes, twin.part ?? "diagram");
+    const marks = { "aria-current": twin.index === index, "data-focus": `twin ${twin.index}` };
+    return el("a", { class: "chip", href: rowAddress(PROBLEMS, visit, twin), ...marks }, twin.part ?? "diagram");
   };
   const address = (/** @type {string} */ line) => rowAddress(PROBLEMS, visit, problem, { line });
   const caption = [task.join(", "), problem.men].filter(Boolean).join("  ");

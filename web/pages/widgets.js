@@ -63,7 +63,8 @@ export const definitions = (entries) =>
   el("dl", {}, ...entries.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
 
 /** @type {(label: string, href: string | false) => HTMLElement} */
-export const pageLink = (label, href) => el("a", { class: "button", href, "aria-disabled": !href }, label);
+export const pageLink = (label, href) =>
+  el("a", { class: "button", href, "aria-disabled": !href, tabindex: href ? 0 : -1, "data-focus": label }, label);
 
 /** @type {(label: string, action: () => unknown, attributes?: Attributes) => HTMLElement} */
 export const orderButton = (label, action, attributes = {}) =>
