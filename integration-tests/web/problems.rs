@@ -48,6 +48,17 @@ fn problems_are_listed_with_their_twins_and_all_their_play_can_be_made() {
 }
 
 #[test]
+fn a_half_duplex_is_no_twin_of_the_problem_before_it() {
+    let input = "BeginProblem\nStipulation #2\nPieces White Kf6 Rg1 Black Kh8\nNextProblem\n\
+        Stipulation #2\nOption HalfDuplex\nPieces Black Kf6 Rg1 White Kh8\nEndProblem\n";
+    let site = Site::finished("problems", input);
+    for index in [1, 2] {
+        let twins = &site.api(&format!("jobs/1/problems/{index}")).json()["twins"];
+        assert_eq!(column(twins.as_array().unwrap(), "index"), json!([index]));
+    }
+}
+
+#[test]
 fn a_position_that_is_being_set_up_is_told_what_it_lacks_and_who_begins() {
     let site = Site::open(&[]);
     let judge = |board: &str, stipulation: &str| {

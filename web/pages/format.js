@@ -50,7 +50,7 @@ export const manName = (letter) => (letter ? `${side(letter < "a")} ${MEN[letter
  * Whether the question was if the side to move gets mated.
  * @type {(job: JobDetails, claimed: number | null) => boolean}
  */
-export const isAgainstMover = (job, claimed) => Number(job.settings.mate ?? claimed) < 0;
+export const isAgainstMover = (job, claimed) => [job.settings.mate, claimed].some((mate) => Number(mate) < 0);
 
 /** @type {(within: number | null, isAgainstMover: boolean) => string} */
 export const noMate = (within, isAgainstMover) => `${isAgainstMover ? "not mated" : "no mate"} in ${within}`;

@@ -66,18 +66,22 @@ pub(crate) async fn one(visit: Visit, Path((id, index)): Path<(u64, u64)>) -> An
 
 /// All the rows of the record that this one belongs to, solved or not.
 fn twins(records: &dyn Records, index: u64) -> Result<Value, ReadError> {
-    let mut first = index;
-    while first > 1 && stored_problem(records, first)?.is_some_and(|problem| problem.is_later_part()) {
+    let stored = |index| stored_problem(records, index);
+    let continues = |index: u64| -> Result<bool, ReadError> {
+        let pair = stored(index)?.zip(stored(index - 1)?);
+        Ok(pair.is_some_and(|(later, earlier)| later.continues(&earlier.source)))
+    };
+    let (mut first, mut last) = (index, index);
+    while first > 1 && continues(first)? {
         first -= 1;
     }
+    while continues(last + 1)? {
+        last += 1;
+    }
     let mut twins = Vec::new();
-    for index in first.. {
-        let Some(twin) =
-            stored_problem(records, index)?.filter(|twin| index == first || twin.is_later_part())
-        else {
-            break;
-        };
-        twins.push(json!({ "index": index, "part": twin.part(Notation::default()) }));
+    for index in first..=last {
+        let part = stored(index)?.and_then(|twin| twin.part(Notation::default()));
+        twins.push(json!({ "index": index, "part": part }));
     }
     Ok(twins.into())
 }

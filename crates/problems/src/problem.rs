@@ -50,16 +50,20 @@ pub struct Wanted {
 }
 
 impl Problem {
-    /// Whether it is a later twin, or the second half of a duplex, of the record before it.
-    pub fn is_later_part(&self) -> bool {
+    pub(crate) fn is_duplex(&self) -> bool {
         known_value(&self.tags, "duplex").is_some()
-            || self.twin.as_ref().is_some_and(|twin| twin.letter != "a")
+    }
+
+    /// Whether it is a later twin, or the second half of a duplex, of the problem before it, which has this source.
+    pub fn continues(&self, source: &str) -> bool {
+        self.source == source
+            && (self.is_duplex() || self.twin.as_ref().is_some_and(|twin| twin.letter != "a"))
     }
 
     /// Which twin it is, and which half of a duplex.
     pub fn part(&self, notation: Notation) -> Option<String> {
         let twin = self.twin.as_ref().map(|twin| notation.twin(&twin.heading));
-        let duplex = known_value(&self.tags, "duplex").map(|_| "duplex".to_owned());
+        let duplex = self.is_duplex().then(|| "duplex".to_owned());
         let parts = Vec::from_iter(twin.into_iter().chain(duplex));
         (!parts.is_empty()).then(|| parts.join(" "))
     }

@@ -35,9 +35,7 @@ impl Records {
         let board = view.position.as_ref().map(|position| position.board().clone());
         let twin = problem.twin.as_ref().map(|twin| twin.letter.clone());
         let heading = problem.twin.as_ref().map_or("a)", |twin| twin.heading.trim());
-        if let Some(shown) =
-            self.0.as_mut().filter(|shown| problem.is_later_part() && shown.source == problem.source)
-        {
+        if let Some(shown) = self.0.as_mut().filter(|shown| problem.continues(&shown.source)) {
             // A continued twin builds on the one before it.
             let has_base =
                 !heading.starts_with('+') || index.checked_sub(1) == Some(shown.index) || twin == shown.twin;

@@ -19,7 +19,7 @@ pub(super) fn write(out: &mut impl Write, view: &View, table: &mut Table<2>) -> 
     let letter = problem.twin.as_ref().map(|twin| format!("{}) ", twin.letter)).unwrap_or_default();
     let stipulation = shorten(letter.chars().chain(problem.stipulation.chars()), STIPULATION_WIDTH);
     let result = verdict.status.name().replace('_', " ") + if verdict.limit.is_some() { " *" } else { "" };
-    let mut details = Vec::from_iter(view.is_duplex().then(|| "duplex".to_owned()));
+    let mut details = Vec::from_iter(view.row.problem.is_duplex().then(|| "duplex".to_owned()));
     details.extend(solution::in_brief(view));
     let star = if verdict.limit.is_some() { "* " } else { "" };
     details.extend(view.causes().iter().map(|cause| format!("{star}{cause}")));

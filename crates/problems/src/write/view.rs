@@ -40,10 +40,6 @@ impl<'a> View<'a> {
         known_value(&self.row.problem.tags, name)
     }
 
-    pub(super) fn is_duplex(&self) -> bool {
-        self.tag("duplex").is_some()
-    }
-
     /// The author, or else whatever names the record.
     pub(super) fn heading(&self) -> &'a str {
         let problem = &self.row.problem;
