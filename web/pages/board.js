@@ -2,10 +2,14 @@
 
 import { figure } from "./diagram.js";
 import { el, fill } from "./dom.js";
-import { isWhiteToMove, manName } from "./format.js";
+import { isWhiteToMove, listed, manName } from "./format.js";
 import { surface } from "./surface.js";
 
 /** @typedef {import("./diagram.js").Diagram & {moves?: {uci: string}[]}} View The moves are those that can be made. */
+
+/** @param {import("./api.js").Position["history"]} history */
+export const movesMade = (history) =>
+  history.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply)));
 
 /** @param {(uci: string) => unknown} onMove */
 export function board(onMove = () => {}) {

@@ -1,7 +1,7 @@
 // One find of a mine job, to be tried on the board before its answer is shown.
 
 import { get } from "./api.js";
-import { board } from "./board.js";
+import { board, movesMade } from "./board.js";
 import { turns } from "./connection.js";
 import { el, fill } from "./dom.js";
 import { FINDS, gameName, task, themeWords } from "./finds.js";
@@ -67,7 +67,7 @@ async function trial(signal, find, reveal) {
     const last = history.at(-1)?.played.uci ?? find.previous ?? undefined;
     diagram.show({ fen, check, isFlipped, last, moves: isOpen ? legal : [] });
     diagram.say(words);
-    fill(list, ...history.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
+    fill(list, ...movesMade(history));
   };
   /** @type {(turn: AbortSignal, uci: string, reached: Position) => Promise<Judgement>} */
   const judge = async (turn, uci, reached) => {

@@ -20,7 +20,7 @@ import { controls, empty, labelled, pageLink } from "./widgets.js";
 
 const PER_PAGE = 50;
 /** As a place, it stays past the last result while the job grows. */
-export const END = "end";
+const END = "end";
 
 /** @param {Placed} row */
 const placeOf = (row) => row.place ?? row.index;
@@ -32,7 +32,7 @@ export const asNumber = (place) => (place === END ? Number.MAX_SAFE_INTEGER : Nu
 export const filterOf = (kind, { query }) => Object.fromEntries(kind.filters.map((name) => [name, query[name]]));
 
 /** @type {(kind: Kind, visit: Visit) => Query} */
-export const whereabouts = (kind, visit) => ({
+const whereabouts = (kind, visit) => ({
   ...filterOf(kind, visit),
   after: visit.query.after,
   before: visit.query.before,
@@ -119,9 +119,12 @@ export function listing(kind, visit, draw) {
  * The counts of a job's statuses and findings, each of which filters the list.
  * @param {Kind} kind
  * @param {Visit} visit
- * @param {Record<"status" | "finding", Record<string, number>>} counts
+ * @param {string[]} statuses
+ * @param {Record<string, unknown> & {findings: Record<string, number>}} summary
  */
-export function chips(kind, visit, counts) {
+export function chips(kind, visit, statuses, summary) {
+  const status = Object.fromEntries(statuses.map((name) => [name, Number(summary[name])]));
+  const counts = { status, finding: summary.findings };
   const groups = Object.entries(counts).map(([name, byValue]) => {
     const chip = (/** @type {[string, number]} */ [value, rows]) => {
       const isOn = visit.query[name] === value;
@@ -136,7 +139,7 @@ export function chips(kind, visit, counts) {
     const shown = Object.entries(byValue).filter(([value, rows]) => rows > 0 || visit.query[name] === value);
     return shown.length > 0 && labelled(name, ...shown.map(chip));
   });
-  const total = Object.values(counts.status).reduce((sum, rows) => sum + rows, 0);
+  const total = Object.values(status).reduce((sum, rows) => sum + rows, 0);
   const matching = Object.entries(counts).map(([name, byValue]) => byValue[visit.query[name] ?? ""] ?? total);
   return { groups, most: Math.min(...matching) };
 }

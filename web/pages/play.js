@@ -1,10 +1,10 @@
 // A game against a network. The address holds the whole game, so it survives a reload and can be passed on.
 
 import { get, withQuery } from "./api.js";
-import { board } from "./board.js";
+import { board, movesMade } from "./board.js";
 import { turns } from "./connection.js";
 import { el, fill } from "./dom.js";
-import { isWhiteToMove, listed, side, words } from "./format.js";
+import { isWhiteToMove, side, words } from "./format.js";
 import { attempt } from "./notice.js";
 import { weights } from "./thought.js";
 import { askWorker } from "./waits.js";
@@ -52,7 +52,7 @@ export async function playPage({ query, signal, show }) {
     const { fen, check, legal, history: played } = position;
     diagram.show({ fen, check, isFlipped: !isWhite, last: played.at(-1)?.played.uci, moves: isYourTurn ? legal : [] });
     diagram.say(caption(position, isYourTurn));
-    fill(list, ...played.map(({ fen, played }, ply) => el("span", { class: "move" }, listed(fen, played.san, ply))));
+    fill(list, ...movesMade(played));
     list.scrollTop = list.scrollHeight;
     history.replaceState(null, "", withQuery("#/play", { ...game, ...strength() }));
   };

@@ -13,12 +13,12 @@ import { controls, definitions, details, fault, labelled, pageLink, table } from
  * @typedef {{index: number, title: string, credits: string[], part: string | null, task: string[], status: string, answers: string[], remarks: string[]}} Outline
  * @typedef {Outline & {source: string, fen: string | null, men: string | null, twins: {index: number, part: string | null}[], phases: import("./playable.js").Phase[]}} Problem
  * @typedef {{index: number, stipulation: string, found: number}} Search
- * @typedef {Record<(typeof STATUSES)[number], number> & {findings: Record<string, number>, searching: Search[]}} Summary
+ * @typedef {{findings: Record<string, number>, searching: Search[]}} Summary
  */
 
 /** @type {import("./listing.js").Kind} */
 const PROBLEMS = { route: "problems", noun: "problem", filters: ["status", "finding"] };
-const STATUSES = /** @type {const} */ (["solved", "no_solution", "unknown", "invalid", "skipped"]);
+const STATUSES = ["solved", "no_solution", "unknown", "invalid", "skipped"];
 const FORMATS = ["text", "pgn", "html", "jsonl"];
 
 /** @param {Outline} row */
@@ -50,8 +50,7 @@ export function problemsSection(visit) {
     element: el("section", {}, filters, list.element),
     async update(job) {
       const summary = /** @type {Summary} */ (job.summary);
-      const status = Object.fromEntries(STATUSES.map((status) => [status, summary[status]]));
-      const { groups, most } = chips(PROBLEMS, visit, { status, finding: summary.findings });
+      const { groups, most } = chips(PROBLEMS, visit, STATUSES, summary);
       const files = downloads(job, "problems", FORMATS, filterOf(PROBLEMS, visit));
       refresh(filters, ...groups, files, ...summary.searching.map(searching));
       await list.update(job, most);

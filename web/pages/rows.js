@@ -9,12 +9,12 @@ import { field, table } from "./widgets.js";
 /**
  * @typedef {import("./api.js").Row} Row
  * @typedef {{index: number, mate_in: number | null, no_mate_within: number, nodes: number, stage: "search" | "review" | "tree"}} Search
- * @typedef {Record<(typeof STATUSES)[number], number> & {findings: Record<string, number>, searching: Search[]}} Summary
+ * @typedef {{findings: Record<string, number>, searching: Search[]}} Summary
  */
 
 /** @type {import("./listing.js").Kind} */
 export const ROWS = { route: "rows", noun: "row", filters: ["status", "finding"] };
-const STATUSES = /** @type {const} */ (["mate", "no_mate", "unknown", "invalid", "skipped"]);
+const STATUSES = ["mate", "no_mate", "unknown", "invalid", "skipped"];
 const FORMATS = ["csv", "jsonl", "epd", "pgn", "html"];
 
 /** @type {(search: Search, job: import("./api.js").JobDetails) => HTMLElement} */
@@ -50,8 +50,7 @@ export function rowsSection(visit, job) {
     element: el("section", {}, filters, list.element, jump),
     async update(job) {
       const summary = /** @type {Summary} */ (job.summary);
-      const status = Object.fromEntries(STATUSES.map((status) => [status, summary[status]]));
-      const { groups, most } = chips(ROWS, visit, { status, finding: summary.findings });
+      const { groups, most } = chips(ROWS, visit, STATUSES, summary);
       refresh(
         filters,
         ...groups,

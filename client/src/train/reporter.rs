@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use plymill_draw::Series;
+use plymill_job_api::fields::round;
 use plymill_job_api::run::thinned;
 use plymill_proto::v1::jobs_client::JobsClient;
 use plymill_proto::v1::{Curve, CurveLine, Figure, Run, RunState};
@@ -77,7 +78,7 @@ async fn send_all(mut jobs: Jobs, caller: Caller, mut reports: watch::Receiver<R
 
 pub(super) fn figures(history: &History) -> Vec<Figure> {
     // An `f32` would grow digits.
-    let rounded = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+    let rounded = |value: f32| round(value.into(), 4);
     let mut figures = vec![
         ("generation", history.generation as f64),
         ("games", history.games as f64),

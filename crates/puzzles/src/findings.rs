@@ -95,9 +95,9 @@ fn clock(position: &Chess, mate_in: MateIn, verdict: &Verdict) -> Option<Finding
 }
 
 impl Verdict {
-    /// Takes the variations from the proof, unless they have been worked out.
+    /// Takes the variations from the proof.
     pub fn study_from(&mut self, tree: &Tree) {
-        if let Some((position, _)) = parse_position(&tree.fen).ok().filter(|_| self.study.is_empty()) {
+        if let Ok((position, _)) = parse_position(&tree.fen) {
             self.study = tree.plays(MOST_MOVES_FROM_TREE);
             self.findings.retain(|finding| finding.kind != FindingKind::CutVariations);
             self.findings.extend(study_finding(&position, self));
